@@ -2,6 +2,7 @@ package fairconf
 
 import (
 	"fmt"
+	"strings"
 
 	"allocbench/allocator/cluster"
 	"allocbench/allocator/fair"
@@ -73,23 +74,10 @@ func Caveats(v *settings.Values) (caveats []string) {
 	if settings.AsyncThreads.Get(v) > 1 {
 		caveats = append(caveats, "The Fair Scheduler sweeps on one thread; only the live target uses more workers.")
 	}
-	for _, key := range inventions(v) {
-		entry, _ := v.Entry(key)
-		caveats = append(caveats, fmt.Sprintf("%s=%s is not in Hadoop.", key, entry.Value))
+	for _, key := range []settings.Declaration{settings.FairPriorities.Declaration(), settings.FairEarmark.Declaration(), settings.FairScanAll.Declaration()} {
+		if entry, isSet := v.Entry(key.Pattern); isSet && !strings.EqualFold(entry.Value, key.Default(v.Version())) {
+			caveats = append(caveats, fmt.Sprintf("%s=%s is not in Hadoop.", entry.Key, entry.Value))
+		}
 	}
 	return caveats
-}
-
-// inventions lists the keys that v sets to something that no ResourceManager can do.
-func inventions(v *settings.Values) (keys []string) {
-	if settings.FairPriorities.Get(v) != settings.PrioritiesIgnored {
-		keys = append(keys, settings.FairPriorities.Name())
-	}
-	if !settings.FairEarmark.Get(v) {
-		keys = append(keys, settings.FairEarmark.Name())
-	}
-	if settings.FairScanAll.Get(v) {
-		keys = append(keys, settings.FairScanAll.Name())
-	}
-	return keys
 }

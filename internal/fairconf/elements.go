@@ -2,14 +2,9 @@
 // into the policy's configuration.
 package fairconf
 
-import (
-	"strings"
+import "allocbench/internal/settings"
 
-	"allocbench/internal/settings"
-)
-
-// The elements that hold one value, in the order in which they are written. An element's name is
-// the last part of its key.
+// The elements that hold one value, in the order in which they are written.
 var (
 	topElements = []settings.Declaration{
 		settings.FairDefaultOrdering.Declaration(), settings.FairDefaultMaxResources.Declaration(),
@@ -39,8 +34,4 @@ var olderNames = map[string]string{
 var reservationSystem = []string{
 	"reservation-planner", "reservation-agent", "reservation-policy",
 	"aclSubmitReservations", "aclListReservations", "aclAdministerReservations",
-}
-
-func elementName(d settings.Declaration) string {
-	return d.Pattern[strings.LastIndexByte(d.Pattern, '.')+1:]
 }

@@ -11,6 +11,7 @@ import (
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/internal/xmltree"
+	"allocbench/internal/yarnconf"
 )
 
 // builder resolves the allocation file's keys into a tree of queues.
@@ -36,7 +37,7 @@ func build(v *settings.Values, extras *cluster.Extras, warn Warn) (*fair.Config,
 	b := &builder{v: v, config: c, warn: warn, declared: map[string]bool{}}
 	if extras != nil {
 		c.Extras = *extras
-		b.known = slices.Concat([]string{settings.Memory, settings.VCores}, *extras, settings.ResourceNames.Get(v))
+		b.known = slices.Concat(yarnconf.ResourceNames(*extras), settings.ResourceNames.Get(v))
 	}
 	for _, scope := range settings.FairUserMaxApps.Scopes(v) {
 		c.UserMaxApps[scope[0]] = settings.FairUserMaxApps.Get(v, scope...)
@@ -135,7 +136,7 @@ func (b *builder) fillResources(q *fair.Queue) {
 func (b *builder) amount(key *settings.Key[settings.Limit], unset cluster.Resources, omitted float64, path string) cluster.Resources {
 	limit := b.limit(key, fair.Limit{Amount: unset}, omitted, path)
 	if limit.Fraction != nil {
-		b.warn(key.Place(b.v, path), "a percentage in the %s of %s has no effect; give mb and vcores", elementName(key.Declaration()), path)
+		b.warn(key.Place(b.v, path), "a percentage in the %s of %s has no effect; give mb and vcores", key.Declaration().Element(), path)
 		return unset
 	}
 	return limit.Amount
@@ -158,7 +159,7 @@ func (b *builder) limit(key *settings.Key[settings.Limit], unset fair.Limit, omi
 	} else if written.Percent {
 		omitted = 100
 	}
-	names := append([]string{settings.Memory, settings.VCores}, b.config.Extras...)
+	names := yarnconf.ResourceNames(b.config.Extras)
 	var fractions [cluster.Dimensions]float64
 	var amounts [cluster.Dimensions]int64
 	for i := range amounts {

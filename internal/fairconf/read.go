@@ -14,16 +14,9 @@ import (
 // Warn receives a remark on something that has no effect although its writer probably meant it to.
 type Warn func(at input.Place, format string, args ...any)
 
-// Read sets the keys that an allocation file stands for. It refuses what would stop a
+// Read sets the keys that an <allocations> element stands for. It refuses what would stop a
 // ResourceManager from starting, and warns of what one would pass over.
-func Read(path string, data []byte, into *settings.Values, warn Warn) error {
-	root, err := xmltree.Parse(path, data)
-	if err != nil {
-		return err
-	}
-	if root.Name != "allocations" {
-		return root.Place.Errorf("the top element of an allocation file must be <allocations>, not <%.60s>", root.Name)
-	}
+func Read(root *xmltree.Element, into *settings.Values, warn Warn) error {
 	r := reader{into: into, warn: warn, children: map[string]*childList{}, declared: map[string]bool{}}
 	if err := r.allocations(root); err != nil {
 		return err
@@ -33,7 +26,7 @@ func Read(path string, data []byte, into *settings.Values, warn Warn) error {
 			return err
 		}
 	}
-	_, err = build(into, nil, warn)
+	_, err := build(into, nil, warn)
 	return err
 }
 
@@ -53,19 +46,20 @@ func nameOf(e *xmltree.Element) string { return cmp.Or(olderNames[e.Name], e.Nam
 
 func (r *reader) allocations(root *xmltree.Element) error {
 	var queues []*xmltree.Element
+	lastPolicy, defaultTimeout := root.Child("queuePlacementPolicy"), root.Child("defaultFairSharePreemptionTimeout")
 	for _, e := range root.Children {
 		var err error
-		switch name := nameOf(e); name {
+		switch nameOf(e) {
 		case "queue":
 			queues = append(queues, e)
 		case "user":
 			err = r.user(e)
 		case "queuePlacementPolicy":
-			if e == root.Child(name) {
+			if e == lastPolicy {
 				err = r.placement(e)
 			}
 		case "fairSharePreemptionTimeout":
-			if root.Child("defaultFairSharePreemptionTimeout") == nil {
+			if defaultTimeout == nil {
 				err = r.set(e, settings.FairDefaultFairShareTimeout.Name())
 			}
 		default:
@@ -173,7 +167,7 @@ func (r *reader) user(user *xmltree.Element) error {
 func (r *reader) value(e *xmltree.Element, known []settings.Declaration, scope ...string) error {
 	hint := ""
 	for _, d := range known {
-		switch name := elementName(d); {
+		switch name := d.Element(); {
 		case name == nameOf(e):
 			return r.set(e, d.Name(scope...))
 		case strings.EqualFold(name, e.Name):

@@ -15,6 +15,7 @@ import (
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/internal/testfiles"
+	"allocbench/internal/xmltree"
 )
 
 const weighted = `<?xml version="1.0"?>
@@ -42,7 +43,11 @@ const weighted = `<?xml version="1.0"?>
 
 func read(text string) (v *settings.Values, warnings []string, err error) {
 	v = settings.New(settings.DefaultVersion)
-	err = fairconf.Read("f.xml", []byte(text), v, func(at input.Place, format string, args ...any) {
+	root, err := xmltree.Parse("f.xml", []byte(text))
+	if err != nil {
+		return nil, nil, err
+	}
+	err = fairconf.Read(root, v, func(at input.Place, format string, args ...any) {
 		warnings = append(warnings, at.String()+": "+fmt.Sprintf(format, args...))
 	})
 	return v, warnings, err
@@ -109,8 +114,6 @@ func TestRefusals(t *testing.T) {
 	inQueue := func(element string) string { return file(`<queue name="a">` + element + `</queue>`) }
 	rules := func(text string) string { return file(`<queuePlacementPolicy>` + text + `</queuePlacementPolicy>`) }
 	for _, c := range [][2]string{
-		{strings.TrimSuffix(weighted, ">"), "f.xml:22: malformed XML"},
-		{"<configuration/>", "must be <allocations>"},
 		{inQueue(`<maxResources>1 gb, 1 vcores</maxResources>`), "f.xml:2: fair.root.a.maxResources"},
 		{inQueue(`<maxResources>1024 mb</maxResources>`), "both mb and vcores"},
 		{inQueue(`<maxResources>-1 mb, 1 vcores</maxResources>`), "both mb and vcores"},

@@ -61,7 +61,7 @@ func valueElements(v *settings.Values, known []settings.Declaration, scope ...st
 			if entry.Value == "" { // an ACL of nobody; Hadoop fails on an empty element
 				entry.Value = " "
 			}
-			elements = append(elements, element{XMLName: tag(elementName(d)), Text: entry.Value})
+			elements = append(elements, element{XMLName: tag(d.Element()), Text: entry.Value})
 		}
 	}
 	return elements

@@ -1,6 +1,7 @@
 package hadoopconf
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,7 +33,7 @@ func (l *loader) readDirectory(dir string) error {
 	if err := l.readIfPresent(dir, string(settings.SparkDefaults), ""); err != nil {
 		return err
 	}
-	if err := l.readIfPresent(dir, localName(settings.SparkPoolsFile.Get(l.into), sparkPoolsFile), SparkPools); err != nil {
+	if err := l.readIfPresent(dir, cmp.Or(settings.SparkPoolsFile.Get(l.into), sparkPoolsFile), SparkPools); err != nil {
 		return err
 	}
 	if l.bytesRead == before {
@@ -45,7 +46,7 @@ func (l *loader) readDirectory(dir string) error {
 // readQueueFile reads the file of the scheduler in use. The other's is often a stale sample.
 func (l *loader) readQueueFile(dir string) error {
 	capacityFile := string(settings.CapacityScheduler)
-	fairFile := localName(l.raw(allocationFileKey), string(settings.FairAllocations))
+	fairFile := cmp.Or(settings.FileName(l.raw(allocationFileKey)), string(settings.FairAllocations))
 	class := l.schedulerClass()
 	fair := strings.HasSuffix(class, "FairScheduler")
 	if class == "" && !exists(dir, capacityFile) && !exists(dir, string(settings.YarnSite)) {
@@ -71,16 +72,6 @@ func (l *loader) schedulerClass() string {
 	}
 	class, _ := l.expand(l.properties[key]) // store reports the error
 	return strings.TrimSpace(class)
-}
-
-// localName returns the last part of a path or address on the cluster, which is all of it that can
-// apply on this machine.
-func localName(path, fallback string) string {
-	path, _, _ = strings.Cut(strings.TrimSpace(path), "?")
-	if name := path[strings.LastIndexAny(path, `/\`)+1:]; filepath.IsLocal(name) && name != "." && !strings.ContainsAny(name, "@:") {
-		return name
-	}
-	return fallback
 }
 
 func (l *loader) readIfPresent(dir, name string, wanted Form) error {

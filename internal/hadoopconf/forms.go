@@ -1,15 +1,9 @@
 package hadoopconf
 
 import (
-	"bytes"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 
 	"allocbench/internal/input"
-	"allocbench/internal/settings"
-	"allocbench/internal/xmltree"
 )
 
 const formsRead = "Hadoop XML, fair-scheduler.xml, key=value text, EMR classifications, " +
@@ -55,62 +49,4 @@ func knownUnreadForm(path string, data []byte) error {
 		}
 	}
 	return nil
-}
-
-// firstByte returns the first character that is not white space, or 0.
-func firstByte(data []byte) byte {
-	if data = bytes.TrimSpace(data); len(data) > 0 {
-		return data[0]
-	}
-	return 0
-}
-
-// isSparkDefaults tells spark-defaults.conf, under any name, from Hadoop keys written as text.
-func isSparkDefaults(path string, data []byte) bool {
-	spark := filepath.Base(path) == string(settings.SparkDefaults)
-	for _, line := range contentLines(data) {
-		if strings.HasPrefix(line, "yarn.") {
-			return false
-		}
-		spark = spark || strings.HasPrefix(line, "spark.")
-	}
-	return spark
-}
-
-// allocationsForm tells a Spark pools file from a YARN allocation file. Both have the root
-// <allocations>, and YARN also accepts <pool>, <weight> and <schedulingMode>. It returns "" if the
-// content could be either.
-func allocationsForm(root *xmltree.Element) Form {
-	var form Form
-	for _, pool := range root.Children {
-		if pool.Name != "pool" {
-			return FairAllocations
-		}
-		for _, setting := range pool.Children {
-			if slices.Contains(yarnOnlyTags, setting.Name) {
-				return FairAllocations
-			}
-			if setting.Name == "minShare" {
-				form = SparkPools
-			}
-		}
-	}
-	return form
-}
-
-var yarnOnlyTags = []string{
-	"queue", "pool", "minResources", "maxResources", "maxChildResources", "maxContainerAllocation", "maxRunningApps", "maxAMShare",
-	"schedulingPolicy", "aclSubmitApps", "aclAdministerApps", "allowPreemptionFrom",
-	"minSharePreemptionTimeout", "fairSharePreemptionTimeout", "fairSharePreemptionThreshold",
-}
-
-// allocationsFormByName goes by the names that YARN and Spark give these files.
-func allocationsFormByName(path string) Form {
-	switch name := strings.ToLower(filepath.Base(path)); {
-	case strings.Contains(name, "fair-scheduler"):
-		return FairAllocations
-	case strings.Contains(name, "fairscheduler"), strings.Contains(name, "spark"):
-		return SparkPools
-	}
-	return ""
 }

@@ -107,7 +107,7 @@ func (l *loader) expand(p property) (string, error) {
 			return value, nil
 		case strings.Contains(replacement, reference):
 			return p.value, nil
-		case name == allocationFileKey || !settings.MayBeShown(name, replacement):
+		case !settings.MayBeShown(name, replacement):
 			return "", p.place.Errorf("%s takes its value from %.100s, which is not a scheduling setting and may be secret; give its value with --set", p.key, name)
 		case len(value)+len(replacement) > maxExpandedSize:
 			return "", p.place.Errorf("%s expands to more than the limit of %d MB", p.key, maxExpandedSize>>20)

@@ -23,21 +23,8 @@ func Load(paths []string, into *settings.Values) (*Report, error) {
 	for _, entry := range into.Entries() {
 		l.given[entry.Key] = entry
 	}
-	for _, path := range paths {
-		if err := l.readPath(path); err != nil {
-			return nil, err
-		}
-	}
-	if err := l.store(); err != nil {
+	if err := into.Underlay(func() error { return l.load(paths) }); err != nil {
 		return nil, err
-	}
-	if err := l.readAllocations(); err != nil {
-		return nil, err
-	}
-	for _, entry := range l.given {
-		if err := into.Set(entry.Key, entry.Value, entry.Place); err != nil {
-			return nil, err
-		}
 	}
 	return l.report, nil
 }
@@ -51,13 +38,25 @@ type loader struct {
 	order      []string // of properties' keys, by first appearance
 
 	// allocations are read last, because they may name resource types that a later file declares.
-	allocations []allocationFile
+	allocations []*xmltree.Element
 	// missingAllocations is an allocation file that a directory called for but did not hold.
 	missingAllocations string
 
 	bytesRead int
 	includes  int
 	including []fs.FileInfo // the chain of includes being read
+}
+
+func (l *loader) load(paths []string) error {
+	for _, path := range paths {
+		if err := l.readPath(path); err != nil {
+			return err
+		}
+	}
+	if err := l.store(); err != nil {
+		return err
+	}
+	return l.readAllocations()
 }
 
 func (l *loader) read(path string) ([]byte, error) {
@@ -89,12 +88,14 @@ func (l *loader) readFile(path string, wanted Form) error {
 	if err != nil {
 		return err
 	}
-	switch first := firstByte(data); {
-	case len(bytes.TrimSpace(data)) == 0:
+	switch content := bytes.TrimSpace(data); {
+	case len(content) == 0 && isSparkDefaults(path, data):
+		return l.readSparkDefaults(path, data)
+	case len(content) == 0:
 		return input.Place{File: path}.Errorf("the file is empty")
-	case first == '<':
+	case content[0] == '<':
 		return l.readXML(path, data, wanted)
-	case first == '{' || first == '[':
+	case content[0] == '{' || content[0] == '[':
 		return l.readJSON(path, data)
 	}
 	if err := knownUnreadForm(path, data); err != nil {
@@ -115,7 +116,7 @@ func (l *loader) readXML(path string, data []byte, wanted Form) error {
 	case err != nil:
 		return err
 	case root.Name == "allocations":
-		return l.readAllocationsOrPools(path, data, root, wanted)
+		return l.readAllocationsOrPools(root, wanted)
 	case root.Name != "configuration" && root.Name != "property":
 		return unreadForm(path, data)
 	}

@@ -133,6 +133,22 @@ cs.node-locality-delay=2 @a.json:2
 MINMB=32 @a.json:5
 warning: a.json:4: cs.node-locality-delay has no effect here: line 2 sets it again
 warning: a.json: classifications only override what EMR generates, such as node sizes; for the rest, pass the primary node's /etc/hadoop/conf`},
+		{"Spark's file is laid over earlier files and under later ones", "a.txt spark-defaults.conf b.txt", `
+-- a.txt --
+spark.executor.cores=1
+benchrun.spark.exit=1s
+-- spark-defaults.conf --
+spark.executor.cores 2
+spark.executor.instances 2
+MINMB=1
+-- b.txt --
+spark.executor.instances=3
+MAXMB=2048`, `
+benchrun.spark.exit=1s @a.txt:2
+spark.executor.cores=2 @spark-defaults.conf:1
+spark.executor.instances=3 @b.txt:1
+MAXMB=2048 @b.txt:2`},
+		{"Spark's file may be empty", ".", "-- yarn-site.xml --\n<c>[[MINMB==32]]</c>\n-- spark-defaults.conf --\n", "MINMB=32 @yarn-site.xml:1"},
 		{"scheduler-conf with one property", "", "-- a.json --\n" + `{"property":` + "\n" + `{"name": "MINMB", "value": "32"}}`, "MINMB=32 @a.json:2"},
 		{"a dump leaves out Hadoop's own defaults", "", `
 -- conf.json --
@@ -214,6 +230,8 @@ func TestSecretsNeverComeOut(t *testing.T) {
 		"-- a.json --\n{\"property\": [{\"name\": \"ssl.password\", \"value\": hunter2}]}",
 		"-- spark-defaults.conf --\nspark.ssl.keyPassword hunter2\nspark.executor.cores 2",
 		"-- spark-defaults.conf --\nspark.ssl.keyPassword hunter2\nspark.yarn.queue ${spark.ssl.keyPassword}",
+		"-- spark-defaults.conf --\nspark.scheduler.allocation.file s3a://me:hunter2@bucket",
+		"-- spark-defaults.conf --\nspark.scheduler.allocation.file s3a://me:hunter2@bucket/a.xml\nspark.yarn.queue ${spark.scheduler.allocation.file}",
 	} {
 		if got := transcript(t, writeFiles(t, files)); strings.Contains(got, "hunter2") || strings.Contains(got, "20481") {
 			t.Errorf("%s\ngave %s", files, got)
@@ -222,16 +240,28 @@ func TestSecretsNeverComeOut(t *testing.T) {
 }
 
 func TestWhatIsAlreadySetWins(t *testing.T) {
-	path := writeFiles(t, "-- a.txt --\nMINMB=[% UNFILLED %]\nMAXMB=${MINMB}0")
-	values := settings.New(settings.DefaultVersion)
-	if err := values.Set(settings.MinimumAllocationMB.Name(), "64", input.Place{File: "--set"}); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Load([]string{path}, values); err != nil {
-		t.Fatal(err)
-	}
-	if least, most := settings.MinimumAllocationMB.Get(values), settings.MaximumAllocationMB.Get(values); least != 64 || most != 640 {
-		t.Errorf("allocations are %d to %d MB, want 64 to 640", least, most)
+	for _, c := range []struct{ files, given, read string }{
+		{"-- a.txt --\nMINMB=[% UNFILLED %]\nMAXMB=${MINMB}0", "MINMB=64", "MAXMB=640"},
+		{"-- spark-defaults.conf --\nspark.executor.memory 1.5g\nspark.executor.cores 2", "spark.executor.memory=1536m", "spark.executor.cores=2"},
+		{"-- fair-scheduler.xml --\n<allocations><queue name='a'><weight>x</weight><maxRunningApps>3</maxRunningApps></queue></allocations>",
+			"FAIR.root.queues=a,b FAIR.root.a.weight=1 FAIR.root.b.weight=2", "FAIR.root.a.maxRunningApps=3 CLASS=FAIRCLASS"},
+	} {
+		values, want := settings.New(settings.DefaultVersion), map[string]string{}
+		for pair := range strings.FieldsSeq(shorthand.Replace(c.given + " " + c.read)) {
+			key, value, _ := strings.Cut(pair, "=")
+			want[key] = value
+		}
+		for pair := range strings.FieldsSeq(shorthand.Replace(c.given)) {
+			key, value, _ := strings.Cut(pair, "=")
+			if err := values.Set(key, value, input.Place{File: "--set"}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if _, err := Load([]string{writeFiles(t, c.files)}, values); err != nil {
+			t.Error(err)
+		} else if diff := cmp.Diff(want, values.Map()); diff != "" {
+			t.Error(diff)
+		}
 	}
 }
 

@@ -44,12 +44,7 @@ type Warning struct {
 	Text  string      `json:"text"`
 }
 
-func (w Warning) String() string {
-	if w.Place.File == "" {
-		return w.Text
-	}
-	return w.Place.String() + ": " + w.Text
-}
+func (w Warning) String() string { return w.Place.Label(w.Text) }
 
 // Key is a key and where it stands.
 type Key struct {

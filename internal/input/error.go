@@ -19,6 +19,14 @@ func (p Place) String() string {
 	return p.File
 }
 
+// Label returns text after the place, if there is one.
+func (p Place) Label(text string) string {
+	if p.File == "" {
+		return text
+	}
+	return p.String() + ": " + text
+}
+
 // Errorf reports bad input at p. The message should give the cause and the fix, on one line.
 func (p Place) Errorf(format string, args ...any) error {
 	return &Error{Place: p, Err: fmt.Errorf(format, args...)}
@@ -30,12 +38,7 @@ type Error struct {
 	Err   error
 }
 
-func (e *Error) Error() string {
-	if e.Place.File == "" {
-		return e.Err.Error()
-	}
-	return e.Place.String() + ": " + e.Err.Error()
-}
+func (e *Error) Error() string { return e.Place.Label(e.Err.Error()) }
 
 func (e *Error) Unwrap() error { return e.Err }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -39,6 +40,11 @@ func FileError(path string, err error) error {
 		err = pathErr.Err
 	}
 	return Place{File: path}.Errorf("%w", err)
+}
+
+// WithLF returns data with each line ending in LF, whether it ended in that, in CR or in both.
+func WithLF(data []byte) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 }
 
 // LineAt returns the line, counted from 1, that holds the byte at offset.

@@ -62,6 +62,9 @@ func (d Declaration) ExistsIn(version Version) bool {
 // Scoped reports whether the pattern has placeholders.
 func (d Declaration) Scoped() bool { return len(d.literals) > 1 }
 
+// Element returns the last part of the pattern. In an allocation or pools file, that is the setting's tag.
+func (d Declaration) Element() string { return lastSegment(d.Pattern) }
+
 // Name returns the key with its placeholders filled. Any that scope leaves out stay as they are.
 func (d *Declaration) Name(scope ...string) string {
 	if len(scope) == 0 {

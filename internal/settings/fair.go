@@ -27,7 +27,7 @@ var (
 // Whom the Fair Scheduler gives them to, cluster-wide.
 var (
 	FairAllocationFile = String(YarnSite, FairPrefix+"allocation.file", string(FairAllocations),
-		"Where the queues are declared. benchrun does not follow it: pass that file with --conf.").Unmodelled().AtStartup()
+		"Where the queues are declared. Its last name is looked for in a directory given with --conf.").Unmodelled().AtStartup()
 	FairUndeclaredPools = Bool(YarnSite, FairPrefix+"allow-undeclared-pools", true, "Without placement rules, queues are created on demand.")
 	FairUserAsDefault   = Bool(YarnSite, FairPrefix+"user-as-default-queue", true,
 		"Without placement rules, an application that names no queue goes to root.USER.")

@@ -42,9 +42,6 @@ func TestReferencePageIsCurrent(t *testing.T) {
 		}
 	}
 	if saved, _ := os.ReadFile(referencePath); strings.ReplaceAll(string(saved), "\r\n", "\n") != page {
-		if os.Getenv("CI") != "true" {
-			t.Skip("docs/settings.md is out of date; run " + regenerate)
-		}
 		t.Error("docs/settings.md is out of date; run " + regenerate)
 	}
 }

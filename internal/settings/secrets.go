@@ -1,6 +1,10 @@
 package settings
 
-import "regexp"
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+)
 
 var (
 	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|key|auth|pin\b`)
@@ -11,7 +15,25 @@ var (
 // results. People keep sizes in variables of their own, so those pass if they are plainly not secrets.
 func MayBeShown(name, value string) bool {
 	if d, _ := find(name); d != nil {
-		return true
+		return d != FairAllocationFile.declaration && d != SparkPoolsFile.declaration // these may be addresses
 	}
 	return harmless.MatchString(value) && !secretName.MatchString(name)
+}
+
+// FileName returns the last name in a path or address on the cluster, which is all of it that can
+// apply on this machine. It is empty if there is none, or if that name may hold a host or a password.
+func FileName(path string) string {
+	path, _, _ = strings.Cut(path, "?")
+	name := strings.TrimSpace(path[strings.LastIndexAny(path, `/\`)+1:])
+	if !filepath.IsLocal(name) || name == "." || strings.ContainsAny(name, "@:") {
+		return ""
+	}
+	return name
+}
+
+// fileName declares a path or address in Spark's settings, of which only its [FileName] is kept.
+func fileName(key, help string) *Key[string] {
+	k := Custom(SparkDefaults, key, "string", "", help, func(text string) (string, error) { return FileName(text), nil })
+	k.reformat = true
+	return k
 }

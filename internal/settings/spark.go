@@ -1,12 +1,7 @@
 package settings
 
 import (
-	"errors"
 	"math"
-	"path"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -16,10 +11,10 @@ import (
 var (
 	SparkDeployMode = Enum(SparkDefaults, "spark.submit.deployMode", "client",
 		"Where the driver runs: in the client, or in the master's container.", "client", "cluster")
-	SparkQueue       = String(SparkDefaults, "spark.yarn.queue", "default", "The YARN queue, unless the application names one.")
-	SparkPriority    = Int(SparkDefaults, "spark.yarn.priority", 0, "The YARN priority, unless the application has one.")
-	SparkLabel       = String(SparkDefaults, "spark.yarn.executor.nodeLabelExpression", "", "The node label for executors.")
-	SparkMasterLabel = String(SparkDefaults, "spark.yarn.am.nodeLabelExpression", "",
+	SparkQueue    = String(SparkDefaults, "spark.yarn.queue", "default", "The YARN queue, unless the application names one.")
+	SparkPriority = Int(SparkDefaults, "spark.yarn.priority", 0, "The YARN priority, unless the application has one.")
+	SparkLabel    = String(SparkDefaults, "spark.yarn.executor.nodeLabelExpression", "", "The node label for executors.")
+	_             = String(SparkDefaults, "spark.yarn.am.nodeLabelExpression", "",
 		"The node label for the master.").Unmodelled()
 	SparkExecutorGPUs = Int(SparkDefaults, "spark.executor.resource.gpu.amount", 0,
 		"GPUs per executor. Give them as the container's resources instead.").Unmodelled()
@@ -81,7 +76,7 @@ var (
 	SparkSchedulerMode = Enum(SparkDefaults, "spark.scheduler.mode", "FIFO", "The order of jobs. FIFO ignores pools.", "FIFO", "FAIR")
 	SparkPool          = String(SparkDefaults, "spark.scheduler.pool", "", "The pool of DataFrame jobs. RDD jobs ignore it.")
 	SparkPoolsFile     = fileName("spark.scheduler.allocation.file",
-		"The pools file. It is not opened: give it with --conf. Only its last name is kept.")
+		"The pools file. Only its last name is kept, and looked for in a directory given with --conf.")
 
 	SparkPoolMode = Enum(SparkDefaults, "spark.pool.<pool>.schedulingMode", "FIFO",
 		"The order of jobs inside a pool of fairscheduler.xml.", "FIFO", "FAIR")
@@ -144,74 +139,4 @@ func sparkOverhead(role string) SparkOverhead {
 		Factor: Float(SparkDefaults, key+"Factor", SparkOverheadFactor,
 			"Overhead as a share of the heap, if "+key+" is unset.").Check(Between(0.0, 1000)),
 	}
-}
-
-var (
-	sparkAmount    = regexp.MustCompile(`^([0-9]+)([a-z]*)$`)
-	sparkSizeUnits = map[string]int64{
-		"b": 1, "k": 1 << 10, "kb": 1 << 10, "m": 1 << 20, "mb": 1 << 20, "g": 1 << 30, "gb": 1 << 30,
-		"t": 1 << 40, "tb": 1 << 40, "p": 1 << 50, "pb": 1 << 50,
-	}
-	sparkTimeUnits = map[string]time.Duration{
-		"us": time.Microsecond, "ms": time.Millisecond, "s": time.Second,
-		"m": time.Minute, "min": time.Minute, "h": time.Hour, "d": 24 * time.Hour,
-	}
-)
-
-// parseSparkAmount reads a whole number and a unit, which is bare if there is none. Amounts above
-// limit give limit.
-func parseSparkAmount[T ~int64](text string, units map[string]T, bare string, limit T) (amount T, ok bool) {
-	parts := sparkAmount.FindStringSubmatch(strings.ToLower(text))
-	if parts == nil {
-		return 0, false
-	}
-	if parts[2] == "" {
-		parts[2] = bare
-	}
-	n, err := strconv.ParseInt(parts[1], 10, 64)
-	unit, known := units[parts[2]]
-	if err != nil || !known {
-		return 0, false
-	}
-	if T(n) > limit/unit {
-		return limit, true
-	}
-	return T(n) * unit, true
-}
-
-func sparkSize(key string, fallback cluster.MB, bare, help string) *Key[cluster.MB] {
-	const tooLarge = (math.MaxInt32 + 1) << 20
-	return Custom(SparkDefaults, key, "size", fallback, help, func(text string) (cluster.MB, error) {
-		bytes, ok := parseSparkAmount(text, sparkSizeUnits, bare, tooLarge)
-		if !ok {
-			return 0, errors.New("must be a whole number and a unit with nothing between or after, such as 1536m or 2g")
-		}
-		if bytes == tooLarge {
-			return 0, errors.New("must be less than 2p; a number without a unit counts MB")
-		}
-		return cluster.MB(bytes >> 20), nil
-	}).Unit(map[string]string{"b": "bytes", "m": "MB"}[bare]).
-		Format(func(size cluster.MB) string { return strconv.FormatInt(int64(size), 10) + "m" })
-}
-
-// sparkTime declares a time, which Spark truncates to the unit of a bare number.
-func sparkTime(key string, fallback time.Duration, bare, help string) *Key[time.Duration] {
-	unit := sparkTimeUnits[bare]
-	return Custom(SparkDefaults, key, "duration", fallback, help, func(text string) (time.Duration, error) {
-		d, ok := parseSparkAmount(text, sparkTimeUnits, bare, Forever)
-		if !ok {
-			return 0, errors.New("must be a whole number and a unit with nothing between or after, such as 1500ms, 30s or 2min")
-		}
-		return d.Truncate(unit), nil
-	}).Unit(bare).Format(func(d time.Duration) string { return strconv.FormatInt(int64(d/unit), 10) + bare })
-}
-
-// fileName declares a path or URL of which only the last name is kept: the rest may be an address.
-func fileName(key, help string) *Key[string] {
-	k := Custom(SparkDefaults, key, "string", "", help, func(text string) (string, error) {
-		text, _, _ = strings.Cut(text, "?")
-		return path.Base(strings.ReplaceAll(text, `\`, "/")), nil
-	})
-	k.reformat = true
-	return k
 }

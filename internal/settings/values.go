@@ -31,6 +31,7 @@ type stored struct {
 type Values struct {
 	version Version
 	set     map[string]*stored
+	pinned  map[string]*stored // during [Values.Underlay], what was set before it
 	derived sync.Map
 }
 
@@ -47,7 +48,9 @@ func (v *Values) Version() Version { return v.version }
 
 // Set gives key a value, replacing any that it had. Its errors are [input.Error]s at the given place.
 func (v *Values) Set(key, value string, at input.Place) error {
-	key = strings.TrimSpace(key)
+	if key = strings.TrimSpace(key); v.pinned[key] != nil {
+		return nil
+	}
 	d, scope := find(key)
 	if d == nil {
 		if meant := Suggest(key); meant != "" {
@@ -69,8 +72,18 @@ func (v *Values) Set(key, value string, at input.Place) error {
 
 // Unset returns key to its default.
 func (v *Values) Unset(key string) {
-	v.derived.Clear()
-	delete(v.set, key)
+	if v.pinned[key] == nil {
+		v.derived.Clear()
+		delete(v.set, key)
+	}
+}
+
+// Underlay calls read, and puts what that sets beneath what is set already: until it returns, Set
+// and Unset pass over those keys without looking at the value.
+func (v *Values) Underlay(read func() error) error {
+	v.pinned = maps.Clone(v.set)
+	defer func() { v.pinned = nil }()
+	return read()
 }
 
 // Derive returns what build makes of the values, and remembers it under name until they change. The

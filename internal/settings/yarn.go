@@ -37,10 +37,10 @@ var (
 	MaximumAllocationMB     = MB(YarnSite, "yarn.scheduler.maximum-allocation-mb", 8192, "Largest container; a larger ask is refused.")
 	MaximumAllocationVCores = Int(YarnSite, "yarn.scheduler.maximum-allocation-vcores", 4, "Most vcores in a container.").Before(2, 8, 32)
 
-	NodeMemoryMB        = MB(YarnSite, "yarn.nodemanager.resource.memory-mb", -1, "Memory of each node; -1 leaves it to the node.")
-	NodeVCores          = Int(YarnSite, "yarn.nodemanager.resource.cpu-vcores", -1, "Vcores of each node; -1 leaves it to the node.")
-	NodeDetectsHardware = Bool(YarnSite, "yarn.nodemanager.resource.detect-hardware-capabilities", false,
-		"A node whose size is -1 measures itself; otherwise it has 8192 MB and 8 vcores.").Since(2, 8)
+	NodeMemoryMB = MB(YarnSite, "yarn.nodemanager.resource.memory-mb", -1, "Memory of each node; -1 leaves it to the node.")
+	NodeVCores   = Int(YarnSite, "yarn.nodemanager.resource.cpu-vcores", -1, "Vcores of each node; -1 leaves it to the node.")
+	_            = Bool(YarnSite, "yarn.nodemanager.resource.detect-hardware-capabilities", false,
+		"A node whose size is -1 measures itself; otherwise it has 8192 MB and 8 vcores.").Since(2, 8).Unmodelled()
 	NodeResource = Custom(YarnSite, "yarn.nodemanager.resource-type.<resource>", "quantity", Quantity{},
 		"Amount of an extra resource on each node.", parseQuantity).Since(2, 10)
 

@@ -16,7 +16,7 @@ import (
 
 // Limits on a spark-defaults.conf.
 const (
-	MaxDefaultsSize = 4 << 20
+	maxDefaultsSize = 4 << 20
 	maxExpansions   = 20 // of ${...} in one value
 )
 
@@ -29,15 +29,15 @@ var (
 
 // ReadDefaults reads a spark-defaults.conf, which has the syntax of Java properties.
 func ReadDefaults(path string, data []byte, into *settings.Values) error {
-	if len(data) > MaxDefaultsSize {
-		return input.Place{File: path}.Errorf("larger than the limit of %d MB for a spark-defaults.conf", MaxDefaultsSize>>20)
+	if len(data) > maxDefaultsSize {
+		return input.Place{File: path}.Errorf("larger than the limit of %d MB for a spark-defaults.conf", maxDefaultsSize>>20)
 	}
 	if found := badEscape.FindIndex(data); found != nil {
 		return input.Place{File: path, Line: input.LineAt(data, int64(found[0]))}.Errorf(
 			`Spark refuses a \u that four hexadecimal digits do not follow; write a backslash as \\`)
 	}
 	// The library continues a line after a backslash only if LF alone follows.
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)) + "\n"
+	text := input.WithLF(data) + "\n"
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
 	file, err := loader.LoadBytes([]byte(text))
 	if err != nil {
@@ -62,7 +62,7 @@ func Apply(all map[string]string, placeOf func(key string) input.Place, into *se
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if !IsSchedulingKey(key) {
+		if !isSchedulingKey(key) {
 			continue
 		}
 		value, secret := expand(all[key], all)
@@ -76,8 +76,8 @@ func Apply(all map[string]string, placeOf func(key string) input.Place, into *se
 	return nil
 }
 
-// IsSchedulingKey reports whether Spark reads key and benchrun knows it.
-func IsSchedulingKey(key string) bool {
+// isSchedulingKey reports whether Spark reads key and benchrun knows it.
+func isSchedulingKey(key string) bool {
 	d, _, known := settings.Lookup(key)
 	return known && d.File == settings.SparkDefaults && !d.Scoped() // pools come only from their own file
 }

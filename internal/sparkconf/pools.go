@@ -8,17 +8,9 @@ import (
 	"allocbench/internal/xmltree"
 )
 
-// ReadPools reads a fairscheduler.xml. As in Spark, every <pool> counts at any depth, the last of
+// ReadPools reads the root of a fairscheduler.xml. As in Spark, every <pool> counts at any depth, the last of
 // a name wins, and a value that cannot be read takes its default.
-func ReadPools(path string, data []byte, into *settings.Values) error {
-	root, err := xmltree.Parse(path, data)
-	if err != nil {
-		return err
-	}
-	return readPools(root, into)
-}
-
-func readPools(element *xmltree.Element, into *settings.Values) error {
+func ReadPools(element *xmltree.Element, into *settings.Values) error {
 	// Spark accepts a pool without a name, but no job can be sent to it.
 	if name := element.Attrs["name"]; element.Name == "pool" && name != "" {
 		if err := readPool(name, element, into); err != nil {
@@ -26,7 +18,7 @@ func readPools(element *xmltree.Element, into *settings.Values) error {
 		}
 	}
 	for _, child := range element.Children {
-		if err := readPools(child, into); err != nil {
+		if err := ReadPools(child, into); err != nil {
 			return err
 		}
 	}
@@ -41,7 +33,7 @@ func readPool(name string, pool *xmltree.Element, into *settings.Values) error {
 		if err := into.Set(d.Name(name), d.Default(into.Version()), pool.Place); err != nil {
 			return err
 		}
-		tag := d.Pattern[strings.LastIndexByte(d.Pattern, '.')+1:]
+		tag := d.Element()
 		child := pool.Child(tag)
 		if child == nil {
 			continue

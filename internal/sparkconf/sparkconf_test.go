@@ -10,9 +10,18 @@ import (
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/internal/testfiles"
+	"allocbench/internal/xmltree"
 )
 
 type reader func(path string, data []byte, into *settings.Values) error
+
+func readPoolsFile(path string, data []byte, into *settings.Values) error {
+	root, err := xmltree.Parse(path, data)
+	if err != nil {
+		return err
+	}
+	return ReadPools(root, into)
+}
 
 func read(t *testing.T, r reader, text string) *settings.Values {
 	t.Helper()
@@ -89,14 +98,14 @@ func TestPools(t *testing.T) {
 		"spark.pool.b.c.schedulingMode": "FAIR", "spark.pool.b.c.weight": "1", "spark.pool.b.c.minShare": "0",
 		"spark.pool.b.c.unreadable": "weight,minShare",
 	}
-	if diff := cmp.Diff(want, read(t, ReadPools, pools).Map()); diff != "" {
+	if diff := cmp.Diff(want, read(t, readPoolsFile, pools).Map()); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestRealFiles(t *testing.T) {
 	load := func(r reader, name string) *settings.Values {
-		data, err := input.ReadFile(testfiles.Path(t, "real-files/"+name), MaxDefaultsSize)
+		data, err := input.ReadFile(testfiles.Path(t, "real-files/"+name), maxDefaultsSize)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -111,7 +120,7 @@ func TestRealFiles(t *testing.T) {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
-	v := load(ReadPools, "spark-fairscheduler/invalid-values.xml")
+	v := load(readPoolsFile, "spark-fairscheduler/invalid-values.xml")
 	if defined, unreadable := len(settings.SparkPoolMode.Scopes(v)), len(settings.SparkPoolUnreadable.Scopes(v)); defined != 12 || unreadable != 10 {
 		t.Errorf("%d pools, %d with a value that cannot be read; want 12 and 10", defined, unreadable)
 	}
@@ -122,7 +131,7 @@ func FuzzReaders(f *testing.F) {
 	f.Add([]byte(pools))
 	f.Add([]byte("=\n\\"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, r := range []reader{ReadDefaults, ReadPools} {
+		for _, r := range []reader{ReadDefaults, readPoolsFile} {
 			v := settings.New(settings.Version{})
 			if err := r("file", data, v); err != nil && !input.IsError(err) {
 				t.Fatalf("not reported as bad input: %v", err)

@@ -24,7 +24,6 @@ const (
 // Element is one XML element.
 type Element struct {
 	Name     string            // without its prefix
-	Space    string            // the namespace's URI, or the prefix if it was never declared
 	Attrs    map[string]string // by name, without prefixes; nil if there are none
 	Text     string            // the element's own text and CDATA, joined and not trimmed
 	Children []*Element
@@ -45,16 +44,8 @@ func (e *Element) Child(name string) *Element {
 // declare entities are refused. Errors are [input.Error]s and never quote the document's text,
 // which may be a password.
 func Parse(path string, data []byte) (*Element, error) {
-	if len(data) > MaxSize {
-		return nil, input.Place{File: path}.Errorf("larger than the limit of %d MB for an XML file", MaxSize>>20)
-	}
 	p := parser{path: path, decoder: xml.NewDecoder(bytes.NewReader(data))}
-	p.decoder.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
-		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
-			return r, nil // input.ReadFile has already followed the byte order mark
-		}
-		return charset.NewReaderLabel(label, r)
-	}
+	p.decoder.CharsetReader = p.convert
 	for {
 		at := p.place()
 		token, err := p.decoder.Token()
@@ -73,15 +64,29 @@ func Parse(path string, data []byte) (*Element, error) {
 }
 
 type parser struct {
-	path    string
-	decoder *xml.Decoder
-	root    *Element
-	open    []openElement
+	path      string
+	decoder   *xml.Decoder
+	root      *Element
+	open      []openElement
+	converted bool // an encoding has been declared
 }
 
 type openElement struct {
 	*Element
 	text []byte
+}
+
+// convert follows a declared encoding. The decoder would follow any number of them, and each can
+// double the text.
+func (p *parser) convert(label string, r io.Reader) (io.Reader, error) {
+	if p.converted {
+		return nil, errors.New("a second <?xml declaration; keep only the first")
+	}
+	p.converted = true
+	if strings.HasPrefix(strings.ToLower(label), "utf-16") {
+		return r, nil // input.ReadFile has already followed the byte order mark
+	}
+	return charset.NewReaderLabel(label, r)
 }
 
 func (p *parser) place() input.Place {
@@ -113,7 +118,7 @@ func (p *parser) accept(token xml.Token, at input.Place) error {
 }
 
 func (p *parser) start(token xml.StartElement, at input.Place) error {
-	element := &Element{Name: token.Name.Local, Space: token.Name.Space, Place: at}
+	element := &Element{Name: token.Name.Local, Place: at}
 	if len(token.Attr) > 0 {
 		element.Attrs = make(map[string]string, len(token.Attr))
 		for _, attr := range token.Attr {

@@ -15,7 +15,7 @@ func TestParse(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := &Element{Name: "b", Space: "urn:x", Attrs: map[string]string{"k": "v"}, Text: "café&<", Place: input.Place{File: "f.xml", Line: 3}}
+	want := &Element{Name: "b", Attrs: map[string]string{"k": "v"}, Text: "café&<", Place: input.Place{File: "f.xml", Line: 3}}
 	if diff := cmp.Diff(want, root.Child("b")); diff != "" {
 		t.Error(diff)
 	}
@@ -33,6 +33,8 @@ func TestRefusalsGiveTheLineAndQuoteNoText(t *testing.T) {
 		"<a>\xe9</a>":                    "not UTF-8",
 		`<!DOCTYPE a [<!ENTITY e "x">]>`: "entities are not expanded",
 		strings.Repeat("<a>", 1000):      "nested deeper",
+
+		strings.Repeat("<?xml version='1.0' encoding='latin1'?>", 2) + "<a/>": "a second <?xml declaration",
 	} {
 		_, err := Parse("f.xml", []byte(document))
 		if !input.IsError(err) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {

@@ -28,8 +28,9 @@ func (b *builder) checkTree() error {
 			}
 			leaves[q.Name] = q.Path
 		}
+		forms := formsAt(q)
 		for _, label := range slices.Sorted(maps.Keys(q.Shares)) {
-			if err := cmp.Or(b.checkAmounts(q, label), b.checkChildren(q, label)); err != nil {
+			if err := cmp.Or(b.checkAmounts(q, label), b.checkChildren(q, label, forms)); err != nil {
 				return err
 			}
 		}
@@ -98,7 +99,21 @@ func formOf(parent *capacity.QueueConfig, queues ...*capacity.QueueConfig) (form
 	return capacity.Percent, false
 }
 
-func (b *builder) checkChildren(q *capacity.QueueConfig, label string) error {
+// forms are those of a parent's capacity and of its children's, over all of its partitions.
+type forms struct {
+	own, children capacity.Form
+	mixed         bool // the children have several
+}
+
+func formsAt(q *capacity.QueueConfig) (f forms) {
+	if len(q.Children) > 0 {
+		f.own, _ = formOf(q, q)
+		f.children, f.mixed = formOf(q, q.Children...)
+	}
+	return f
+}
+
+func (b *builder) checkChildren(q *capacity.QueueConfig, label string, form forms) error {
 	if len(q.Children) == 0 || b.c.VectorMode {
 		return nil
 	}
@@ -108,20 +123,18 @@ func (b *builder) checkChildren(q *capacity.QueueConfig, label string) error {
 		sum += child.Shares[label].Capacity.Fraction()
 		amounts = amounts.Add(child.Shares[label].Capacity.Amounts()).Min(cluster.Unlimited())
 	}
-	form, mixed := formOf(q, q.Children...)
-	own, _ := formOf(q, q)
 	guarantee := q.Shares[label].Capacity
-	mayBeZero := own != capacity.Percent || settings.QueueAllowZeroSum.Get(b.v, q.Path)
+	mayBeZero := form.own != capacity.Percent || settings.QueueAllowZeroSum.Get(b.v, q.Path)
 
 	var fault string
 	switch isZero := sum <= tolerance; {
-	case mixed:
+	case form.mixed:
 		fault = "mix percentages, weights and resources; use one form for all"
-	case q.Parent != nil && (form == capacity.Absolute) != (own == capacity.Absolute):
+	case q.Parent != nil && (form.children == capacity.Absolute) != (form.own == capacity.Absolute):
 		fault = "must be in resources if, and only if, the parent's is"
 	case !guarantee.Amounts().IsZero() && b.exceeds(amounts, guarantee.Amounts()):
 		fault = fmt.Sprintf("add up to %s, more than the parent's %s", b.c.Extras.Describe(amounts), b.c.Extras.Describe(guarantee.Amounts()))
-	case form != capacity.Percent:
+	case form.children != capacity.Percent:
 	case !isZero && math.Abs(float64(1-sum)) > tolerance, isZero && !mayBeZero && guarantee.Fraction() > tolerance:
 		fault = fmt.Sprintf("add up to %.6g; they must add up to 100", sum*100)
 	case !isZero && !mayBeZero && guarantee.Fraction() == 0:

@@ -127,8 +127,8 @@ func (s source) partitions(parent *capacity.QueueConfig) error {
 
 func (s source) userLimits(parent *capacity.QueueConfig) error {
 	q := s.q
-	percent, factor := read(s, settings.QueueUserLimitPercent), read(s, settings.QueueUserLimitFactor)
-	q.UserLimitPercent = float32(percent.or(settings.UserLimitPercent.Get(s.v)))
+	factor := read(s, settings.QueueUserLimitFactor)
+	q.UserLimitPercent = float32(read(s, settings.QueueUserLimitPercent).or(settings.UserLimitPercent.Get(s.v)))
 	q.UserLimitFactor = float32(factor.or(settings.UserLimitFactor.Get(s.v)))
 	if s.flexible() {
 		q.UserLimitFactor = float32(factor.or(-1))
@@ -138,9 +138,12 @@ func (s source) userLimits(parent *capacity.QueueConfig) error {
 			"queue %s has a user-limit-factor of %v, which leaves users nothing in Hadoop %s; use a positive factor, or -1 from Hadoop 3.4",
 			q.Path, q.UserLimitFactor, s.v.Version())
 	}
+	return s.userWeights(parent)
+}
 
+func (s source) userWeights(parent *capacity.QueueConfig) error {
+	q := s.q
 	q.UserWeights = parent.UserWeights
-	at := percent.at
 	for _, scope := range s.scopes {
 		if len(s.weighted[scope]) == 0 {
 			continue
@@ -158,11 +161,9 @@ func (s source) userLimits(parent *capacity.QueueConfig) error {
 	most := 100 / min(100, q.UserLimitPercent)
 	for _, user := range slices.Sorted(maps.Keys(q.UserWeights)) {
 		if weight := q.UserWeights[user]; weight < 0 || weight > most {
-			for above := q; above != nil; above = above.Parent {
-				if place := settings.QueueUserWeight.Place(s.v, above.Path, user); place.File != "" {
-					at = place
-					break
-				}
+			at := read(s, settings.QueueUserWeight, user).at
+			for above := q.Parent; above != nil; above = above.Parent {
+				at = cmp.Or(at, settings.QueueUserWeight.Place(s.v, above.Path, user))
 			}
 			return at.Errorf("user %q has weight %v in queue %s; it must be from 0 to %v, which is 100 / minimum-user-limit-percent",
 				user, weight, q.Path, most)
@@ -221,12 +222,12 @@ func (s source) maximumAllocation(parent *capacity.QueueConfig) error {
 	}
 	if named := read(s, settings.QueueMaximumAllocation); len(named.value) > 0 {
 		var amounts [cluster.Dimensions]int64 // a resource that is left out may not be asked for
-		for i, name := range resourceNames(s.c.Extras) {
+		for i, name := range ResourceNames(s.c.Extras) {
 			amounts[i] = named.value[name]
 		}
 		most, at = cluster.FromArray(amounts), named.at
 		for _, name := range slices.Sorted(maps.Keys(named.value)) {
-			if !slices.Contains(resourceNames(s.c.Extras), name) && !slices.Contains(declaredExtras(s.v), name) {
+			if !slices.Contains(ResourceNames(s.c.Extras), name) && !slices.Contains(declaredExtras(s.v), name) {
 				return at.Errorf("the maximum-allocation of queue %s names the unknown resource %.80q; add it to %s", q.Path, name, settings.ResourceNames.Name())
 			}
 		}

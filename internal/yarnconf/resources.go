@@ -16,8 +16,8 @@ func declaredExtras(v *settings.Values) []string {
 	})
 }
 
-// resourceNames returns the name of each dimension of [cluster.Resources] that is in use.
-func resourceNames(extras cluster.Extras) []string {
+// ResourceNames returns the name of each dimension of [cluster.Resources] that is in use.
+func ResourceNames(extras cluster.Extras) []string {
 	return append([]string{settings.Memory, settings.VCores}, extras[:min(len(extras), cluster.MaxExtras)]...)
 }
 
@@ -38,7 +38,7 @@ func AllocationBounds(v *settings.Values, extras cluster.Extras) (minimum, maxim
 		cmp.Or(settings.MaximumAllocationMB.Place(v), settings.MinimumAllocationMB.Place(v)),
 		cmp.Or(settings.MaximumAllocationVCores.Place(v), settings.MinimumAllocationVCores.Place(v)),
 	}
-	for i, name := range resourceNames(extras) {
+	for i, name := range ResourceNames(extras) {
 		if settings.ResourceMinimum.IsSet(v, name) {
 			least[i] = int64(settings.ResourceMinimum.Get(v, name))
 		}
@@ -52,4 +52,19 @@ func AllocationBounds(v *settings.Values, extras cluster.Extras) (minimum, maxim
 		}
 	}
 	return cluster.FromArray(least), cluster.FromArray(most), nil
+}
+
+// AllocationIncrement returns the step to which the Fair Scheduler rounds containers up.
+func AllocationIncrement(v *settings.Values, extras cluster.Extras) (cluster.Resources, error) {
+	step := [cluster.Dimensions]int64{int64(settings.IncrementAllocationMB.Get(v)), int64(settings.IncrementAllocationVCores.Get(v))}
+	places := []input.Place{settings.IncrementAllocationMB.Place(v), settings.IncrementAllocationVCores.Place(v)}
+	for i, name := range ResourceNames(extras) {
+		if settings.ResourceIncrement.IsSet(v, name) {
+			step[i] = amount(v, name, settings.ResourceIncrement.Get(v, name))
+		}
+		if i < len(places) && step[i] <= 0 {
+			return cluster.Resources{}, cmp.Or(settings.ResourceIncrement.Place(v, name), places[i]).Errorf("the increment allocation of %s must be above 0", name)
+		}
+	}
+	return cluster.FromArray(step), nil
 }

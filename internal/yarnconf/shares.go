@@ -111,7 +111,7 @@ func (s source) vector(written settings.Share) (capacity.Vector, error) {
 	if !s.v.Version().AtLeast(3, 1) {
 		return vector, fmt.Errorf("is in resources, which Hadoop %s cannot read; that needs 3.1", s.v.Version())
 	}
-	for i, name := range resourceNames(s.c.Extras) {
+	for i, name := range ResourceNames(s.c.Extras) {
 		var err error
 		if vector[i], err = s.part(name, written.Vector[name]); err != nil {
 			return vector, err

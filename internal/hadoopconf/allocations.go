@@ -3,6 +3,8 @@ package hadoopconf
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"allocbench/internal/fairconf"
 	"allocbench/internal/input"
@@ -11,17 +13,8 @@ import (
 	"allocbench/internal/xmltree"
 )
 
-type allocationFile struct {
-	path string
-	data []byte
-}
-
-func (l *loader) readSparkDefaults(path string, data []byte) error {
-	l.report.addFile(path, SparkDefaults)
-	return sparkconf.ReadDefaults(path, data, l.into)
-}
-
-func (l *loader) readAllocationsOrPools(path string, data []byte, root *xmltree.Element, wanted Form) error {
+func (l *loader) readAllocationsOrPools(root *xmltree.Element, wanted Form) error {
+	path := root.Place.File
 	at := input.Place{File: path}
 	sparkWouldRead := wanted == SparkPools || wanted == "" && filepath.Base(path) == sparkPoolsFile
 	wanted = cmp.Or(wanted, allocationsFormByName(path))
@@ -38,11 +31,11 @@ func (l *loader) readAllocationsOrPools(path string, data []byte, root *xmltree.
 	}
 	l.report.addFile(path, form)
 	if form == FairAllocations {
-		l.allocations = append(l.allocations, allocationFile{path, data})
+		l.allocations = append(l.allocations, root)
 		return nil
 	}
 	l.report.warn(at, "read as Spark pools, which share slots inside one application; it defines no YARN queue")
-	return sparkconf.ReadPools(path, data, l.into)
+	return sparkconf.ReadPools(root, l.into)
 }
 
 // readAllocations reads the last allocation file. Hadoop has only one, so they are not layered.
@@ -55,12 +48,12 @@ func (l *loader) readAllocations() error {
 		return nil
 	}
 	last := l.allocations[len(l.allocations)-1]
-	for _, file := range l.allocations {
-		if file.path != last.path {
-			l.report.warn(input.Place{File: file.path}, "has no effect: there is only one allocation file, and %s comes later", last.path)
+	at := input.Place{File: last.Place.File}
+	for _, root := range l.allocations {
+		if root.Place.File != at.File {
+			l.report.warn(input.Place{File: root.Place.File}, "has no effect: there is only one allocation file, and %s comes later", at.File)
 		}
 	}
-	at := input.Place{File: last.path}
 	if !settings.SchedulerClass.IsSet(l.into) {
 		if err := l.into.Set(settings.SchedulerClass.Name(), settings.FairSchedulerClass, at); err != nil {
 			return err
@@ -70,5 +63,43 @@ func (l *loader) readAllocations() error {
 		l.report.warn(at, "has no effect: %s names the Capacity Scheduler", settings.SchedulerClass.Place(l.into))
 		return nil
 	}
-	return fairconf.Read(last.path, last.data, l.into, l.report.warn)
+	return fairconf.Read(last, l.into, l.report.warn)
+}
+
+// allocationsForm tells a Spark pools file from a YARN allocation file. Both have the root
+// <allocations>, and YARN also accepts <pool>, <weight> and <schedulingMode>. It returns "" if the
+// content could be either.
+func allocationsForm(root *xmltree.Element) Form {
+	var form Form
+	for _, pool := range root.Children {
+		if pool.Name != "pool" {
+			return FairAllocations
+		}
+		for _, setting := range pool.Children {
+			if slices.Contains(yarnOnlyTags, setting.Name) {
+				return FairAllocations
+			}
+			if setting.Name == "minShare" {
+				form = SparkPools
+			}
+		}
+	}
+	return form
+}
+
+var yarnOnlyTags = []string{
+	"queue", "pool", "minResources", "maxResources", "maxChildResources", "maxContainerAllocation", "maxRunningApps", "maxAMShare",
+	"schedulingPolicy", "aclSubmitApps", "aclAdministerApps", "allowPreemptionFrom",
+	"minSharePreemptionTimeout", "fairSharePreemptionTimeout", "fairSharePreemptionThreshold",
+}
+
+// allocationsFormByName goes by the names that YARN and Spark give these files.
+func allocationsFormByName(path string) Form {
+	switch name := strings.ToLower(filepath.Base(path)); {
+	case strings.Contains(name, "fair-scheduler"):
+		return FairAllocations
+	case strings.Contains(name, "fairscheduler"), strings.Contains(name, "spark"):
+		return SparkPools
+	}
+	return ""
 }

@@ -1,0 +1,195 @@
+package yarnconf
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"allocbench/allocator/capacity"
+	"allocbench/internal/settings"
+)
+
+// Ignored lists the settings that Hadoop accepts and then ignores. Where one cause makes many keys
+// idle, only the first is listed. It works on settings that [Capacity] refuses, and may show why.
+func Ignored(v *settings.Values) []Warning {
+	a := auditor{v: v, children: map[string][]string{}}
+	a.list(root, 1)
+	var warnings []Warning
+	reported := map[string]bool{}
+	for _, entry := range v.Entries() {
+		d, scope, _ := settings.Lookup(entry.Key)
+		cause, shared := a.whyIdle(d, scope, entry)
+		if cause != "" && !reported[cause] {
+			reported[cause] = shared
+			warnings = append(warnings, Warning{entry.Key, entry.Place, "has no effect: " + cause})
+		}
+		if name := a.droppedResource(d, scope); cause == "" && name != "" && !reported[name] {
+			reported[name] = true
+			message := fmt.Sprintf("names %.80q, which has no effect in any capacity: it is not in %s", name, settings.ResourceNames.Name())
+			warnings = append(warnings, Warning{entry.Key, entry.Place, message})
+		}
+	}
+	return warnings
+}
+
+type auditor struct {
+	v        *settings.Values
+	children map[string][]string // has every listed queue
+}
+
+func (a *auditor) list(path string, depth int) {
+	if _, seen := a.children[path]; seen || depth > MaxDepth {
+		return
+	}
+	a.children[path] = childNames(a.v, path)
+	for _, name := range a.children[path] {
+		a.list(path+"."+name, depth+1)
+	}
+}
+
+// whyIdle returns the cause for which a setting does nothing, and whether other keys share it.
+func (a *auditor) whyIdle(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {
+	v := a.v
+	switch {
+	case ofOtherScheduler(v, d) && IsFair(v):
+		return "the scheduler is the Fair Scheduler, so this and the other Capacity Scheduler keys are not read", true
+	case ofOtherScheduler(v, d):
+		return "the scheduler is the Capacity Scheduler, so this and the other Fair Scheduler keys are not read", true
+	case !d.ExistsIn(v.Version()):
+		return fmt.Sprintf("Hadoop %s does not have it; it came in %s", v.Version(), d.Since), false
+	case strings.HasPrefix(d.Pattern, settings.QueuePrefix):
+		if cause := a.whyNoQueue(scope[0]); cause != "" {
+			return cause, true
+		}
+		return a.whyIdleInQueue(d, scope, entry)
+	case isDefault(v, d, entry):
+	case strings.HasPrefix(d.Pattern, settings.PreemptionPrefix) && !preempts(v):
+		return "preemption is off; it needs " + settings.MonitorEnable.Name() + " and the proportional policy", true
+	case strings.HasPrefix(d.Pattern, settings.HeartbeatPrefix) && settings.AsyncEnable.Get(v) && rules(v).ProposeAndCommit:
+		return "the per-heartbeat limits do not apply while scheduling is asynchronous", true
+	}
+	return "", false
+}
+
+// whyNoQueue says why path is neither a queue nor a template that is in use.
+func (a *auditor) whyNoQueue(path string) string {
+	if _, listed := a.children[path]; listed {
+		return ""
+	}
+	if !strings.HasPrefix(path, root+".") {
+		return fmt.Sprintf("a queue's path must start with root, as in %s%s.%s", settings.CapacityPrefix, root, path)
+	}
+	above, name := path, ""
+	for listed := false; !listed; _, listed = a.children[above] {
+		dot := strings.LastIndexByte(above, '.')
+		above, name = above[:dot], above[dot+1:]
+	}
+	kind := creation(a.v, above)
+	switch {
+	case name == "*":
+		return ""
+	case "."+name == settings.LegacyTemplate && kind != capacity.LegacyCreation:
+		return settings.QueueAutoCreateLegacy.Name(above) + " is not on"
+	case strings.HasPrefix(settings.AnyTemplate, "."+name+".") && kind != capacity.FlexibleCreation:
+		return settings.QueueAutoCreate.Name(above) + " is not on"
+	case kind != capacity.NoCreation:
+		return ""
+	}
+	return fmt.Sprintf("%q is not listed in %s", name, settings.Queues.Name(above))
+}
+
+// leafOnly are the keys that a parent neither uses nor passes on.
+var leafOnly = []string{
+	settings.QueueUserLimitPercent.Name(), settings.QueueUserLimitFactor.Name(), settings.QueueMaxAMPercent.Name(),
+	settings.QueueMaxApplications.Name(), settings.QueueDefaultPriority.Name(), settings.QueueSizeBasedWeight.Name(),
+	settings.QueueMultiNodePolicy.Name(),
+}
+
+func (a *auditor) whyIdleInQueue(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {
+	v, path := a.v, scope[0]
+	if isDefault(v, d, entry) {
+		return "", false
+	}
+	if slices.Contains(leafOnly, d.Pattern) && (len(a.children[path]) > 0 || creation(v, path) != capacity.NoCreation) {
+		return path + " is a parent, and its leaves do not inherit this; set it on each of them", false
+	}
+	switch d.Pattern {
+	case settings.QueueSubmitACL.Name():
+		if !settings.ACLsEnabled.Get(v) {
+			return "queue ACLs are not enforced unless " + settings.ACLsEnabled.Name() + " is true", true
+		}
+		for _, key := range []*settings.Key[string]{settings.QueueSubmitACL, settings.QueueAdminACL} {
+			if strings.TrimSpace(key.Get(v, root)) == "*" {
+				return key.Name(root) + " admits everyone to every queue; set it to a space", true
+			}
+		}
+	case settings.QueueDefaultPriority.Name():
+		if settings.QueueDefaultPriority.Get(v, path) > 0 && settings.MaxApplicationPriority.Get(v) == 0 {
+			return settings.MaxApplicationPriority.Name() + " is 0, so every priority is lowered to that", true
+		}
+	case settings.QueuePriority.Name():
+		if path != root && !a.ordersByPriority(path) {
+			return "queue priorities count only under a parent whose ordering-policy is priority-utilization", true
+		}
+	case settings.QueueLabels.Name():
+		if path == root && strings.TrimSpace(entry.Value) != "*" {
+			return "root may always use every label", false
+		}
+	case settings.QueueCapacity.Name(), settings.LabelCapacity.Name():
+		return a.whyIdleCapacity(scope), false
+	case settings.QueueMaximumCapacity.Name(), settings.LabelMaximumCapacity.Name():
+		return a.whyIdleMaximum(scope), false
+	}
+	return "", false
+}
+
+func (a *auditor) ordersByPriority(path string) bool {
+	for path != root {
+		path = path[:strings.LastIndexByte(path, '.')]
+		if settings.QueueOrdering.IsSet(a.v, path) {
+			return settings.QueueOrdering.Get(a.v, path) == capacity.PriorityUtilization.String()
+		}
+	}
+	return false
+}
+
+// written returns the capacity and maximum for a scope of a queue and perhaps a label.
+func (a *auditor) written(scope []string) (guarantee, limit settings.Share) {
+	guaranteeKey, limitKey, _ := shareKeys(strings.Join(scope[1:], ""))
+	return guaranteeKey.Get(a.v, scope...), limitKey.Get(a.v, scope...)
+}
+
+func (a *auditor) whyIdleCapacity(scope []string) string {
+	guarantee, _ := a.written(scope)
+	if scope[0] == root && guarantee.Suffix == "%" && guarantee.Number != 100 {
+		return "root always has the whole cluster"
+	}
+	return ""
+}
+
+func (a *auditor) whyIdleMaximum(scope []string) string {
+	guarantee, limit := a.written(scope)
+	mixed := (guarantee.Vector == nil) != (limit.Vector == nil)
+	if mixed && limit.Number != 100 && scope[0] != root && settings.LegacyQueueMode.Get(a.v) {
+		return "a maximum must be in resources if, and only if, the queue's capacity is"
+	}
+	return ""
+}
+
+// droppedResource returns a resource that a capacity names although the cluster has no such type.
+func (a *auditor) droppedResource(d settings.Declaration, scope []string) string {
+	for _, key := range []*settings.Key[settings.Share]{
+		settings.QueueCapacity, settings.QueueMaximumCapacity, settings.LabelCapacity, settings.LabelMaximumCapacity,
+	} {
+		if key.Name() != d.Pattern {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(key.Get(a.v, scope...).Vector)) {
+			if !slices.Contains(ResourceNames(nil), name) && !slices.Contains(declaredExtras(a.v), name) {
+				return name
+			}
+		}
+	}
+	return ""
+}

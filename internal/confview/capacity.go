@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,13 +12,6 @@ import (
 	"allocbench/internal/settings"
 	"allocbench/internal/yarnconf"
 )
-
-// vast stands in for a cluster of unknown size. In it percentages give their fractions, and
-// absolute capacities are never scaled down.
-var vast = cluster.Resources{Memory: 1 << 50, VCores: 1 << 50, Extra1: 1 << 50, Extra2: 1 << 50}
-
-// One part in smallestFraction of a vast cluster is more than any amount that people write.
-const smallestFraction = 1_000_000
 
 func (v *View) addCapacityQueues(totals map[string]cluster.Resources) error {
 	config, err := yarnconf.Capacity(v.values, v.extras)
@@ -38,7 +30,7 @@ func (v *View) addCapacityQueues(totals map[string]cluster.Resources) error {
 		if !known && !labels[label] {
 			continue
 		}
-		p := partition{config, label, cmp.Or(total, vast), known}
+		p := partition{config, label, whole{cmp.Or(total, vast), known}}
 		parts := config.Allot(label, p.total)
 		for q := range config.Queues() {
 			if q.CanUse(label) {
@@ -52,8 +44,7 @@ func (v *View) addCapacityQueues(totals map[string]cluster.Resources) error {
 type partition struct {
 	*capacity.Config
 	label string
-	total cluster.Resources
-	known bool
+	whole
 }
 
 func (p partition) describe(q *capacity.QueueConfig, part capacity.Allotment, values *settings.Values) Queue {
@@ -71,37 +62,22 @@ func (p partition) describe(q *capacity.QueueConfig, part capacity.Allotment, va
 	}
 	perUser := part.Maximum
 	if q.UserLimitFactor >= 0 && part.Guarantee.Memory > 0 {
-		perUser = p.roundUp(part.Guarantee.Scale(float64(q.UserLimitFactor))).Min(part.Maximum)
+		perUser = p.limit(part.Guarantee, q.UserLimitFactor).Min(part.Maximum)
 	}
 	queue.PerUser = p.amount(perUser)
-	queue.Masters = p.amount(p.roundUp(part.Guarantee.Max(part.Maximum).Scale(max(0, float64(q.AMPercent(p.label))))))
+	queue.Masters = p.amount(p.limit(part.Guarantee.Max(part.Maximum), max(0, q.AMPercent(p.label))))
 	return queue
 }
 
-func (p partition) roundUp(r cluster.Resources) cluster.Resources {
+// limit returns r times factor, rounded up to whole containers. People write huge factors for "no limit".
+func (p partition) limit(r cluster.Resources, factor float32) cluster.Resources {
 	amounts := r.Array()
 	for i, step := range p.Minimum.Array() {
-		if step > 0 {
-			amounts[i] = (amounts[i] + step - 1) / step * step
-		}
+		step = max(1, step)
+		scaled := int64(min(float64(amounts[i])*float64(factor), cluster.Boundless))
+		amounts[i] = (scaled + step - 1) / step * step
 	}
 	return cluster.FromArray(amounts)
-}
-
-// amount says as much of r as is known. In a vast cluster, what came from a percentage is vast too.
-func (p partition) amount(r cluster.Resources) Amount {
-	fraction := fractionOf(r, p.total)
-	switch {
-	case p.known:
-		return Amount{Resources: &r, Fraction: fraction}
-	case r.Memory == 0 || r.Memory >= vast.Memory/smallestFraction:
-		return Amount{Fraction: fraction}
-	}
-	return Amount{Resources: &r}
-}
-
-func fractionOf(r, total cluster.Resources) *float64 {
-	return new(math.Round(1e6*float64(r.Memory)/float64(max(1, total.Memory))) / 1e6)
 }
 
 func capacityRemarks(q *capacity.QueueConfig) (remarks []string) {

@@ -1,6 +1,7 @@
 package confview
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,30 +19,27 @@ func (v *View) addFairQueues() error {
 	}
 	v.Scheduler = "fair"
 	v.Warnings = append(v.Warnings, fairconf.Caveats(v.values)...)
-	total := vast
-	if v.Total != nil {
-		total = *v.Total
-	}
-	for _, steady := range config.SteadyShares(total) {
+	all := whole{*cmp.Or(v.Total, &vast), v.Total != nil}
+	// Minimums and maximums bend the shares by an amount that depends on the cluster's size.
+	sharesKnown := all.known || !hasAbsoluteBounds(config.Root)
+	for _, steady := range config.SteadyShares(all.total) {
 		queue := Queue{
 			Path: steady.Path, Leaf: !steady.IsParent, Written: fmt.Sprintf("%gw", steady.Weight), Ordering: string(steady.Ordering),
 			Remarks: fairRemarks(steady.Queue, config),
 		}
-		p := partition{total: total, known: v.Total != nil}
-		queue.Maximum = p.amount(steady.Limit)
+		queue.Maximum = all.amount(steady.Limit)
 		if !steady.Min.IsZero() {
 			queue.Minimum = Amount{Resources: &steady.Min}
 		}
-		// Minimums and maximums bend the shares by an amount that depends on the cluster's size.
-		if p.known || !hasAbsoluteBounds(config.Root) {
-			queue.Share = p.amount(steady.Share)
+		if sharesKnown {
+			queue.Share = all.amount(steady.Share)
 			if queue.Leaf {
-				queue.Masters = p.amount(steady.MasterLimit.Min(total))
+				queue.Masters = all.amount(steady.MasterLimit.Min(all.total))
 			}
 		}
 		v.Queues = append(v.Queues, queue)
 	}
-	if v.Total == nil && hasAbsoluteBounds(config.Root) {
+	if !sharesKnown {
 		v.Warnings = append(v.Warnings, "Some queues have limits in MB, so their shares cannot be shown without the cluster's size.")
 	}
 	for _, path := range slices.Sorted(maps.Keys(config.Unborn)) {

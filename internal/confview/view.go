@@ -59,12 +59,6 @@ type Queue struct {
 	Remarks  []string `json:"remarks,omitempty"`
 }
 
-// Amount is an amount of resources, a fraction of the partition, or both.
-type Amount struct {
-	Resources *cluster.Resources `json:"resources,omitempty"`
-	Fraction  *float64           `json:"fraction,omitempty"`
-}
-
 // Input is what a view is made from.
 type Input struct {
 	Values       *settings.Values
@@ -81,7 +75,7 @@ func New(in Input) (*View, error) {
 	v := &View{
 		Format: 1, Hadoop: values.Version().String(), Rules: values.Version().Rules().String(), Nodes: len(in.Nodes),
 		Files: append([]hadoopconf.File{}, in.Report.Files...), Queues: []Queue{}, Settings: values.Entries(),
-		Warnings: append(Warnings(values, in.Report), in.Notes...), Unmodelled: Unmodelled(values, in.Report),
+		Warnings: append(Warnings(values, in.Report), in.Notes...), Unmodelled: unmodelled(values, in.Report),
 		extras: in.Extras, versionGiven: in.VersionGiven, values: values,
 	}
 	if len(in.Report.Files) > 0 && !in.Report.DescribesYARN() && len(in.Nodes) == 0 {
@@ -124,8 +118,8 @@ func Warnings(values *settings.Values, report *hadoopconf.Report) []string {
 	return warnings
 }
 
-// Unmodelled lists the scheduling keys that may affect the real cluster but do not affect results.
-func Unmodelled(values *settings.Values, report *hadoopconf.Report) []hadoopconf.Key {
+// unmodelled lists the scheduling keys that may affect the real cluster but do not affect results.
+func unmodelled(values *settings.Values, report *hadoopconf.Report) []hadoopconf.Key {
 	byName := map[string]hadoopconf.Key{}
 	for _, key := range report.Unknown {
 		byName[key.Name] = key

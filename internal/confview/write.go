@@ -114,7 +114,7 @@ func (v *View) amount(a Amount) string {
 	figures := make([]string, len(v.units()))
 	for i := range figures {
 		// Where only memory is configured, the rest is that of a cluster of unknown size.
-		if amount := a.Resources.Array()[i]; v.Total == nil && amount >= vast.Array()[i]/smallestFraction {
+		if amount := a.Resources.Array()[i]; v.Total == nil && isVast(amount) {
 			figures[i] = doc.None
 		} else {
 			figures[i] = doc.Count(amount)

@@ -61,7 +61,7 @@ func capacityRoom(config *capacity.Config, q *capacity.QueueConfig, parent *room
 		r.maximum = cluster.Resources{}
 	}
 	if q.UserLimitFactor > 0 && part.Guarantee.Memory > 0 {
-		r.perUser = cluster.MB(float64(part.Guarantee.Memory) * float64(q.UserLimitFactor))
+		r.perUser = cluster.MB(min(float64(part.Guarantee.Memory)*float64(q.UserLimitFactor), cluster.Boundless))
 	}
 	for _, child := range q.Children {
 		r.children = append(r.children, capacityRoom(config, child, r, label, parts))

@@ -8,6 +8,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/settings"
 )
 
 // node is a node's load, as the nodes reply gives it.
@@ -84,7 +85,7 @@ func (r *reading) findExtras(nodes []object) {
 	names := map[string]bool{}
 	for _, entry := range nodes {
 		for _, resource := range slices.Concat(entry.child("usedResource").resourceEntries(), entry.child("availableResource").resourceEntries()) {
-			if name := resource.text("name"); name != "memory-mb" && name != "vcores" && resource.amount("value") > 0 && !names[name] {
+			if name := resource.text("name"); name != settings.Memory && name != settings.VCores && resource.amount("value") > 0 && !names[name] {
 				names[name] = true
 				r.Extras = append(r.Extras, name)
 			}

@@ -22,17 +22,18 @@ type queueTree struct {
 	paths  map[string]string // of leaves, by short name
 }
 
-func readQueues(reply *reply) (*queueTree, error) {
+func (r *reading) readQueues(reply *reply) error {
 	info := reply.object(reply.root).child("schedulerInfo")
-	tree := &queueTree{fair: info.has("rootQueue"), paths: map[string]string{}}
+	r.Fair = info.has("rootQueue")
+	r.queues = &queueTree{fair: r.Fair, paths: map[string]string{}}
 	switch {
-	case tree.fair:
+	case r.Fair:
 		info = info.child("rootQueue")
 	case !info.has("queues"):
-		return nil, input.Place{File: reply.path}.Errorf("lists the queues of neither the Capacity nor the Fair Scheduler")
+		return input.Place{File: reply.path}.Errorf("lists the queues of neither the Capacity nor the Fair Scheduler")
 	}
-	tree.root = tree.read(info, "root", 0)
-	return tree, reply.err
+	r.queues.root = r.queues.read(info, "root", 0)
+	return reply.err
 }
 
 func (t *queueTree) read(info object, path string, depth int) *queue {

@@ -40,28 +40,39 @@ func find(dir string, names ...string) string {
 	return ""
 }
 
-// openReply reads the reply of /ws/v1/cluster/ENDPOINT, whose content is under the key wrapper.
-func openReply(dir, endpoint, wrapper string) (*reply, error) {
-	howToSave := "curl --fail -H 'Accept: application/json' -o " + endpoint + ".json http://RM:8088/ws/v1/cluster/" + endpoint
+func howToSave(endpoint string) string {
+	return "curl --fail -H 'Accept: application/json' -o " + endpoint + ".json http://RM:8088/ws/v1/cluster/" + endpoint
+}
+
+// openReply reads the saved reply of /ws/v1/cluster/ENDPOINT.
+func openReply(dir, endpoint string) (*reply, error) {
 	path := find(dir, endpoint+".json", endpoint)
 	if path == "" {
-		return nil, input.Place{File: dir}.Errorf("holds no %s.json; save it with %s", endpoint, howToSave)
+		return nil, input.Place{File: dir}.Errorf("holds no %s.json; save it with %s", endpoint, howToSave(endpoint))
 	}
 	data, err := input.ReadFile(path, maxReplySize)
 	if err != nil {
 		return nil, err
 	}
+	return parseReply(path, endpoint, data)
+}
+
+func parseReply(path, endpoint string, data []byte) (*reply, error) {
 	at := input.Place{File: path}
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return nil, at.Errorf("not JSON: perhaps XML, a login page or a standby's redirect; save it with %s -L", howToSave)
+		return nil, at.Errorf("not JSON: perhaps XML, a login page or a standby's redirect; save it with %s -L", howToSave(endpoint))
 	}
 	top, err := jsonfile.Parse(path, data)
 	if err != nil {
 		return nil, err
 	}
+	wrapper := endpoint
+	if endpoint == "info" {
+		wrapper = "clusterInfo"
+	}
 	root := top.Get(wrapper)
 	if !root.Exists() {
-		return nil, at.Errorf("not the %s reply, which starts with %q; save it with %s", endpoint, wrapper, howToSave)
+		return nil, at.Errorf("not the %s reply, which starts with %q; save it with %s", endpoint, wrapper, howToSave(endpoint))
 	}
 	return &reply{path: path, data: data, root: root}, nil
 }

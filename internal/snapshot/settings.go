@@ -95,7 +95,7 @@ func (f *filler) maximumAllocation(s *Snapshot) {
 }
 
 func (f *filler) minimumAllocation(resources object) {
-	keys := map[string]string{"memory-mb": settings.MinimumAllocationMB.Name(), "vcores": settings.MinimumAllocationVCores.Name()}
+	keys := map[string]string{settings.Memory: settings.MinimumAllocationMB.Name(), settings.VCores: settings.MinimumAllocationVCores.Name()}
 	for _, entry := range resources.resourceEntries() {
 		if key, ok := keys[entry.text("name")]; ok && entry.amount("minimumAllocation") > 0 {
 			f.set(key, entry.text("minimumAllocation"))

@@ -76,38 +76,38 @@ func Read(dir string) (*Snapshot, error) {
 	} else if !info.IsDir() {
 		return nil, input.Place{File: dir}.Errorf("a snapshot is a folder that holds scheduler.json, nodes.json and apps.json")
 	}
-	r := &reading{Snapshot: &Snapshot{Conf: confFiles(dir)}, nodeByName: map[string]cluster.NodeID{}}
+	s, err := readCluster(func(endpoint string) (*reply, error) { return openReply(dir, endpoint) })
+	if err != nil {
+		return nil, err
+	}
+	s.Conf = confFiles(dir)
 	if find(dir, "info.json", "info") != "" {
-		info, err := openReply(dir, "info", "clusterInfo")
+		info, err := openReply(dir, "info")
 		if err != nil {
 			return nil, err
 		}
-		r.Hadoop = info.object(info.root).text("resourceManagerVersion")
+		s.Hadoop = info.object(info.root).text("resourceManagerVersion")
 	}
-	scheduler, err := openReply(dir, "scheduler", "scheduler")
-	if err != nil {
-		return nil, err
+	return s, nil
+}
+
+// readCluster reads the queues, the nodes and the applications, each of which needs those before it.
+func readCluster(open func(endpoint string) (*reply, error)) (*Snapshot, error) {
+	r := &reading{Snapshot: &Snapshot{}, nodeByName: map[string]cluster.NodeID{}}
+	for _, part := range []struct {
+		endpoint string
+		read     func(*reply) error
+	}{{"scheduler", r.readQueues}, {"nodes", r.readNodes}, {"apps", r.readLoad}} {
+		reply, err := open(part.endpoint)
+		if err != nil {
+			return nil, err
+		}
+		if err := part.read(reply); err != nil {
+			return nil, err
+		}
+		r.Files = append(r.Files, reply.path)
 	}
-	if r.queues, err = readQueues(scheduler); err != nil {
-		return nil, err
-	}
-	r.Fair = r.queues.fair
-	nodes, err := openReply(dir, "nodes", "nodes")
-	if err != nil {
-		return nil, err
-	}
-	if err := r.readNodes(nodes); err != nil {
-		return nil, err
-	}
-	apps, err := openReply(dir, "apps", "apps")
-	if err != nil {
-		return nil, err
-	}
-	if err := r.readLoad(apps); err != nil {
-		return nil, err
-	}
-	r.Files = []string{scheduler.path, nodes.path, apps.path}
-	return r.Snapshot, scheduler.err
+	return r.Snapshot, r.queues.root.reply.err // the later parts read more of the queues' fields
 }
 
 func confFiles(dir string) []string {
@@ -121,58 +121,4 @@ func confFiles(dir string) []string {
 		}
 	}
 	return paths
-}
-
-// maxDisagreement is the share of the cluster's memory by which the nodes and apps replies may
-// differ. They are saved a moment apart; more than this means that one is stale or filtered.
-const maxDisagreement = 0.05
-
-func (r *reading) readLoad(reply *reply) error {
-	apps, err := r.readApps(reply)
-	if err != nil {
-		return err
-	}
-	var size, carried, held cluster.MB
-	for _, app := range apps {
-		held += app.total().Memory
-	}
-	r.place(apps)
-	for id, spec := range r.Nodes {
-		size, carried = size+spec.Size.Memory, carried+r.loads[id].used.Memory
-	}
-	pending, masters := int64(r.unplaceable), 0
-	for _, app := range apps {
-		r.Apps = append(r.Apps, app.App)
-		for _, ask := range app.Pending {
-			pending += int64(ask.Count)
-		}
-		if app.managed && len(app.Holding) == 0 {
-			masters++
-		}
-	}
-	if gap := max(held-carried, carried-held); float64(gap) > maxDisagreement*float64(size) {
-		return input.Place{File: reply.path}.Errorf("its applications hold %d MB but the nodes carry %d MB; "+
-			"save the replies again, one straight after the other, as a user who may view every application", held, carried)
-	} else if gap > 0 {
-		r.note("The snapshot's applications hold %d MB and its nodes carry %d MB; the applications' figure is used.", held, carried)
-	}
-	r.noteUnknownDemand(pending, masters)
-	return nil
-}
-
-func (r *reading) noteUnknownDemand(pending int64, waitingMasters int) {
-	if waitingMasters > 0 {
-		r.note("%d of the snapshot's applications have no master yet; what they will ask for once it runs is unknown, and taken as nothing.", waitingMasters)
-	}
-	if r.unplaceable > 0 {
-		r.note("%d pending containers in the snapshot are tied to a rack or an absent node, and are left out.", r.unplaceable)
-	}
-	var queued int64
-	for _, leaf := range r.queues.leaves {
-		queued += leaf.amount("pendingContainers")
-	}
-	if pending == 0 && queued > int64(waitingMasters) {
-		r.note("The snapshot's queues have %d containers pending but its applications list no requests, so that demand is left out; "+
-			"save the apps reply without deSelects.", queued)
-	}
 }

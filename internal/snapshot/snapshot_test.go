@@ -13,6 +13,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/settings"
 	"allocbench/workloads"
 )
 
@@ -183,12 +184,29 @@ func TestGPUsStayOnTheNodesThatUseThem(t *testing.T) {
 	}
 }
 
+// FuzzRead checks that replies are either bad input, or give a load that its nodes can carry.
 func FuzzRead(f *testing.F) {
 	f.Add(terse["scheduler.json"], terse["nodes.json"], terse["apps.json"])
-	dir := f.TempDir()
+	for _, scheduler := range []string{
+		`{'rootQueue': {'childQueues': {'queue': [{'queueName': 'root.etl', 'amUsedResources': {'memory': 2048, 'vCores': 1}}]}}}`,
+		`{'queues': {'queue': [{'queueName': 'etl', 'mode': 'weight', 'nodeLabels': ['*'], 'userLimit': 50, 'maximumAllocation': {'memory': 4096, 'vCores': 2},
+			'capacities': {'queueCapacitiesByPartition': [{'weight': 2, 'maxCapacity': 90}, {'partitionName': 'x', 'configuredMinResource': {'memory': 0}}]}}]}}`,
+	} {
+		f.Add(`{'scheduler': {'schedulerInfo': `+scheduler+`}}`, terse["nodes.json"], terse["apps.json"])
+	}
 	f.Fuzz(func(t *testing.T, scheduler, nodes, apps string) {
-		_, err := Read(replies{"scheduler.json": scheduler, "nodes.json": nodes, "apps.json": apps}.write(t, dir))
-		if err != nil && !input.IsError(err) {
+		texts := map[string]string{"scheduler": scheduler, "nodes": nodes, "apps": apps}
+		s, err := readCluster(func(endpoint string) (*reply, error) {
+			return parseReply(endpoint, endpoint, []byte(strings.ReplaceAll(texts[endpoint], "'", `"`)))
+		})
+		values := settings.New(settings.DefaultVersion)
+		if err == nil {
+			err = s.Complete(values, true)
+		}
+		if err == nil {
+			err = Check(s.Apps, s.Nodes, values, s.Extras)
+		}
+		if err != nil && (!input.IsError(err) || strings.Contains(err.Error(), "carries more than its")) {
 			t.Error(err)
 		}
 	})

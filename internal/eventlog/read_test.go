@@ -227,7 +227,9 @@ func TestBadLogs(t *testing.T) {
 		"password=secret\n":     "log:1: not a Spark event log",
 		"{\n\"secret\": 1\n}\n": "log:1: not one whole JSON object",
 		startEvent + startEvent: "log:2: a second application",
-		strings.Replace(startEvent, "1000", `"secret"`, 1): "log:1: the event needs a Timestamp",
+		strings.Replace(startEvent, "1000", `"secret"`, 1):                                         "log:1: the event needs a Timestamp",
+		strings.Replace(startEvent, "1000", strings.Repeat("[", MaxEventSize-100), 1) + startEvent: "log:1: not one whole JSON object",
+
 		"ZV\x01":                              "lzf codec is not supported",
 		"PK\x03\x04":                          "unzip it first",
 		lz4Magic + strings.Repeat("\x25", 13): "larger than the limit of 16 MB",
@@ -245,6 +247,10 @@ func FuzzRead(f *testing.F) {
 	for _, compress := range codecs {
 		f.Add(compress([]byte(startEvent + `{"Event":"SparkListenerExecutorAdded","Timestamp":2000,"Executor ID":"1"}`)))
 	}
+	f.Add([]byte(`{"Event":"SparkListenerEnvironmentUpdate","Spark Properties":{"spark.master":"yarn-client","spark.executor.cores":"${spark.a}","spark.a":"2"}}
+{"Event":"SparkListenerBlockManagerAdded","Block Manager ID":{"Executor ID":"driver"},"Timestamp":1}
+` + startEvent + `{"Event":"SparkListenerExecutorAdded","Timestamp":2,"Executor ID":"1","Executor Info":{"Host":"h","Request Time":1}}
+{"Event":"SparkListenerExecutorRemoved","Timestamp":3,"Executor ID":"1"}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r := newReader("log")
 		if err := r.readPart("log", bytes.NewReader(data)); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !input.IsError(err) {

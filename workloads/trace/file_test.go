@@ -144,6 +144,29 @@ func TestNodeFileResolvesHostsAndKeepsNoNames(t *testing.T) {
 	}
 }
 
+func TestRacksMayShareANodeName(t *testing.T) {
+	path := save(t, `{"job.tasks": [{"duration.ms": 1, "container.host": "/a/n"}]}
+		{"job.tasks": [{"duration.ms": 1, "container.host": "/b/n"}, {"duration.ms": 1, "container.host": "/b/N"}]}
+		{"job.tasks": [{"duration.ms": 1, "container.host": "n"}]}`)
+	listed, err := ReadNodes(save(t, `{"rack": "a", "nodes": [{"node": "n"}]} {"rack": "/b", "nodes": [{"node": "n"}]}`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, on := range []Cluster{{FromTrace: true}, {Nodes: listed}} {
+		file := open(t, path, on)
+		var preferred []cluster.NodeID
+		for _, job := range collect(t, file.Jobs()) {
+			preferred = append(preferred, job.Stages[0][0].Prefer...)
+		}
+		if len(file.Nodes.Specs) != 2 || !slices.Equal(preferred, []cluster.NodeID{0, 1, 0}) {
+			t.Errorf("the jobs prefer %v of %v", preferred, file.Nodes.Specs)
+		}
+	}
+	if _, err := ReadNodes(save(t, `{"rack": "a", "nodes": [{"node": "n"}, {"node": "n"}]}`), nil); !input.IsError(err) {
+		t.Errorf("a node that is twice in one rack gives %v", err)
+	}
+}
+
 func TestFaultsNameTheLine(t *testing.T) {
 	edit := func(old, with string) string { return strings.Replace(slsSample, old, with, 1) }
 	for _, c := range []struct{ text, want string }{
@@ -229,8 +252,11 @@ func FuzzOpen(f *testing.F) {
 	for _, seed := range []string{slsSample, dynoSample, nodeSample, "[{}]", "[", "]"} {
 		f.Add(seed)
 	}
+	path := filepath.Join(f.TempDir(), "t.json")
 	f.Fuzz(func(t *testing.T, text string) {
-		path := save(t, text)
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
 		if _, err := ReadNodes(path, nil); err != nil && !input.IsError(err) {
 			t.Fatal(err)
 		}

@@ -35,6 +35,12 @@ type Group struct {
 	Seed uint64
 }
 
+// The priorities that MapReduce and SLS give their two stages.
+const (
+	mapPriority    = 20
+	reducePriority = 10
+)
+
 // Run is a number of tasks that run equally long.
 type Run struct {
 	Count int

@@ -1,10 +1,13 @@
 package trace
 
 import (
+	"math"
 	"time"
 
 	"allocbench/workloads"
 )
+
+const day = 24 * time.Hour
 
 // The limits of a trace. Past one, it is refused before anything runs.
 const (
@@ -17,7 +20,7 @@ const (
 
 	maxRecordBytes = 128 << 20 // one application's JSON
 	maxNameBytes   = 1000
-	maxAmount      = 1 << 40 // of one resource
+	maxAmount      = math.MaxInt32 // of one resource, as in SLS
 	// maxLateBytes bounds the applications that are kept in memory because they are out of time order.
 	maxLateBytes = 256 << 20
 )

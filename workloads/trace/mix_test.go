@@ -123,3 +123,33 @@ func TestImpossibleMixesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// FuzzMix checks that a mix is either refused, or gives the jobs that its summary promises, in order.
+func FuzzMix(f *testing.F) {
+	f.Add(int64(time.Hour), int64(time.Minute), int64(time.Second), 0.8, 0.5, 3.0, 10, 2000, uint64(1))
+	f.Add(int64(1), int64(day), int64(0), 1e-300, 0.9, 1e-300, 1, 1, uint64(2))
+	f.Fuzz(func(t *testing.T, span, taskTime, masterStart int64, load, swing, weight float64, tasks, maxTasks int, seed uint64) {
+		mix := testMix()
+		mix.Span, mix.TaskTime, mix.MasterStart = time.Duration(span), time.Duration(taskTime), time.Duration(masterStart)
+		mix.Memory, mix.Load, mix.Swing, mix.Queues[0].Weight, mix.Tasks, mix.MaxTasks = 8192, load, swing, weight, tasks, maxTasks
+		if load*float64(span) > 1000*float64(taskTime) {
+			return // too many jobs to be quick
+		}
+		g, err := NewGenerator(mix, seed)
+		if err != nil {
+			return
+		}
+		var last time.Duration
+		var containers int64
+		jobs := collect(t, g.Jobs())
+		for _, job := range jobs {
+			if job.At < last || job.At > mix.Span || job.Requested < 1 || job.Requested > maxTasks {
+				t.Fatalf("after %v comes %+v", last, job)
+			}
+			last, containers = job.At, containers+int64(job.Requested)
+		}
+		if len(jobs) == 0 || containers != g.Containers {
+			t.Fatalf("%d jobs with %d containers, but the summary is %+v", len(jobs), containers, g.Summary)
+		}
+	})
+}

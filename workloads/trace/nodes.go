@@ -21,12 +21,35 @@ type Nodes struct {
 	Extras cluster.Extras
 	Notes  []string
 
-	byName map[string]cluster.NodeID
+	byHost map[host]cluster.NodeID
+	byName map[string]cluster.NodeID // the first of that name
 	racks  map[string]string
 }
 
+// host identifies a node. As in SLS, nodes in different racks may have the same name.
+type host struct{ rack, name string }
+
+func newHost(rack, name string) host {
+	return host{strings.ToLower(strings.Trim(rack, "/")), strings.ToLower(name)}
+}
+
+// splitHost splits /switch/rack/host.
+func splitHost(path string) host {
+	cut := strings.LastIndexByte(path, '/')
+	return newHost(path[:max(0, cut)], path[cut+1:])
+}
+
+// find falls back on the name alone, which is all of a preference that YARN sees.
+func (n *Nodes) find(h host) (cluster.NodeID, bool) {
+	id, ok := n.byHost[h]
+	if !ok {
+		id, ok = n.byName[h.name]
+	}
+	return id, ok
+}
+
 func newNodes() *Nodes {
-	return &Nodes{byName: map[string]cluster.NodeID{}, racks: map[string]string{}}
+	return &Nodes{byHost: map[host]cluster.NodeID{}, byName: map[string]cluster.NodeID{}, racks: map[string]string{}}
 }
 
 // ReadNodes reads an SLS node file. Extras are the named resources that the cluster has already.
@@ -62,7 +85,7 @@ func (f *fields) rack(nodes *Nodes, record gjson.Result) {
 	for v := range f.members(record, "a rack") {
 		switch v.key {
 		case "rack":
-			rack = strings.Trim(f.name(v), "/")
+			rack = f.name(v)
 		case "nodes":
 			list = v
 		default:
@@ -76,13 +99,11 @@ func (f *fields) rack(nodes *Nodes, record gjson.Result) {
 	for item := range f.items(list) {
 		name, spec := f.node(item)
 		if name == "" {
-			name = "/" + rack // SLS too makes one node of the nameless entries in a rack
 			f.note("an entry with no node name counts as a node, as in SLS")
 		}
-		if _, listed := nodes.byName[name]; listed {
-			f.fail(item, "this node is listed twice")
+		if !f.addNode(nodes, item, newHost(rack, name), spec) {
+			f.fail(item, "this node is listed twice; give each node of a rack a name of its own")
 		}
-		f.addNode(nodes, item, rack, name, spec)
 	}
 }
 
@@ -90,7 +111,7 @@ func (f *fields) node(item gjson.Result) (name string, spec cluster.NodeSpec) {
 	for v := range f.members(item, "a node") {
 		switch v.key {
 		case "node":
-			name = strings.ToLower(f.name(v))
+			name = f.name(v)
 		case "labels":
 			first, rest, _ := strings.Cut(f.name(v), ",")
 			label, _, _ := strings.Cut(first, "(")
@@ -118,35 +139,23 @@ func (f *fields) node(item gjson.Result) (name string, spec cluster.NodeSpec) {
 	return name, spec
 }
 
-// addNode adds a node unless it is there already.
-func (f *fields) addNode(nodes *Nodes, at gjson.Result, rack, name string, spec cluster.NodeSpec) {
-	if _, listed := nodes.byName[name]; listed {
-		return
+// addNode adds a node unless it is there already, and reports whether it did.
+func (f *fields) addNode(nodes *Nodes, at gjson.Result, h host, spec cluster.NodeSpec) bool {
+	if _, listed := nodes.byHost[h]; listed {
+		return false
 	}
 	if len(nodes.Specs) == MaxNodes {
 		f.fail(at, "more than the limit of %d nodes", MaxNodes)
-		return
+		return false
 	}
-	if nodes.racks[rack] == "" {
-		nodes.racks[rack] = "rack" + strconv.Itoa(len(nodes.racks)+1)
+	if nodes.racks[h.rack] == "" {
+		nodes.racks[h.rack] = "rack" + strconv.Itoa(len(nodes.racks)+1)
 	}
-	spec.Rack = nodes.racks[rack]
-	nodes.byName[name] = cluster.NodeID(len(nodes.Specs))
-	nodes.Specs = append(nodes.Specs, spec)
-}
-
-// declare adds the nodes of a num.nodes record, under the names that SLS gives them.
-func (p *parser) declare(at gjson.Result, nodes, racks int) {
-	if !p.learning {
-		return
+	spec.Rack = nodes.racks[h.rack]
+	id := cluster.NodeID(len(nodes.Specs))
+	if _, named := nodes.byName[h.name]; !named {
+		nodes.byName[h.name] = id
 	}
-	for i := range nodes {
-		p.addNode(p.nodes, at, "rack"+strconv.Itoa(i%max(1, racks)), "node"+strconv.Itoa(i), cluster.NodeSpec{})
-	}
-}
-
-// splitHost splits /switch/rack/host.
-func splitHost(path string) (rack, name string) {
-	cut := strings.LastIndexByte(path, '/')
-	return strings.Trim(path[:max(0, cut)], "/"), strings.ToLower(path[cut+1:])
+	nodes.byHost[h], nodes.Specs = id, append(nodes.Specs, spec)
+	return true
 }

@@ -4,8 +4,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"allocbench/allocator/cluster"
 )
 
 // Format is the kind of a trace file.
@@ -77,24 +75,4 @@ func (p *parser) addTasks(job *Job, group *Group, at gjson.Result, count int, ru
 	if job.Requested += count; job.Requested > MaxTasks {
 		p.fail(at, "this application passes the limit of %d containers", MaxTasks)
 	}
-}
-
-// locate returns the node that a task's host stands for.
-func (p *parser) locate(at gjson.Result, host string) (cluster.NodeID, bool) {
-	if host == "" {
-		return 0, false
-	}
-	if p.nodes == nil {
-		p.note("container.host is ignored, because the nodes are not the trace's own")
-		return 0, false
-	}
-	rack, name := splitHost(host)
-	if p.learning {
-		p.addNode(p.nodes, at, rack, name, cluster.NodeSpec{})
-	}
-	id, ok := p.nodes.byName[name]
-	if !ok {
-		p.note("container.host is ignored where the node file does not list the host")
-	}
-	return id, ok
 }

@@ -7,9 +7,9 @@ import (
 	"allocbench/workloads"
 )
 
-// PollInterval is how often a replayed master calls the ResourceManager. MapReduce, SLS and DynoYARN
+// pollInterval is how often a replayed master calls the ResourceManager. MapReduce, SLS and DynoYARN
 // all default to it.
-const PollInterval = time.Second
+const pollInterval = time.Second
 
 // Replay turns jobs into applications.
 func Replay(jobs Jobs) workloads.Source { return source{jobs} }
@@ -67,7 +67,7 @@ func (m *master) Step(now time.Duration, session workloads.Session) workloads.Wa
 		}
 		due := m.askForDueGroups(now)
 		if called && len(m.asks) == 0 && len(m.surplus) == 0 {
-			return workloads.Wait{Until: due, Poll: PollInterval, Stuck: due == workloads.Never && len(m.running) == 0}
+			return workloads.Wait{Until: due, Poll: pollInterval, Stuck: due == workloads.Never && len(m.running) == 0}
 		}
 		reply := session.Allocate(m.asks, m.surplus)
 		m.asks, m.surplus = m.asks[:0], m.surplus[:0]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -180,4 +181,37 @@ func (p *parser) slsTask(item gjson.Result) slsTask {
 		p.fail(item, "this task needs a positive container.duration.ms, or a container.end.ms after its container.start.ms")
 	}
 	return task
+}
+
+// declare adds the nodes of a num.nodes record, under the names that SLS gives them.
+func (p *parser) declare(at gjson.Result, nodes, racks int) {
+	if !p.learning {
+		return
+	}
+	for i := range nodes {
+		p.addNode(p.nodes, at, host{"rack" + strconv.Itoa(i%max(1, racks)), "node" + strconv.Itoa(i)}, cluster.NodeSpec{})
+	}
+}
+
+// locate returns the node that a task's host stands for.
+func (p *parser) locate(at gjson.Result, path string) (cluster.NodeID, bool) {
+	if path == "" {
+		return 0, false
+	}
+	if p.nodes == nil {
+		p.note("container.host is ignored, because the nodes are not the trace's own")
+		return 0, false
+	}
+	h := splitHost(path)
+	if p.learning {
+		// A host without its rack is a new node only if none has its name.
+		if _, named := p.nodes.byName[h.name]; h.rack != "" || !named {
+			p.addNode(p.nodes, at, h, cluster.NodeSpec{})
+		}
+	}
+	id, ok := p.nodes.find(h)
+	if !ok {
+		p.note("container.host is ignored where the node file does not list the host")
+	}
+	return id, ok
 }

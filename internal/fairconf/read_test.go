@@ -209,5 +209,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(weighted)
 	f.Add(file(""))
 	f.Add(file(`<queue name="a"><maxChildResources>40% memory, 6% cpu</maxChildResources><reservation/></queue>`))
+	f.Add(file(`<queue name="a"><minResources>1 mb, 1 vcores</minResources><maxResources>memory-mb=2, vcores=2</maxResources></queue>
+		<queuePlacementPolicy><rule name="primaryGroup" create="false"/><rule name="reject"/></queuePlacementPolicy>`))
 	f.Fuzz(checkRoundTrip)
 }

@@ -44,7 +44,7 @@ func (m Mutant) overlay(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
-	folder, replace := t.TempDir(), map[string]string{}
+	replace := map[string]string{}
 	for change := &m; change != nil; change = change.Also {
 		path, err := filepath.Abs(change.File)
 		must(err)
@@ -53,12 +53,12 @@ func (m Mutant) overlay(t *testing.T) string {
 		if n := strings.Count(string(source), change.Old); n != 1 {
 			t.Fatalf("%q occurs %d times in %s, not once", change.Old, n, change.File)
 		}
-		replace[path] = filepath.Join(folder, filepath.Base(path))
+		replace[path] = filepath.Join(t.TempDir(), filepath.Base(path))
 		must(os.WriteFile(replace[path], []byte(strings.Replace(string(source), change.Old, change.New, 1)), 0o600))
 	}
 	text, err := json.Marshal(map[string]any{"Replace": replace})
 	must(err)
-	overlay := filepath.Join(folder, "overlay.json")
+	overlay := filepath.Join(t.TempDir(), "overlay.json")
 	must(os.WriteFile(overlay, text, 0o600))
 	return overlay
 }

@@ -184,10 +184,34 @@ func TestEveryDeclarationIsFoundAndTakesItsCandidates(t *testing.T) {
 	}
 }
 
+func FuzzParseVersion(f *testing.F) {
+	f.Add("3.3.6-amzn-1")
+	f.Add("v2.10.x")
+	f.Fuzz(func(t *testing.T, text string) {
+		if v, err := settings.ParseVersion(text); err == nil && version(t, v.String()) != v {
+			t.Errorf("%v does not read back as itself", v)
+		}
+	})
+}
+
+// FuzzSet reaches every setting's parser.
 func FuzzSet(f *testing.F) {
 	all := settings.All()
 	for i, value := range []string{"1", "-0x", "[memory=1Gi,vcores=2w]", "[", "1e400", "a,,b", "200us", " x", "memory=1G", "0X\xde"} {
 		f.Add(uint16(i*37), cs+"root..capacity", value)
+	}
+	for key, value := range map[string]string{
+		settings.SparkPoolsFile.Name():                 "/ 0",
+		settings.FairPlacement.Name():                  "specified create=false, nestedUserQueue in default queue=a%20b, default",
+		settings.FairMaxResources.Name("root.a"):       "1024 mb, 2 vcores",
+		settings.FairMaxResources.Name("root.b"):       "40% memory, 60% cpu",
+		settings.FairMaxResources.Name("root.c"):       "memory-mb=40%, vcores=60%",
+		settings.QueueCapacity.Name("root.a"):          "[memory=1Gi,vcores=2w,gpu=5%]",
+		settings.QueueMaximumAllocation.Name("root.a"): "memory=1G,gpu=1",
+		settings.SparkExecutor.Memory.Name():           "1536m",
+		settings.SparkIdleTimeout.Name():               "2min",
+	} {
+		f.Add(uint16(0), key, value)
 	}
 	f.Fuzz(func(t *testing.T, pick uint16, anyKey, value string) {
 		for _, key := range []string{anyKey, example(all[int(pick)%len(all)])} {

@@ -40,16 +40,14 @@ type Entries interface {
 
 // Decode reads the one document in data into the struct that out points to. Errors name file.
 func Decode(file string, data []byte, out any) error {
-	var document, second yaml.Node
+	var document yaml.Node
 	parser := yaml.NewDecoder(bytes.NewReader(data))
 	if err := parser.Decode(&document); err != nil {
 		return syntaxError(file, err)
 	}
 	d := &decoder{file: file}
-	if err := parser.Decode(&second); err == nil && !isNull(second.Content[0]) {
-		return d.place(&second).Errorf("a second YAML document starts here; keep one per file")
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		return syntaxError(file, err)
+	if err := d.refuseMore(parser); err != nil {
+		return err
 	}
 	if err := d.measure(document.Content[0], 0); err != nil {
 		return err
@@ -79,6 +77,21 @@ type decoder struct {
 
 func (d *decoder) place(node *yaml.Node) input.Place {
 	return input.Place{File: d.file, Line: node.Line}
+}
+
+// refuseMore allows only empty documents after the first, such as a closing --- makes.
+func (d *decoder) refuseMore(parser *yaml.Decoder) error {
+	for {
+		var document yaml.Node
+		switch err := parser.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return syntaxError(d.file, err)
+		case !isNull(document.Content[0]):
+			return d.place(&document).Errorf("a second YAML document starts here; keep one per file")
+		}
+	}
 }
 
 // measure refuses a document that is too large or deep when expanded, which covers alias cycles.
@@ -216,42 +229,4 @@ func (d *decoder) eachPair(node *yaml.Node, f field, visit func(key, value *yaml
 		}
 	}
 	return nil
-}
-
-// Set assigns text to the field with this key in the struct that out points to, under the rules that
-// Decode applies. A list is separated by commas.
-func Set(out any, key, text string, place input.Place) error {
-	value := reflect.ValueOf(out).Elem()
-	member, err := fieldsOf(value.Type()).find(key)
-	if err == nil {
-		err = setText(value.FieldByIndex(member.index), text, member)
-	}
-	if err != nil {
-		return place.Errorf("%w", err)
-	}
-	if placed, ok := out.(Placed); ok {
-		placed.SetPlace(member.name, place)
-	}
-	return nil
-}
-
-func setText(out reflect.Value, text string, f field) error {
-	if strings.TrimSpace(text) == "" {
-		return errors.New("a value is missing")
-	}
-	switch out.Kind() {
-	case reflect.Pointer:
-		out.Set(reflect.New(out.Type().Elem()))
-		return setText(out.Elem(), text, f)
-	case reflect.Slice:
-		items := strings.Split(text, ",")
-		out.Set(reflect.MakeSlice(out.Type(), len(items), len(items)))
-		for i, item := range items {
-			if err := setText(out.Index(i), item, f); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return setScalar(out, text, f)
 }

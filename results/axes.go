@@ -169,17 +169,23 @@ func (a Axes) table(columns ...string) *doc.Table {
 	return doc.NewTable(append(header, columns...)...)
 }
 
-// row starts a row of such a table.
+// row starts a row of such a table, and marks the allocator that the user has today.
 func (a Axes) row(c *Cell, rest ...string) []string {
-	var row []string
-	for _, axis := range a {
-		value := axis.Value(c)
+	row := a.values(c)
+	for i, axis := range a {
 		if axis.Kind == ByAllocator && c.Today {
-			value += " (today)"
+			row[i] += " (today)"
 		}
-		row = append(row, value)
 	}
 	return append(row, rest...)
+}
+
+func (a Axes) values(c *Cell) []string {
+	values := make([]string, len(a))
+	for i, axis := range a {
+		values[i] = axis.Value(c)
+	}
+	return values
 }
 
 // pair is two cells that differ on one axis only.

@@ -106,3 +106,20 @@ func TestWhatCannotBeCompared(t *testing.T) {
 		t.Errorf("throughput against a trace: %v", err)
 	}
 }
+
+func TestCSVNamesAllocatorsPlainly(t *testing.T) {
+	run := changed("latency", func(c *results.Cell, _ *results.Trial) { c.Today = c.Allocator == results.Sync })
+	var out bytes.Buffer
+	if err := compare(t, run, run).Write(&out, results.CSV); err != nil || !strings.Contains(out.String(), "\n100,sync,runtime,") {
+		t.Errorf("got %v and:\n%s", err, &out)
+	}
+}
+
+func TestAWindowThatGrantsNothingHasNoBetterLatency(t *testing.T) {
+	stalled := changed("steady", func(_ *results.Cell, t *results.Trial) { *t.Steady = results.Steady{Window: 1} })
+	for _, change := range compare(t, resultstest.Runs()["steady"], stalled).Changes {
+		if change.Measure == "p99 latency" && change.Verdict != results.Worse {
+			t.Errorf("%v: %s", change, change.Verdict)
+		}
+	}
+}

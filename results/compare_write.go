@@ -104,9 +104,8 @@ func (c *Comparison) sections() []doc.Section {
 func (c *Comparison) flatTable() *doc.Table {
 	table := c.axes.table("measure", "a", "b", "change", "low", "high", "verdict")
 	for _, change := range c.Changes {
-		row := c.axes.row(change.cells.base, change.Measure)
-		row = append(row, exactOrBlank(change.A, change.B, change.Change, change.Low, change.High)...)
-		table.Row(append(row, string(change.Verdict))...)
+		figures := exactOrBlank(change.A, change.B, change.Change, change.Low, change.High)
+		table.Row(slices.Concat(c.axes.values(change.cells.base), []string{change.Measure}, figures, []string{string(change.Verdict)})...)
 	}
 	return table
 }

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"slices"
 	"strconv"
 
 	"allocbench/results/doc"
@@ -21,7 +22,7 @@ func (r *Run) flatTable() *doc.Table {
 	}
 	table := doc.NewTable(append(header, "grants_per_s", "container_wait_s", "app_wait_s", "killed", "published_run", "published_s")...)
 	for _, c := range cells {
-		row := append([]string{r.Name, c.Variant}, swept.row(c)...)
+		row := append([]string{r.Name, c.Variant}, swept.values(c)...)
 		row = append(row, string(c.Target), c.Allocator, strconv.Itoa(len(c.Apps)), strconv.Itoa(c.Requested), strconv.Itoa(c.Granted),
 			causeText(c.LimitedBy), strconv.Itoa(len(c.Trials)), strconv.Itoa(c.Unfinished), strconv.FormatBool(r.Partial))
 		for _, stat := range []*Stat{c.FullAllocation, c.Acquired, c.Ready, c.Runtime} {
@@ -39,7 +40,7 @@ func (r *Run) flatTable() *doc.Table {
 			table.Row(row...)
 		}
 		for _, figure := range c.Published {
-			table.Row(append(row[:len(row):len(row)], figure.Run, exact(figure.Runtime))...)
+			table.Row(append(slices.Clip(row), figure.Run, exact(figure.Runtime))...)
 		}
 	}
 	return table

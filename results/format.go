@@ -63,5 +63,5 @@ func (r *Run) printed() []doc.Section {
 	if r.SectionsOnly {
 		return sections
 	}
-	return append(sections, r.Tables()...)
+	return append(sections, r.tables(false)...)
 }

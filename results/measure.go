@@ -93,7 +93,12 @@ var (
 	}
 	tailLatency = Measure{
 		Name: "p99 latency", IsTime: true,
-		Of: steady(func(s *Steady) float64 { return float64(s.Latency.P99) }),
+		Of: perTrial(func(t *Trial) (float64, bool) {
+			if t.Steady == nil {
+				return 0, false
+			}
+			return float64(t.Steady.Latency.P99), t.Steady.Latency.N > 0
+		}),
 	}
 	containerWait = Measure{
 		Name: "mean container wait", IsTime: true,

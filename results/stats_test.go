@@ -111,3 +111,11 @@ func TestRatioIntervalCoversTheTruth(t *testing.T) {
 		}
 	}
 }
+
+func TestATrialWithoutWaitsDoesNotShortenTheMean(t *testing.T) {
+	served := results.QueueTrial{Queue: "root.a", Wait: results.Quantiles{N: 10, Mean: 4, P50: 3, P95: 8, P99: 9}}
+	cell := results.Cell{Trials: []results.Trial{{Queues: []results.QueueTrial{served}}, {Queues: []results.QueueTrial{{Queue: "root.a"}}}}}
+	if diff := cmp.Diff([]results.QueueTrial{served}, cell.Queues()); diff != "" {
+		t.Error(diff)
+	}
+}

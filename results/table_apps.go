@@ -10,7 +10,7 @@ import (
 // applications has a table of counts, unless every application simply got what it asked for, and
 // one of times.
 func (v view) applications() doc.Section {
-	if v.crowded() || !slices.ContainsFunc(v.cells, (*Cell).IsShared) {
+	if !slices.ContainsFunc(v.cells, (*Cell).IsShared) {
 		return doc.Section{}
 	}
 	cells := Where(v.cells, (*Cell).IsRequest)
@@ -155,9 +155,6 @@ func (c *Cell) appName(name string) string {
 }
 
 func (v view) jobs() doc.Section {
-	if v.crowded() {
-		return doc.Section{}
-	}
 	table := v.axes.table("app", "job", "pool", "tasks", "rerun", "first task", "completed")
 	omitted, telling := 0, v.detailed
 	for _, c := range v.cells {

@@ -7,16 +7,10 @@ import (
 	"allocbench/results/doc"
 )
 
-// crowded reports whether a sweep has so many cells that a terminal shows only its own table.
-func (v view) crowded() bool {
-	const rows = 32
-	return !v.detailed && len(v.cells) > rows && len(v.axes.Only(BySweep)) > 0
-}
-
 func (v view) latency() doc.Section {
 	cells := Where(v.cells, (*Cell).IsRequest)
 	shared := slices.ContainsFunc(cells, (*Cell).IsShared)
-	if len(cells) == 0 || v.crowded() || shared && !slices.ContainsFunc(cells, (*Cell).EverFull) {
+	if len(cells) == 0 || shared && !slices.ContainsFunc(cells, (*Cell).EverFull) {
 		return doc.Section{}
 	}
 	// The containers column stands where its axis would, and also tells of a shortfall.
@@ -47,8 +41,7 @@ func (v view) latency() doc.Section {
 func (v view) speedUp() doc.Section {
 	measure, axes := Headline(v.cells), v.axes.Without(ByAllocator)
 	pairs := pairUp(v.cells, ByAllocator, Sync, Async)
-	if v.crowded() || !slices.ContainsFunc(pairs, func(p pair) bool { _, ok := p.speedUp(measure); return ok }) ||
-		measure.Name == containersGranted.Name {
+	if measure.Name == containersGranted.Name || !slices.ContainsFunc(pairs, func(p pair) bool { _, ok := p.speedUp(measure); return ok }) {
 		return doc.Section{}
 	}
 	table := axes.table(Sync, Async, "saved", "speed-up", "95% interval", "runtime saved")
@@ -103,7 +96,7 @@ func (v view) stages() doc.Section {
 	cells := Where(v.cells, func(c *Cell) bool {
 		return c.IsRequest() && !c.IsShared() && (v.detailed || len(c.Published) == 0)
 	})
-	if v.crowded() || !anyApp(cells, func(app *AppTrial) bool { return app.FirstGrant != nil }) {
+	if !anyApp(cells, func(app *AppTrial) bool { return app.FirstGrant != nil }) {
 		return doc.Section{}
 	}
 	table := v.axes.table("first grant", "full allocation", "acquired", "ready", "runtime")

@@ -123,17 +123,15 @@ func queuesAgainstHadoop(pairs []pair, axes Axes) *doc.Table {
 		}
 		for _, queue := range p.base.Queues() {
 			model, hadoop := predicted[queue.Queue].Wait, queue.Wait
-			table.Row(axes.row(p.other, queue.Queue,
-				doc.Duration(model.P50), doc.Duration(hadoop.P50), relative(model.P50, hadoop.P50),
-				doc.Duration(model.P95), doc.Duration(hadoop.P95), relative(model.P95, hadoop.P95))...)
+			against := func(predicted, reference Seconds) []string {
+				relative := doc.None
+				if model.N > 0 && reference > 0 {
+					relative = doc.Change(float64(predicted/reference) - 1)
+				}
+				return []string{model.format(predicted), hadoop.format(reference), relative}
+			}
+			table.Row(slices.Concat(axes.row(p.other, queue.Queue), against(model.P50, hadoop.P50), against(model.P95, hadoop.P95))...)
 		}
 	}
 	return table
-}
-
-func relative(value, reference Seconds) string {
-	if reference <= 0 {
-		return doc.None
-	}
-	return doc.Change(float64(value/reference) - 1)
 }

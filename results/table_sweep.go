@@ -24,9 +24,9 @@ func (v view) sweep() doc.Section {
 			for _, c := range group {
 				if column := slices.Index(values, across.Value(c)); column >= 0 {
 					figures[column] = c.figure(measure)
-					incomplete = incomplete || isIncomplete(figures[column])
 				}
 			}
+			incomplete = incomplete || hasIncomplete(figures)
 			table.Row(down.row(group[0], figures...)...)
 		}
 		section.Add(table.Block())

@@ -2,16 +2,14 @@ package results
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"allocbench/results/doc"
 )
 
-// Tables returns the sections that the cells call for, as a terminal shows them.
-func (r *Run) Tables() []doc.Section { return r.tables(false) }
-
-// AllTables is Tables with the detail that only report.html has room for.
+// AllTables returns the sections that the cells call for, with the detail that only report.html has room for.
 func (r *Run) AllTables() []doc.Section { return r.tables(true) }
 
 // view is one target's cells on their way into tables.
@@ -26,10 +24,7 @@ func (r *Run) tables(detailed bool) []doc.Section {
 	var sections []doc.Section
 	for _, ofTarget := range (Axes{{Kind: ByTarget}}).Group(cells) {
 		v := view{cells: ofTarget, axes: columnsFor(ofTarget), detailed: detailed}
-		for _, section := range []doc.Section{
-			v.sweep(), v.latency(), v.speedUp(), v.published(), v.stages(), v.applications(), v.jobs(), v.pools(),
-			v.steady(), v.trace(), v.queues(), v.contention(), v.cost(),
-		} {
+		for _, section := range v.sections() {
 			if len(section.Blocks) > 0 {
 				section.Title += " (" + TargetLabel(ofTarget[0]) + ")"
 				sections = append(sections, section)
@@ -40,6 +35,18 @@ func (r *Run) tables(detailed bool) []doc.Section {
 		sections = append(sections, section)
 	}
 	return sections
+}
+
+// sections returns every table of the view. Those that the cells do not call for are empty.
+func (v view) sections() []doc.Section {
+	const crowded = 32 // past so many cells, a terminal shows only a sweep's own table
+	if !v.detailed && len(v.cells) > crowded && len(v.axes.Only(BySweep)) > 0 {
+		return []doc.Section{v.sweep()}
+	}
+	return []doc.Section{
+		v.sweep(), v.latency(), v.speedUp(), v.published(), v.stages(), v.applications(), v.jobs(), v.pools(),
+		v.steady(), v.trace(), v.queues(), v.contention(), v.cost(),
+	}
 }
 
 // TargetLabel says where a cell's figures come from and what they mean.
@@ -74,14 +81,17 @@ func tableSection(title, explanation string, table *doc.Table, after ...doc.Bloc
 		return doc.Section{}
 	}
 	section := doc.NewSection(title, doc.Text(explanation), table.WithoutBlankColumns().Block())
-	if slices.ContainsFunc(table.Rows, func(row []string) bool { return slices.ContainsFunc(row, isIncomplete) }) {
+	if slices.ContainsFunc(table.Rows, hasIncomplete) {
 		section.Add(doc.Text(incompleteNote))
 	}
 	section.Add(after...)
 	return section
 }
 
-func isIncomplete(figure string) bool { return strings.HasSuffix(figure, "s"+incompleteMark) }
+func hasIncomplete(row []string) bool { return slices.ContainsFunc(row, incompleteFigure.MatchString) }
+
+// incompleteFigure matches a mean that leaves out some trials.
+var incompleteFigure = regexp.MustCompile(`^[0-9.,]+( [mµ]?s)?` + regexp.QuoteMeta(incompleteMark) + `$`)
 
 // trialCount is "30 trials", or "4 to 30 trials" where cells differ.
 func trialCount(cells []*Cell) string {

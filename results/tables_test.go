@@ -66,6 +66,24 @@ func TestTablesFollowFromTheRecords(t *testing.T) {
 	}
 }
 
+func TestAWaitThatNeverEndedIsNotShownAsZero(t *testing.T) {
+	trace := func(target results.Target, wait results.Quantiles) results.Cell {
+		return results.Cell{Target: target, Allocator: results.Sync, Trials: []results.Trial{{Queues: []results.QueueTrial{{Queue: "root.a", Wait: wait}}}}}
+	}
+	run := resultstest.Run(trace(results.Model, results.Quantiles{}), trace(results.Hadoop, results.Quantiles{N: 1, Mean: 2, P50: 2, P95: 2}))
+	text := strings.Join(strings.Fields(printed(t, run, results.Table)), " ")
+	if want := "root.a - 2.00 s - - 2.00 s -"; !strings.Contains(text, want) {
+		t.Errorf("want %q in: %s", want, text)
+	}
+}
+
+func TestARateThatLeavesOutTrialsSaysSo(t *testing.T) {
+	run := resultstest.Run(results.Cell{Trials: []results.Trial{{Steady: &results.Steady{GrantsPerSecond: 5000}}, {Outcome: results.Deadline}}})
+	if text := printed(t, run, results.Table); !strings.Contains(text, "5,000*") || !strings.Contains(text, "* Some trials never got there") {
+		t.Errorf("the mark or its note is missing:\n%s", text)
+	}
+}
+
 func csvRecords(t *testing.T, run *results.Run) []map[string]string {
 	t.Helper()
 	rows, err := csv.NewReader(strings.NewReader(printed(t, run, results.CSV))).ReadAll()

@@ -65,8 +65,8 @@ func atMost[T any](c *chart, n int, what string, all []T) []T {
 	if len(all) <= n {
 		return all
 	}
-	if note := fmt.Sprintf("Only %d of %d %s are drawn.", n, len(all), what); !strings.Contains(c.notes[len(c.notes)-1], " "+what+" are drawn") {
-		c.notes[len(c.notes)-1] += " " + note
+	if last := &c.notes[len(c.notes)-1]; !strings.Contains(*last, " "+what+" are drawn") {
+		*last += fmt.Sprintf(" Only %d of %d %s are drawn.", n, len(all), what)
 	}
 	return all[:n]
 }

@@ -20,6 +20,9 @@ func facets(cells []*results.Cell) results.Axes {
 	return results.Varying(cells).Without(results.ByAllocator, results.ByTarget)
 }
 
+// naming returns the axes that tell one of the cells from all the others.
+func naming(cells []*results.Cell) results.Axes { return append(facets(cells), rivals(cells)...) }
+
 func measureScale(measure results.Measure) *scale {
 	s := &scale{title: measure.Name, mayLog: true}
 	if measure.IsTime {
@@ -57,24 +60,32 @@ const curveNote = "Points are means, and whiskers run from the 5th to the 95th p
 
 func requested(c *results.Cell) float64 { return float64(c.Requested) }
 
-// againstContainers draws a measure against the size of the request, and lets extra add to each curve.
-func againstContainers(c *chart, cells []*results.Cell, measure results.Measure, y *scale, extra func(*panel, style, []*results.Cell)) *chart {
+// drawSeries draws the cells of one series in their panel.
+type drawSeries func(*panel, style, []*results.Cell)
+
+// eachSeries makes a panel for each group of cells that agree on apart, and in it a series for each rival.
+func (c *chart) eachSeries(cells []*results.Cell, apart results.Axes, x, y *scale, draw drawSeries) *chart {
+	together := rivals(cells)
+	for _, group := range atMost(c, mostPanels, "panels", apart.Group(cells)) {
+		p := c.panel(apart.Label(group[0]), x, y)
+		for _, series := range together.Group(group) {
+			s := styleOf(series[0], cells)
+			c.key(together.Label(series[0]), s)
+			draw(p, s, series)
+		}
+	}
+	return c
+}
+
+// againstContainers has the size of the request as its x axis.
+func (c *chart) againstContainers(cells []*results.Cell, y *scale, draw drawSeries) *chart {
 	x := &scale{title: "containers requested", whole: true}
 	for _, cell := range cells {
 		x.stops = append(x.stops, requested(cell))
 	}
 	slices.Sort(x.stops)
 	x.stops = slices.Compact(x.stops)
-	apart, together := facets(cells).Without(results.ByContainers), rivals(cells)
-	for _, group := range atMost(c, mostPanels, "panels", apart.Group(cells)) {
-		p := c.panel(apart.Label(group[0]), x, y)
-		for _, series := range together.Group(group) {
-			s := styleOf(series[0], cells)
-			c.key(together.Label(series[0]), s)
-			p.curve(s, measure, series, requested)
-			extra(p, s, series)
-		}
-	}
+	c.eachSeries(cells, facets(cells).Without(results.ByContainers), x, y, draw)
 	x.mayLog = y.logarithmic() // so that a steady rate is a straight line either way
 	return c
 }
@@ -87,7 +98,9 @@ func fullAllocation(cells []*results.Cell) *chart {
 		return nil
 	}
 	c := newChart("full-allocation", "Time to full allocation against containers", curveNote, cells)
-	return againstContainers(c, cells, results.FullAllocationTime, measureScale(results.FullAllocationTime), func(*panel, style, []*results.Cell) {})
+	return c.againstContainers(cells, measureScale(results.FullAllocationTime), func(p *panel, s style, series []*results.Cell) {
+		p.curve(s, results.FullAllocationTime, series, requested)
+	})
 }
 
 func published(cells []*results.Cell) *chart {
@@ -97,7 +110,8 @@ func published(cells []*results.Cell) *chart {
 	}
 	c := newChart("published", "Runtime against published figures",
 		"Lines are this run and crosses the published means: "+results.PublishedErrors(cells).String()+".", cells)
-	return againstContainers(c, cells, results.RuntimeTime, &scale{title: "runtime", unit: seconds}, func(p *panel, s style, series []*results.Cell) {
+	return c.againstContainers(cells, &scale{title: "runtime", unit: seconds}, func(p *panel, s style, series []*results.Cell) {
+		p.curve(s, results.RuntimeTime, series, requested)
 		marker := style{color: s.color, shape: cross{}, radius: 4}
 		c.key(series[0].Allocator+", published", marker)
 		for _, cell := range series {
@@ -127,14 +141,7 @@ func sweep(cells []*results.Cell) *chart {
 	measure := results.Headline(cells)
 	c := newChart("sweep", "Sweep of "+swept[0].Key, curveNote, cells)
 	x, position := settingScale(swept[0], cells)
-	y, apart, together := measureScale(measure), facets(cells).Except(swept[0]), rivals(cells)
-	for _, group := range atMost(c, mostPanels, "panels", apart.Group(cells)) {
-		p := c.panel(apart.Label(group[0]), x, y)
-		for _, series := range together.Group(group) {
-			s := styleOf(series[0], cells)
-			c.key(together.Label(series[0]), s)
-			p.curve(s, measure, series, position)
-		}
-	}
-	return c
+	return c.eachSeries(cells, facets(cells).Except(swept[0]), x, measureScale(measure), func(p *panel, s style, series []*results.Cell) {
+		p.curve(s, measure, series, position)
+	})
 }

@@ -21,7 +21,7 @@ func heatMap(cells []*results.Cell) *chart {
 	x, column := settingScale(across, cells)
 	y, row := settingScale(down, cells)
 	shade := measureScale(measure)
-	apart := append(facets(cells).Except(down).Except(across), rivals(cells)...)
+	apart := naming(cells).Except(down).Except(across)
 	for _, group := range atMost(c, mostPanels, "panels", apart.Group(cells)) {
 		p := c.panel(apart.Label(group[0]), x, y)
 		for _, cell := range group {

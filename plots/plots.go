@@ -4,6 +4,7 @@ package plots
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
@@ -36,13 +37,13 @@ func Draw(run *results.Run) ([]Figure, error) {
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
 	for i, chart := range charts {
 		group.Go(func() error {
-			raster, err := chart.png()
-			if err != nil {
+			raster, pngErr := chart.png()
+			vector, svgErr := chart.svg()
+			if err := cmp.Or(pngErr, svgErr); err != nil {
 				return fmt.Errorf("drawing %s: %w", chart.name, err)
 			}
-			vector, err := chart.svg()
 			figures[i] = Figure{Name: chart.name, Title: chart.title, SVG: vector, PNG: raster}
-			return err
+			return nil
 		})
 	}
 	return figures, group.Wait()

@@ -95,7 +95,7 @@ func queueWaits(cells []*results.Cell) *chart {
 	for _, queue := range atMost(c, mostStrips, "queues", cells[0].Queues()) {
 		names = append(names, queue.Queue)
 	}
-	axes := append(facets(cells), rivals(cells)...)
+	axes := naming(cells)
 	p, height := c.strips(&scale{title: "wait from ask to grant", unit: seconds, mayLog: true}, names, len(cells))
 	for lane, cell := range cells {
 		s := styleOf(cell, cells)

@@ -53,7 +53,7 @@ func nth(i int) style {
 // styleOf gives an allocator the same colour in every figure. A target other than the first is dashed
 // and hollow.
 func styleOf(c *results.Cell, all []*results.Cell) style {
-	i := slices.Index(append([]string{results.Sync, results.Async}, others(all)...), c.Allocator)
+	i := slices.Index(append([]string{results.Sync, results.Async}, otherAllocators(all)...), c.Allocator)
 	s := nth(i)
 	if target := slices.Index(results.Axis{Kind: results.ByTarget}.Values(all), string(c.Target)); target > 0 {
 		s.dashes, s.shape, s.radius = dashes[target%len(dashes)], hollow[i%len(hollow)], 5
@@ -61,7 +61,7 @@ func styleOf(c *results.Cell, all []*results.Cell) style {
 	return s
 }
 
-func others(all []*results.Cell) []string {
+func otherAllocators(all []*results.Cell) []string {
 	return results.Axis{Kind: results.ByAllocator}.Values(results.Where(all, func(c *results.Cell) bool {
 		return c.Allocator != results.Sync && c.Allocator != results.Async
 	}))

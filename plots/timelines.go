@@ -28,7 +28,7 @@ func anyApp(test func(results.AppTrial) bool) func(*results.Trial) bool {
 
 // eachCell gives every cell a panel with its own time axis, since allocators differ a hundredfold.
 func (c *chart) eachCell(cells []*results.Cell, y *scale, fill func(*panel, *results.Trial)) *chart {
-	axes := append(facets(cells), rivals(cells)...)
+	axes := naming(cells)
 	for _, cell := range atMost(c, mostPanels, "panels", cells) {
 		fill(c.panel(axes.Label(cell), timeScale(), y), &cell.Trials[0])
 	}

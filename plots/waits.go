@@ -23,12 +23,12 @@ func waits(cells []*results.Cell) *chart {
 		app  results.AppTrial
 	}
 	var bars []bar
-	axes := append(facets(cells), rivals(cells)...)
+	axes := naming(cells)
 	for _, cell := range cells {
 		for _, app := range cell.Trials[0].Apps {
 			name := axes.Label(cell)
 			if cell.IsShared() {
-				name = name + ": " + app.Name
+				name += ": " + app.Name
 			}
 			bars = append(bars, bar{name, app})
 		}

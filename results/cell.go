@@ -1,5 +1,11 @@
 package results
 
+import (
+	"fmt"
+
+	"allocbench/results/doc"
+)
+
 // Target is what was measured.
 type Target string
 
@@ -53,4 +59,43 @@ type Published struct {
 	Run     string  `json:"run,omitempty"` // tells repeated measurements apart
 	Runtime Seconds `json:"runtime_s"`
 	Stdev   Seconds `json:"stdev_s,omitempty"`
+}
+
+func (c *Cell) anyTrial(test func(*Trial) bool) bool {
+	for i := range c.Trials {
+		if test(&c.Trials[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsSteady reports whether the cell measured a window of steady granting.
+func (c *Cell) IsSteady() bool { return c.anyTrial(func(t *Trial) bool { return t.Steady != nil }) }
+
+// IsTrace reports whether the cell replayed a trace.
+func (c *Cell) IsTrace() bool { return c.anyTrial(func(t *Trial) bool { return len(t.Queues) > 0 }) }
+
+// IsRequest reports whether the cell timed applications waiting for their containers.
+func (c *Cell) IsRequest() bool { return len(c.Apps) > 0 && !c.IsSteady() }
+
+// EverFull reports whether any trial granted all that was requested.
+func (c *Cell) EverFull() bool { return c.FullAllocation != nil }
+
+// IsShared reports whether the cell timed several applications.
+func (c *Cell) IsShared() bool { return len(c.Apps) > 1 && !c.IsSteady() }
+
+// Shortfall is "71 of 100", or just "100" when all were granted.
+func (c *Cell) Shortfall() string {
+	if c.Granted == c.Requested {
+		return doc.Count(c.Requested)
+	}
+	return fmt.Sprintf("%s of %s", doc.Count(c.Granted), doc.Count(c.Requested))
+}
+
+// IsContended reports whether any trial saw a container killed, an application starved or a livelock.
+func (c *Cell) IsContended() bool {
+	return c.anyTrial(func(t *Trial) bool {
+		return t.Contention != nil && (t.Contention.Killed > 0 || len(t.Contention.Starved) > 0 || t.Contention.Cycle != nil)
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"allocbench/results/doc"
 )
@@ -78,7 +77,7 @@ func (c *Comparison) sections() []doc.Section {
 		if a.Target != b.Target {
 			source = fmt.Sprintf("A on %s, B on %s", a.Target, b.Target)
 		}
-		title := fmt.Sprintf("%s (%s)", strings.TrimSuffix(sentence(change.Measure), "."), source)
+		title := fmt.Sprintf("%s (%s)", capitalized(change.Measure), source)
 		if !slices.Contains(titles, title) {
 			titles, tables[title] = append(titles, title), axes.table("A", "B", "change", "95% interval", "verdict")
 		}

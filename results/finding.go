@@ -168,7 +168,7 @@ func orderFinding(cells []*Cell) string {
 		finding += fmt.Sprintf(" under %s, and not under %s", nameCells(inTurn, cells), nameCells(others, cells))
 	}
 	if speedUp := speedUpFinding(inTurn); speedUp != "" {
-		finding += ". " + strings.TrimSuffix(sentence(speedUp), ".")
+		finding += ". " + capitalized(speedUp)
 	}
 	return finding
 }
@@ -231,9 +231,9 @@ func speedUpFinding(cells []*Cell) string {
 	case ratio.Value < 1:
 		finding += ": async is worse"
 	case measure.IsTime:
-		finding += fmt.Sprintf(": async saves %s (%s)", best.saved(measure), times(ratio.Value))
+		finding += fmt.Sprintf(": async saves %s (%s)", best.saved(measure), factor(ratio.Value))
 	default:
-		finding += ": " + times(ratio.Value)
+		finding += ": " + factor(ratio.Value)
 	}
 	if shortfall := shortfallFinding(cells); shortfall != "" {
 		finding += ". But " + shortfall

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"fmt"
 	"slices"
 
 	"allocbench/results/doc"
@@ -23,16 +22,21 @@ func (m Measure) Format(value float64) string {
 	return doc.Number(value)
 }
 
-// mean writes a cell's mean, and says so if some trials gave no value.
-func (m Measure) mean(c *Cell) string {
-	switch sample := m.Of(c); {
+// mean writes the measure's mean in a cell.
+func (m Measure) mean(c *Cell) string { return c.formatMean(m.Of(c), m.Format) }
+
+// meanTime writes the mean of times sampled from the cell's trials.
+func (c *Cell) meanTime(sample Sample) string { return c.formatMean(sample, doc.Duration) }
+
+// formatMean marks a mean for which some trials gave no value.
+func (c *Cell) formatMean(sample Sample, format func(float64) string) string {
+	switch {
 	case len(sample.Values) == 0:
 		return c.absence()
 	case sample.Missing > 0:
-		return m.Format(sample.Mean()) + incompleteMark
-	default:
-		return m.Format(sample.Mean())
+		return format(sample.Mean()) + incompleteMark
 	}
+	return format(sample.Mean())
 }
 
 // absence is the word for a time that came in no trial. Only a trial that ran to its end can show "never".
@@ -128,36 +132,4 @@ func Headline(cells []*Cell) Measure {
 		return FullAllocationTime
 	}
 	return containersGranted
-}
-
-func (c *Cell) anyTrial(test func(*Trial) bool) bool {
-	for i := range c.Trials {
-		if test(&c.Trials[i]) {
-			return true
-		}
-	}
-	return false
-}
-
-// IsSteady reports whether the cell measured a window of steady granting.
-func (c *Cell) IsSteady() bool { return c.anyTrial(func(t *Trial) bool { return t.Steady != nil }) }
-
-// IsTrace reports whether the cell replayed a trace.
-func (c *Cell) IsTrace() bool { return c.anyTrial(func(t *Trial) bool { return len(t.Queues) > 0 }) }
-
-// IsRequest reports whether the cell timed applications waiting for their containers.
-func (c *Cell) IsRequest() bool { return len(c.Apps) > 0 && !c.IsSteady() }
-
-// EverFull reports whether any trial granted all that was requested.
-func (c *Cell) EverFull() bool { return c.FullAllocation != nil }
-
-// IsShared reports whether the cell timed several applications.
-func (c *Cell) IsShared() bool { return len(c.Apps) > 1 && !c.IsSteady() }
-
-// Shortfall is "71 of 100", or just "100" when all were granted.
-func (c *Cell) Shortfall() string {
-	if c.Granted == c.Requested {
-		return doc.Count(c.Requested)
-	}
-	return fmt.Sprintf("%s of %s", doc.Count(c.Granted), doc.Count(c.Requested))
 }

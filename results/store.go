@@ -6,14 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
-	"time"
 
 	"allocbench/internal/input"
 )
@@ -21,67 +18,9 @@ import (
 const (
 	// FileName is the stored run inside its folder.
 	FileName = "results.json"
-	// ReportName is the report beside it.
-	ReportName = "report.html"
-	// DefaultParent holds the folders of runs that name none.
-	DefaultParent = "benchrun-out"
 	// MaxFileSize is the largest results.json that Load reads.
 	MaxFileSize = 1 << 30
 )
-
-// NewDir makes the folder for a run's files and proves that it can be written, so call it before any
-// work. With out empty it is a new folder under DefaultParent, named after the run and the time.
-// Otherwise it is out, which must not hold results already.
-func NewDir(out, name string, now time.Time) (string, error) {
-	if out == "" {
-		return newDefaultDir(name, now)
-	}
-	for _, earlier := range []string{FileName, ReportName} {
-		if _, err := os.Lstat(filepath.Join(out, earlier)); err == nil {
-			return "", input.Place{File: out}.Errorf("already holds %s, which is never overwritten; give --out a new folder", earlier)
-		}
-	}
-	if err := os.MkdirAll(out, 0o777); err != nil {
-		return "", unwritable(out, err)
-	}
-	probe, err := os.CreateTemp(out, ".probe-*")
-	if err != nil {
-		return "", unwritable(out, err)
-	}
-	return out, errors.Join(probe.Close(), os.Remove(probe.Name()))
-}
-
-func newDefaultDir(name string, now time.Time) (string, error) {
-	if err := os.MkdirAll(DefaultParent, 0o777); err != nil {
-		return "", unwritable(DefaultParent, err)
-	}
-	base := filepath.Join(DefaultParent, now.Format("20060102-150405")+"-"+Slug(name))
-	for dir, n := base, 2; ; dir, n = fmt.Sprintf("%s-%d", base, n), n+1 {
-		err := os.Mkdir(dir, 0o777)
-		if err == nil {
-			return dir, nil
-		}
-		if !errors.Is(err, fs.ErrExist) {
-			return "", unwritable(DefaultParent, err)
-		}
-	}
-}
-
-func unwritable(dir string, err error) error {
-	return fmt.Errorf("%w; give --out a folder that can be written", input.FileError(dir, err))
-}
-
-var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
-
-// Slug turns any text into a short name that is safe in a path on every system.
-func Slug(text string) string {
-	const longest = 48
-	slug := notInSlug.ReplaceAllString(strings.ToLower(text), "-")
-	if slug = strings.Trim(slug[:min(len(slug), longest)], "-"); slug == "" {
-		return "run"
-	}
-	return slug
-}
 
 // Save writes the run to dir as results.json. It replaces a file that is there, so that a long run
 // can save as it goes: NewDir is what protects earlier runs.
@@ -108,6 +47,7 @@ func Load(path string) (*Run, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, FileName)
 	}
+	// ReadFile would refuse it too, but only after reading up to the limit.
 	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileSize {
 		return nil, input.Place{File: path}.Errorf("larger than the limit of %d MB for results", MaxFileSize>>20)
 	}

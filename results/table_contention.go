@@ -8,13 +8,6 @@ import (
 	"allocbench/results/doc"
 )
 
-// IsContended reports whether any trial saw a container killed, an application starved or a livelock.
-func (c *Cell) IsContended() bool {
-	return c.anyTrial(func(t *Trial) bool {
-		return t.Contention != nil && (t.Contention.Killed > 0 || len(t.Contention.Starved) > 0 || t.Contention.Cycle != nil)
-	})
-}
-
 func (c *Cell) contention(value func(*Contention) (float64, bool)) Sample {
 	return c.Sample(func(t *Trial) (float64, bool) {
 		if t.Contention == nil {
@@ -78,7 +71,7 @@ func (v view) contention() doc.Section {
 		toShare, fairness := "-", "-" // a real ResourceManager's shares are not seen
 		if c.Target != Hadoop {
 			toShare = c.meanTime(c.contention(func(x *Contention) (float64, bool) { return optional(x.ToFairShare) }))
-			fairness = index(mean(func(x *Contention) float64 { return x.Fairness }))
+			fairness = twoDecimals(mean(func(x *Contention) float64 { return x.Fairness }))
 		}
 		table.Row(v.axes.row(c, c.outcomes(),
 			amount(mean(func(x *Contention) float64 { return float64(x.Killed) })),

@@ -50,7 +50,7 @@ func (v view) speedUp() doc.Section {
 		ratio, ok := p.speedUp(measure)
 		speedUp, interval := doc.None, doc.None
 		if ok {
-			speedUp = times(ratio.Value)
+			speedUp = factor(ratio.Value)
 			if low, high, known := ratio.Interval(Alpha); known {
 				interval = doc.Number(low) + " to " + doc.Number(high)
 			} else {
@@ -89,8 +89,6 @@ func (p pair) saved(measure Measure) string {
 	return doc.Duration(base.Mean() - other.Mean())
 }
 
-func times(ratio float64) string { return doc.Number(ratio) + "x" }
-
 // stages follows one application from its first grant to its end.
 func (v view) stages() doc.Section {
 	cells := Where(v.cells, func(c *Cell) bool {
@@ -128,7 +126,7 @@ func (v view) cost() doc.Section {
 			count(func(w *Work) int64 { return w.AllocateCalls }),
 			count(func(w *Work) int64 { return w.Rejected }),
 			unlessZero(c.meanOf(func(t *Trial) float64 { return t.Work.Load }), doc.Number),
-			unlessZero(c.meanOf(func(t *Trial) float64 { return t.Packing }), index))...)
+			unlessZero(c.meanOf(func(t *Trial) float64 { return t.Packing }), twoDecimals))...)
 	}
 	return tableSection("What it cost",
 		"Means per trial. Packing is the fullest node's share of the containers over an even share: 1 is even.", table)

@@ -26,9 +26,9 @@ func (v view) steady() doc.Section {
 		table.Row(v.axes.row(c, throughput.mean(c), spread,
 			latency.format(latency.P50), latency.format(latency.P95), latency.format(latency.P99),
 			doc.Percent(mean(func(s *Steady) float64 { return s.Fill })),
-			index(mean(func(s *Steady) float64 { return s.RetriesPerGrant })),
-			index(mean(func(s *Steady) float64 { return s.AllocsPerGrant })),
-			index(mean(func(s *Steady) float64 { return s.OrderError })))...)
+			twoDecimals(mean(func(s *Steady) float64 { return s.RetriesPerGrant })),
+			twoDecimals(mean(func(s *Steady) float64 { return s.AllocsPerGrant })),
+			twoDecimals(mean(func(s *Steady) float64 { return s.OrderError })))...)
 	}
 	return tableSection("Steady throughput", "Means of "+trialCount(cells)+". The percentiles are of the time from ask to grant, "+
 		"fill is the share of memory in use, and allocs are heap allocations.", table)

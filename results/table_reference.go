@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"allocbench/results/doc"
 )
@@ -71,10 +70,8 @@ func publishedTable(cells []*Cell, axes Axes) (*doc.Table, Errors) {
 func (v view) published() doc.Section {
 	table, errors := publishedTable(v.cells, v.axes)
 	return tableSection("Runtime against published figures", "Runtime is from submission until the application ends.",
-		table, doc.Text(sentence(errors.String())))
+		table, doc.Text(capitalized(errors.String())+"."))
 }
-
-func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." }
 
 // againstHadoop sets the model beside the real ResourceManager, where a run has both.
 func againstHadoop(cells []*Cell) doc.Section {
@@ -86,7 +83,7 @@ func againstHadoop(cells []*Cell) doc.Section {
 	table, errors := hadoopTable(pairs, measure, axes)
 	section := tableSection("Model against Hadoop ("+TargetLabel(pairs[0].base)+")",
 		fmt.Sprintf("The %s, averaged over trials. The error is the model's, as a share of Hadoop's figure.", measure.Name),
-		table, doc.Text(sentence(errors.String())))
+		table, doc.Text(capitalized(errors.String())+"."))
 	section.Add(queuesAgainstHadoop(pairs, axes).Block())
 	return section
 }

@@ -67,6 +67,14 @@ func (v view) rowLimit() int {
 	return 20
 }
 
+// continued is row number i of a cell's rows: only the first repeats the cell's name.
+func (v view) continued(i int, c *Cell, rest ...string) []string {
+	if i == 0 {
+		return v.axes.row(c, rest...)
+	}
+	return append(make([]string, len(v.axes)), rest...)
+}
+
 // leftOut says how many rows rowLimit kept from a table.
 func leftOut(rows int) doc.Block {
 	if rows == 0 {
@@ -133,4 +141,8 @@ func amount(mean float64) string {
 	return doc.Number(mean)
 }
 
-func index(value float64) string { return fmt.Sprintf("%.2f", value) }
+func twoDecimals(value float64) string { return fmt.Sprintf("%.2f", value) }
+
+func factor(ratio float64) string { return doc.Number(ratio) + "x" }
+
+func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -70,21 +70,27 @@ type Site struct {
 // Simulation is what differs when one goroutine plays every thread in virtual time.
 type Simulation struct {
 	Costs Costs
-	// View is shared by all placers.
-	View View
+	// View is shared by all placers, and Watcher keeps it fresh.
+	View    View
+	Watcher *cluster.Watcher
 	// Prospects, if set, lets offers that cannot matter be skipped.
 	Prospects *Prospects
 }
 
 // NewPlacer returns a placer for one worker, or for the heartbeats.
-func (s *Site) NewPlacer() *Placer {
-	p := new(Placer)
+func (s *Site) NewPlacer() *Placer { return s.newPlacer(nil) }
+
+// newPlacer returns a placer that sees only one turf or, given nil, all.
+func (s *Site) newPlacer(turf *cluster.Turf) *Placer {
+	p, books := new(Placer), s.Policy.Books()
+	var watcher *cluster.Watcher
 	if s.Simulation != nil {
-		p.view, p.costs = s.Simulation.View, s.Simulation.Costs
+		p.view, watcher, p.costs = s.Simulation.View, s.Simulation.Watcher, s.Simulation.Costs
 	} else {
-		p.view = s.Policy.NewView()
+		watcher = books.Watch(turf)
+		p.view = s.Policy.NewView(watcher)
 	}
-	p.hand = s.Policy.Books().NewHand(p.view.Watcher())
+	p.hand = books.NewHand(watcher)
 	s.placers = append(s.placers, p)
 	return p
 }

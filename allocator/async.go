@@ -31,15 +31,24 @@ func (config Async) New(site *Site) Allocator {
 		queue = &committer{placer: site.NewPlacer()}
 		a.workers = append(a.workers, queue)
 	}
+	if config.divides(site) {
+		site.Policy.Books().Divide(config.Workers)
+	}
 	var sweepers []*sweeper
 	for i := range max(1, config.Workers) {
-		s := newSweeper(config, site, uint64(i), queue)
+		s := newSweeper(config, site, i, queue)
 		sweepers, a.workers = append(sweepers, s), append(a.workers, s)
 	}
 	if site.Simulation != nil && a.heartbeats == nil {
 		site.Policy.Books().Offers = sweepClock(sweepers)
 	}
 	return a
+}
+
+// divides reports whether each worker gets a turf. That is for workers that never pause, and so are
+// bound by the processor, and that were allowed to relax the order.
+func (config Async) divides(site *Site) bool {
+	return site.Simulation == nil && config.Workers > 1 && config.Batch > 1 && config.Interval == 0 && !site.Policy.Traits().Anywhere
 }
 
 type async struct {

@@ -254,7 +254,8 @@ func TestInterleavings(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			config := configure(t, c.keys...)
 			play := func(firstGoes, i, j int) (firstDone, secondDone bool) {
-				r := newRig(t, config, allocator.Async{Workers: 2, Batch: c.batch}, c.nodes...)
+				// Workers that pause have no turfs to keep them apart.
+				r := newRig(t, config, allocator.Async{Workers: 2, Batch: c.batch, Interval: 1}, c.nodes...)
 				rival := c.prepare(r)
 				actors := []*actor{newActor(worker(r, 0)), newActor(rival)}
 				first, second := actors[firstGoes], actors[1-firstGoes]

@@ -19,6 +19,7 @@ type Placer struct {
 	proposal cluster.Proposal
 	pass     Pass
 	ceiling  cluster.Resources
+	_        [64]byte // the next placer belongs to another core
 }
 
 // Offer makes one attempt on a node, commits what comes of it, and reports whether that was a grant.

@@ -13,12 +13,13 @@ import (
 // Never is the wake time of a worker with nothing to do.
 const Never = cluster.Never
 
-// Policy is a scheduler's rules. The cluster's control goroutine makes every call.
+// Policy is a scheduler's rules. The cluster's control goroutine makes every call, except that an
+// application's owner may call Normalize while the nodes stay the same.
 type Policy interface {
 	Books() *cluster.Cluster
 	Traits() Traits
-	// NewView returns a view for one worker.
-	NewView() View
+	// NewView returns one worker's view of the applications that a watcher covers.
+	NewView(*cluster.Watcher) View
 
 	// NodesChanged is called after a node has joined or left.
 	NodesChanged(now time.Duration)
@@ -52,6 +53,8 @@ type Traits struct {
 	HeartbeatsWithSweeps bool
 	// Anywhere says that an offer may place a container on a node other than the one offered.
 	Anywhere bool
+	// Preempts says that Tick may take containers back.
+	Preempts bool
 	// SilentAfter is the heartbeat intervals of silence after which sweeps pass a node by; 0 is never.
 	SilentAfter int
 	// Patience is the longest that the policy's timers can leave things unchanged before they act.
@@ -84,8 +87,6 @@ type View interface {
 	Continue(pass *Pass, p *cluster.Proposal) bool
 	// Plan fills in the next sweep. Random is the sweep's own draw.
 	Plan(random uint64, sweep *Sweep)
-	// Watcher returns the watcher that keeps the view fresh.
-	Watcher() *cluster.Watcher
 
 	// Need returns the least [Policy.Room] at which an offer might have any effect, as things stand.
 	// Too low a figure costs time; too high a one changes results.

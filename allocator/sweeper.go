@@ -16,6 +16,7 @@ type sweeper struct {
 	placer    *Placer
 	queue     *committer // nil in real time, where a worker commits for itself
 	prospects *Prospects
+	homing    *homing // nil unless it has a turf; it chooses placer for each sweep
 	seed      uint64
 
 	finished uint64 // sweeps
@@ -28,10 +29,16 @@ type sweeper struct {
 
 	searched search
 	found    int // the visit that the last search found
+
+	_ [64]byte // the next sweeper belongs to another core
 }
 
-func newSweeper(config Async, site *Site, number uint64, queue *committer) *sweeper {
-	s := &sweeper{Async: config, placer: site.NewPlacer(), queue: queue, seed: site.Seed + number*0x9e3779b97f4a7c15}
+func newSweeper(config Async, site *Site, number int, queue *committer) *sweeper {
+	s := &sweeper{Async: config, placer: site.NewPlacer(), queue: queue, seed: site.Seed + uint64(number)*0x9e3779b97f4a7c15}
+	if books := site.Policy.Books(); config.divides(site) {
+		turf := books.Turfs()[number]
+		s.homing = &homing{books: books, turf: turf, home: site.newPlacer(turf), abroad: s.placer}
+	}
 	if site.Simulation != nil {
 		s.prospects = site.Simulation.Prospects
 		// Time has to pass in a sweep, even one of no nodes with no pause.
@@ -72,7 +79,11 @@ func (s *sweeper) Step(now time.Duration) time.Duration {
 func (s *sweeper) backedUp() bool { return s.queue != nil && s.queue.waiting() > s.Backlog }
 
 func (s *sweeper) begin() {
-	s.placer.view.Plan(s.draw(s.finished), &s.sweep)
+	if s.homing != nil {
+		s.placer = s.homing.plan(s.draw(s.finished), &s.sweep)
+	} else {
+		s.placer.view.Plan(s.draw(s.finished), &s.sweep)
+	}
 	s.open, s.visit = true, 0
 }
 

@@ -23,6 +23,13 @@ type Application interface {
 	GiveUp(now time.Duration)
 }
 
+// Caller is an application that does nothing but call Allocate until the trial ends. After its first
+// Step a target may use Call instead, as often as it likes and on a goroutine of its choice.
+type Caller interface {
+	Application
+	Call(now time.Duration, line Line)
+}
+
 // Source yields applications in order of Submission.At. It returns io.EOF after the last.
 type Source interface {
 	Next() (Application, error)
@@ -81,12 +88,17 @@ type Wait struct {
 	Stuck bool
 }
 
-// Session is an application master's line to the ResourceManager and to the nodes.
-type Session interface {
+// Line is an application master's line to the ResourceManager.
+type Line interface {
 	// Allocate records asks, releases containers and collects news. It never places anything.
 	// The reply is valid until the next call. If the ResourceManager refuses the call, the reply is
 	// empty and the application is failed when Step returns.
 	Allocate(asks []Ask, release []cluster.ContainerID) *Reply
+}
+
+// Session is all that a master can reach: the ResourceManager, the nodes and the trial's record.
+type Session interface {
+	Line
 	// Launch starts a collected container and returns when it will be running. It ends by itself
 	// after running for runFor, which may be Never.
 	Launch(c Container, cost LaunchCost, runFor time.Duration) (ready time.Duration)

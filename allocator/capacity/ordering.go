@@ -5,6 +5,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/allocator/order"
+	"allocbench/internal/grow"
 )
 
 // fairPlace is an application's place under fair ordering. Hadoop works it out again when the leaf
@@ -67,9 +68,7 @@ func (l *line) servingKey(a *appView) order.Key {
 
 // magnitude is the usage by which fair ordering ranks an application.
 func (v *view) magnitude(a *appView) float64 {
-	for int(a.Slot) >= len(v.fairPlaces) {
-		v.fairPlaces = append(v.fairPlaces, fairPlace{})
-	}
+	v.fairPlaces = grow.To(v.fairPlaces, int(a.Slot))
 	used, fulfilled := a.Used().Memory, a.Fulfilled.Used().Memory
 	trigger := fairTrigger{used: used - fulfilled, reserved: fulfilled}
 	for partition := range v.shape.partitions {

@@ -56,7 +56,7 @@ func (p *Policy) Books() *cluster.Cluster { return p.books }
 func (p *Policy) Traits() allocator.Traits {
 	return allocator.Traits{
 		Anywhere: p.config.MultiNode, SilentAfter: p.config.Rules.SkipSilentAfter,
-		Patience: p.monitor.patience(&p.config.Preemption),
+		Preempts: p.config.Preemption.kills(), Patience: p.config.Preemption.patience(),
 	}
 }
 

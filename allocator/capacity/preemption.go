@@ -21,17 +21,19 @@ type monitor struct {
 
 func (m *monitor) configure(config *Preemption) {
 	m.next, m.marked = allocator.Never, map[cluster.ContainerID]time.Duration{}
-	if config.Enabled && !config.ObserveOnly {
+	if config.kills() {
 		m.next = config.Interval
 	}
 }
 
+func (p *Preemption) kills() bool { return p.Enabled && !p.ObserveOnly }
+
 // patience is the longest from a change to the kill that answers it.
-func (m *monitor) patience(config *Preemption) time.Duration {
-	if m.next == allocator.Never {
+func (p *Preemption) patience() time.Duration {
+	if !p.kills() {
 		return 0
 	}
-	return config.WaitBeforeKill + 3*config.Interval
+	return p.WaitBeforeKill + 3*p.Interval
 }
 
 func (p *Policy) preempt(now time.Duration, kill func(*cluster.Container)) {
@@ -58,7 +60,7 @@ func (p *Policy) chooseVictims() (victims []*cluster.Container) {
 		return nil
 	}
 	if m.view == nil {
-		m.view = p.NewView().(*view)
+		m.view = p.NewView(p.books.Watch(nil)).(*view)
 	}
 	m.view.refresh()
 	whole := m.view.lines[0].whole

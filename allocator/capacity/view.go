@@ -6,6 +6,7 @@ import (
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/allocator/order"
+	"allocbench/internal/grow"
 )
 
 type (
@@ -73,8 +74,8 @@ type appState struct {
 }
 
 // NewView implements [allocator.Policy].
-func (p *Policy) NewView() allocator.View {
-	v := &view{policy: p, config: p.config, watcher: p.books.Watch()}
+func (p *Policy) NewView(watcher *cluster.Watcher) allocator.View {
+	v := &view{policy: p, config: p.config, watcher: watcher}
 	v.changed = func(slot cluster.Slot, app *cluster.App) {
 		// A queue made since the shape was read is not in it. The next refresh starts afresh anyway.
 		if app != nil && !v.knows(app.Queue) {
@@ -90,8 +91,6 @@ func (p *Policy) NewView() allocator.View {
 
 func (v *view) knows(q *cluster.Queue) bool { return q.Index < len(v.shape.partitions[0].queues) }
 
-func (v *view) Watcher() *cluster.Watcher { return v.watcher }
-
 func (v *view) refresh() {
 	if s := v.policy.shape.Load(); s != v.shape {
 		v.rebuild(s)
@@ -103,7 +102,7 @@ func (v *view) refresh() {
 
 func (v *view) rebuild(s *shape) {
 	v.shape, v.lines = s, nil
-	v.walks = append(v.walks, make([]uint64, len(s.partitions[0].queues)-len(v.walks))...)
+	v.walks = grow.To(v.walks, len(s.partitions[0].queues)-1)
 	for partition := range s.partitions {
 		l := &line{
 			view: v, partitionShape: &s.partitions[partition], partition: cluster.Partition(partition),
@@ -112,9 +111,7 @@ func (v *view) rebuild(s *shape) {
 		l.tree = order.NewTree(v.policy.books.Root(), l)
 		v.lines = append(v.lines, l)
 	}
-	for _, app := range v.policy.books.Apps(nil) {
-		v.changed(app.Slot, app)
-	}
+	v.watcher.MarkAll()
 }
 
 func (v *view) Need() cluster.MB {

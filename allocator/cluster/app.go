@@ -33,6 +33,7 @@ type App struct {
 	Slot  Slot
 	Queue *Queue
 	User  *User
+	Turf  *Turf
 	// Proposed counts containers in proposals that wait for a simulated committer. It stays zero
 	// where proposals are committed at once.
 	Proposed int
@@ -61,11 +62,12 @@ type appPartition struct {
 	reserved Account
 	// meters is the order of claims: the user, the leaf, then each ancestor.
 	meters []*Meter
+	_      [16]byte // one cache line each: neighbours belong to different turfs
 }
 
 // AddApp admits an application to a leaf queue. It is offered nothing until it is activated.
 func (c *Cluster) AddApp(leaf *Queue, user string, spec AppSpec) (*App, *Refusal) {
-	app := &App{AppSpec: spec, Queue: leaf, User: c.user(leaf, user), cluster: c}
+	app := &App{AppSpec: spec, Queue: leaf, User: c.user(leaf, user), Turf: c.turfOf(leaf), cluster: c}
 	switch last := len(c.freeSlots) - 1; {
 	case last >= 0:
 		app.Slot, c.freeSlots = c.freeSlots[last], c.freeSlots[:last]
@@ -148,4 +150,4 @@ func (a *App) Waiting() bool {
 func (a *App) Reserved(p Partition) Resources { return a.partitions[p].reserved.Used() }
 
 // Touch tells every watcher that something about the application has changed.
-func (a *App) Touch() { a.cluster.touch(a, nil) }
+func (a *App) Touch() { a.touch(nil) }

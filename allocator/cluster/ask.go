@@ -87,7 +87,7 @@ func (k *Ask) claim(n int, retries *int64) int {
 			return 0
 		}
 		if k.pending.CompareAndSwap(old, old-got) {
-			k.books.pending.Add(-got)
+			k.addPending(-int(got))
 			if got == old {
 				k.prospectsChanged()
 			}
@@ -95,6 +95,12 @@ func (k *Ask) claim(n int, retries *int64) int {
 		}
 		*retries++
 	}
+}
+
+// addPending carries a change of the ask's count to the totals.
+func (k *Ask) addPending(change int) {
+	k.books.pending.Add(uint64(change))
+	k.App.Turf.pending.Add(uint64(change))
 }
 
 // prospectsChanged reports the nodes that the ask has reserved, when its count reaches or leaves zero.
@@ -191,6 +197,7 @@ func sortedSet(nodes []NodeID) []NodeID {
 }
 
 func (a *App) newAsk(spec AskSpec) *Ask {
+	a.cluster.noteAsk(&spec)
 	ask := &Ask{AskSpec: spec, App: a, size: pack(spec.Size), books: &a.partitions[spec.Partition]}
 	if ask.meters = ask.books.meters; spec.Master && a.cluster.options.MeterMasters {
 		ask.meters = append(slices.Clip(ask.meters), a.Queue.Masters)
@@ -208,7 +215,7 @@ func (a *App) newAsk(spec AskSpec) *Ask {
 
 func (a *App) setPending(ask *Ask, count int) {
 	old := int(ask.pending.Swap(uint64(count)))
-	ask.books.pending.Add(uint64(count - old))
+	ask.addPending(count - old)
 	a.owed += count - old
 	if (old == 0) != (count == 0) {
 		ask.prospectsChanged()

@@ -9,11 +9,7 @@ func (c *Cluster) Audit() error {
 	counted := map[*Account]Resources{}
 	count := func(a *Account, size Resources) { counted[a] = counted[a].Add(size) }
 	perAsk, onNode, listed := map[*Ask]int64{}, make([]Resources, len(c.byID)), 0
-	for index := range uint32(c.pool.made.Load()) {
-		container := c.pool.all.at(index)
-		if container.State == unused {
-			continue
-		}
+	for container := range c.pool.inUse {
 		onNode[container.Node.ID] = onNode[container.Node.ID].Add(container.Ask.Size)
 		if container.State != Stopping {
 			perAsk[container.Ask]++

@@ -51,15 +51,18 @@ type Cluster struct {
 	// as they happen.
 	Offers OfferClock
 
-	options  Options
-	labels   []string
-	fleet    atom.Pointer[fleet]
-	byID     []*Node
-	racks    map[string]RackID
-	root     *Queue
-	queues   []*Queue
-	users    int
-	watchers atom.Pointer[[]*Watcher]
+	options Options
+	labels  []string
+	fleet   atom.Pointer[fleet]
+	byID    []*Node
+	racks   map[string]RackID
+	root    *Queue
+	queues  []*Queue
+	users   int
+
+	turfs      []*Turf
+	dealt      int // children of root that have a turf
+	largestAsk atom.Pointer[Resources]
 
 	slots     table[atom.Pointer[App]]
 	slotsUsed atom.Word
@@ -78,7 +81,9 @@ type fleet struct {
 func New(options Options) *Cluster {
 	c := &Cluster{options: options, labels: append([]string{""}, options.Labels...), racks: map[string]RackID{}}
 	c.fleet.Swap(&fleet{totals: make([]Resources, len(c.labels))})
-	c.watchers.Swap(new([]*Watcher))
+	c.turfs = []*Turf{{}}
+	c.turfs[0].watchers.Swap(new([]*Watcher))
+	c.largestAsk.Swap(new(Resources))
 	c.root = c.AddQueue(nil, "root")
 	return c
 }

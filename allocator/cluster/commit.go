@@ -1,6 +1,10 @@
 package cluster
 
-import "time"
+import (
+	"time"
+
+	"allocbench/internal/grow"
+)
 
 // Action is what a proposal would do.
 type Action uint8
@@ -37,8 +41,9 @@ type Hand struct {
 
 	cluster *Cluster
 	own     *Watcher
-	spare   *Container
+	spare   []*Container // by turf
 	claimed []*Node
+	_       [56]byte // the next hand belongs to another core
 }
 
 // NewHand returns a hand. Own, if not nil, is a watcher that the same goroutine reads.
@@ -62,7 +67,7 @@ func (h *Hand) Commit(now time.Duration, p *Proposal, userCeiling *Resources) in
 		}
 	}
 	// Even after a failure: others may have seen the claims that were undone.
-	h.cluster.touch(p.Ask.App, h.own)
+	p.Ask.App.touch(h.own)
 	return done
 }
 
@@ -147,18 +152,21 @@ func addAll(meters []*Meter, size packed, n int) {
 // deliver makes a container on each claimed node and pushes them to the application in one step.
 func (h *Hand) deliver(ask *Ask, now, numbered time.Duration) {
 	c, app := h.cluster, ask.App
+	h.spare = grow.To(h.spare, app.Turf.Number)
+	spare := h.spare[app.Turf.Number]
 	var batch chain
 	for _, node := range h.claimed {
-		if h.spare == nil {
-			h.spare = c.pool.refill()
+		if spare == nil {
+			spare = c.pool.refill(app.Turf)
 		}
-		container := h.spare
-		h.spare = container.next
+		container := spare
+		spare = container.next
 		container.Ask, container.Node, container.GrantedAt, container.State = ask, node, now, Granted
 		container.NumberedAt = numbered
 		batch.prepend(container)
 		c.nodeChanged(node)
 	}
+	h.spare[app.Turf.Number] = spare
 	app.add(ask.size, len(h.claimed))
 	if batch.pushOn(&app.inbox, &c.pool.closed) {
 		if c.Observer != nil {
@@ -174,5 +182,5 @@ func (h *Hand) deliver(ask *Ask, now, numbered time.Duration) {
 		c.retire(container, &spent)
 		container = next
 	}
-	c.recycle(spent)
+	c.recycle(app.Turf, spent)
 }

@@ -93,7 +93,7 @@ func (a *App) Release(containers []*Container, stopping func(*Container)) {
 		}
 	}
 	a.uncharge(ask, run)
-	a.cluster.recycle(spent)
+	a.cluster.recycle(a.Turf, spent)
 	a.Touch()
 }
 

@@ -14,6 +14,7 @@ type Queue struct {
 	Policy any
 
 	users map[string]*User
+	turf  *Turf // of a child of root
 }
 
 // User is one user's books within one leaf queue.

@@ -12,7 +12,8 @@ import (
 // levels, so one that stops halfway hides nothing from later ones.
 type Watcher struct {
 	cluster *Cluster
-	own     *App // changed by the watcher's own goroutine, which needs no atomics to say so
+	turf    *Turf // the only one that it watches, if not nil
+	own     *App  // changed by the watcher's own goroutine, which needs no atomics to say so
 
 	_      [64]byte
 	top    atom.Word
@@ -20,23 +21,32 @@ type Watcher struct {
 	bottom table[atom.Word]
 }
 
-// Watch returns a watcher to which every application present is news. It is for the control goroutine.
-func (c *Cluster) Watch() *Watcher {
-	w := &Watcher{cluster: c}
-	watchers := append(slices.Clone(*c.watchers.Load()), w)
-	c.watchers.Swap(&watchers)
-	for slot := range Slot(c.slotsUsed.Load()) {
-		w.mark(slot)
+// Watch returns a watcher of one turf or, given nil, of all. Every application present is news to it.
+// It is for the control goroutine.
+func (c *Cluster) Watch(only *Turf) *Watcher {
+	w := &Watcher{cluster: c, turf: only}
+	for _, turf := range c.turfs {
+		if only == nil || turf == only {
+			turf.watchers.Swap(new(append(slices.Clone(*turf.watchers.Load()), w)))
+		}
 	}
+	w.MarkAll()
 	return w
 }
 
-func (c *Cluster) touch(app *App, own *Watcher) {
-	for _, w := range *c.watchers.Load() {
-		if w == own && (w.own == nil || w.own == app) {
-			w.own = app
+// MarkAll makes every application present news again.
+func (w *Watcher) MarkAll() {
+	for slot := range Slot(w.cluster.slotsUsed.Load()) {
+		w.mark(slot)
+	}
+}
+
+func (a *App) touch(own *Watcher) {
+	for _, w := range *a.Turf.watchers.Load() {
+		if w == own && (w.own == nil || w.own == a) {
+			w.own = a
 		} else {
-			w.mark(app.Slot)
+			w.mark(a.Slot)
 		}
 	}
 }
@@ -57,13 +67,13 @@ func setBit(word *atom.Word, bit Slot) {
 // Quiet reports whether nothing has changed since the last Drain.
 func (w *Watcher) Quiet() bool { return w.own == nil && w.top.Load() == 0 }
 
-// Drain calls changed for each slot that changed, with the application now in it or nil.
+// Drain calls changed for each slot that changed, with the watched application now in it or nil.
 func (w *Watcher) Drain(changed func(Slot, *App)) {
 	if app := w.own; app != nil {
 		w.own = nil
 		slot := app.Slot
 		if !app.Active() {
-			app = w.cluster.AppIn(slot)
+			app = w.appIn(slot)
 		}
 		changed(slot, app)
 	}
@@ -76,8 +86,15 @@ func (w *Watcher) Drain(changed func(Slot, *App)) {
 			j := i*64 + bits.TrailingZeros64(middle)
 			for bottom := w.bottom.at(uint32(j)).Swap(0); bottom != 0; bottom &= bottom - 1 {
 				slot := Slot(j*64 + bits.TrailingZeros64(bottom))
-				changed(slot, w.cluster.AppIn(slot))
+				changed(slot, w.appIn(slot))
 			}
 		}
 	}
+}
+
+func (w *Watcher) appIn(slot Slot) *App {
+	if app := w.cluster.AppIn(slot); app != nil && (w.turf == nil || app.Turf == w.turf) {
+		return app
+	}
+	return nil
 }

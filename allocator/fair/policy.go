@@ -89,7 +89,7 @@ func New(config *Config, seed uint64) *Policy {
 		queues: map[string]*queue{},
 		users:  map[string]*user{},
 	}
-	p.changes = p.books.Watch()
+	p.changes = p.books.Watch(nil)
 	p.origin = -time.Duration(rand.New(rand.NewPCG(seed, 0)).Int64N(int64(config.UpdateInterval)))
 	p.due = allocator.Never
 	p.earmarks.Swap(new([]*earmarks))
@@ -120,7 +120,7 @@ func (p *Policy) Traits() allocator.Traits {
 			patience += timeout + preemption.HoldOff + preemption.KillDelay
 		}
 	}
-	return allocator.Traits{HeartbeatsWithSweeps: true, Patience: patience}
+	return allocator.Traits{HeartbeatsWithSweeps: true, Preempts: p.config.Preemption.Enabled, Patience: patience}
 }
 
 // NodesChanged brings the next update forward, as a node joining or leaving does in Hadoop.

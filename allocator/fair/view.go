@@ -44,14 +44,12 @@ const (
 )
 
 // NewView returns a view for one worker.
-func (p *Policy) NewView() allocator.View {
-	v := &view{Policy: p, watcher: p.books.Watch()}
+func (p *Policy) NewView(watcher *cluster.Watcher) allocator.View {
+	v := &view{Policy: p, watcher: watcher}
 	v.tree = order.NewTree(p.books.Root(), v)
 	v.changed = v.tree.Changed
 	return v
 }
-
-func (v *view) Watcher() *cluster.Watcher { return v.watcher }
 
 func (v *view) refresh() {
 	if !v.watcher.Quiet() {

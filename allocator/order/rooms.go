@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/grow"
 )
 
 // Place is a position in a [Rooms]: by At, then by Node.
@@ -63,7 +64,7 @@ func (b *block) largest() cluster.MB {
 
 // Put adds a node, or moves it, and sets its room.
 func (r *Rooms) Put(p Place, room cluster.MB) {
-	r.homes = reaching(r.homes, int(p.Node))
+	r.homes = grow.To(r.homes, int(p.Node))
 	if b := r.homes[p.Node]; b != nil {
 		i := slices.Index(b.nodes[:b.count], p.Node)
 		old := b.rooms[i]

@@ -1,6 +1,9 @@
 package order
 
-import "allocbench/allocator/cluster"
+import (
+	"allocbench/allocator/cluster"
+	"allocbench/internal/grow"
+)
 
 // Rules is what a policy supplies to a [Tree]. Q and A are its own records of a queue and an application.
 type Rules[Q, A any] interface {
@@ -66,7 +69,7 @@ func (t *Tree[Q, A]) App(app *cluster.App) *App[Q, A] {
 
 // Changed puts the application now in a slot, which may be nil, and its queues in their new places.
 func (t *Tree[Q, A]) Changed(slot cluster.Slot, app *cluster.App) {
-	t.apps = reaching(t.apps, int(slot))
+	t.apps = grow.To(t.apps, int(slot))
 	known := t.apps[slot]
 	if known != nil && known.App != app {
 		t.rules.AppLeft(known)
@@ -108,7 +111,7 @@ func (t *Tree[Q, A]) reorder(q *Queue[Q, A]) {
 }
 
 func (t *Tree[Q, A]) queue(books *cluster.Queue) *Queue[Q, A] {
-	t.queues = reaching(t.queues, books.Index)
+	t.queues = grow.To(t.queues, books.Index)
 	if q := t.queues[books.Index]; q != nil {
 		return q
 	}
@@ -119,12 +122,4 @@ func (t *Tree[Q, A]) queue(books *cluster.Queue) *Queue[Q, A] {
 	}
 	t.rules.NewQueue(q)
 	return q
-}
-
-// reaching lengthens list until it has an element at index.
-func reaching[T any](list []T, index int) []T {
-	if index < len(list) {
-		return list
-	}
-	return append(list, make([]T, index+1-len(list))...)
 }

@@ -101,60 +101,17 @@ func (rm *ResourceManager) Allocate(now time.Duration, id cluster.AppID, asks []
 	if a == nil {
 		return &cluster.Refusal{Cause: cluster.MasterLost, Message: "the application is no longer running"}
 	}
-	if refusal := rm.normalize(a, asks); refusal != nil {
-		return refusal
+	if rm.Costs == nil {
+		now = workloads.Never // workers read the clock for themselves, so grants may be dated later
 	}
-	if len(release) > 0 {
-		rm.containers = rm.containers[:0]
-		for _, id := range release {
-			if c := rm.books.Container(id); c != nil && c.Ask.App == a.App {
-				rm.containers = append(rm.containers, c)
-			}
-		}
-		a.Release(rm.containers, rm.stopping)
-	}
-	rm.collect(now, a, reply)
-	if len(asks) > 0 {
-		a.SetAsks(rm.updates)
+	if err := rm.allocate(now, a, asks, release, reply); err != nil {
+		return err
 	}
 	if len(asks)+len(release) > 0 {
 		rm.changes++
 	}
 	rm.settle()
 	return nil
-}
-
-func (rm *ResourceManager) normalize(a *application, asks []workloads.Ask) *cluster.Refusal {
-	rm.updates = rm.updates[:0]
-	for i := range asks {
-		ask := &asks[i]
-		size, partition, refusal := rm.Policy.Normalize(a.App, ask.Size, ask.Label)
-		if refusal != nil {
-			return refusal
-		}
-		rm.updates = append(rm.updates, cluster.AskUpdate{Count: max(0, ask.Count), AskSpec: cluster.AskSpec{
-			AskKey: cluster.AskKey{Priority: ask.Priority, RequestID: ask.RequestID},
-			Size:   size, Partition: partition, Prefer: ask.Prefer, Strict: ask.Strict,
-		}})
-	}
-	return nil
-}
-
-func (rm *ResourceManager) collect(now time.Duration, a *application, reply *workloads.Reply) {
-	until := now
-	if rm.Costs == nil {
-		until = workloads.Never // workers read the clock for themselves
-	}
-	rm.containers = a.Collect(until, rm.containers[:0])
-	for _, c := range rm.containers {
-		if c.Node.Gone() { // a worker had it in hand when the node left
-			a.Revoke(c)
-			continue
-		}
-		reply.Granted = append(reply.Granted, describe(c))
-	}
-	reply.Ended = append(reply.Ended, a.ended...)
-	a.ended = a.ended[:0]
 }
 
 // Finish implements [world.ResourceManager].

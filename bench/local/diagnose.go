@@ -46,7 +46,7 @@ func (rm *ResourceManager) Diagnose(now time.Duration, id cluster.AppID) cluster
 		return cluster.Verdict{Cause: cluster.NotAsking}
 	}
 	if rm.view == nil {
-		rm.view = rm.Policy.NewView()
+		rm.view = rm.Policy.NewView(rm.books.Watch(nil))
 	}
 	verdict := rm.view.Diagnose(ask)
 	switch verdict.Cause {

@@ -28,7 +28,6 @@ type Options struct {
 // ResourceManager implements [world.Scheduler].
 type ResourceManager struct {
 	Options
-	books     *cluster.Cluster
 	site      *allocator.Site
 	allocator allocator.Allocator
 	workers   []allocator.Worker
@@ -48,24 +47,26 @@ type ResourceManager struct {
 	pacing
 	diagnosis
 
+	clerk               // the world's own
+	deskClerks []*clerk // by turf
+
 	// Scratch space, so that a call allocates nothing.
-	updates    []cluster.AskUpdate
-	containers []*cluster.Container
-	present    []*cluster.App
-	toStop     []cluster.ContainerID
-	stopping   func(*cluster.Container)
+	present []*cluster.App
+	toStop  []cluster.ContainerID
 }
 
 // New returns a ResourceManager with no nodes.
 func New(options Options) *ResourceManager {
-	rm := &ResourceManager{Options: options, books: options.Policy.Books(), apps: map[cluster.AppID]*application{}}
-	rm.stopping, rm.adopter = rm.tellNodeToStop, rm.books.NewHand(nil)
+	rm := &ResourceManager{Options: options, apps: map[cluster.AppID]*application{}}
+	rm.clerk = clerk{policy: options.Policy, books: options.Policy.Books(), stopping: rm.tellNodeToStop}
+	rm.adopter = rm.books.NewHand(nil)
 	rm.site = &allocator.Site{Policy: options.Policy, Seed: options.Seed}
 	if options.Costs != nil {
-		rm.view = options.Policy.NewView()
+		watcher := rm.books.Watch(nil)
+		rm.view = options.Policy.NewView(watcher)
 		rm.lapsing, _ = rm.view.(allocator.Lapsing)
 		rm.prospects = allocator.NewProspects(options.Policy, rm.view)
-		rm.site.Simulation = &allocator.Simulation{Costs: *options.Costs, View: rm.view}
+		rm.site.Simulation = &allocator.Simulation{Costs: *options.Costs, View: rm.view, Watcher: watcher}
 		if !options.EveryStep {
 			rm.site.Simulation.Prospects = rm.prospects
 		}

@@ -4,15 +4,15 @@ import (
 	"context"
 	"runtime"
 	"sync"
-	"time"
 
-	"allocbench/allocator"
+	"allocbench/bench/local"
 	"allocbench/bench/world"
 	"allocbench/results"
 )
 
 // Live measures our own allocator on this machine. Nodes and masters share one goroutine, and each
-// of the allocator's workers has another.
+// of the allocator's workers has another. Under churn the workers run the masters themselves, and
+// the first of them the nodes too, so that a trial uses as many cores as it has workers.
 type Live struct{}
 
 // Run implements [Target].
@@ -22,44 +22,42 @@ func (Live) Run(ctx context.Context, s Setup) (results.Trial, error) {
 		return results.Trial{}, err
 	}
 	working, stop := context.WithCancel(ctx)
-	var workers sync.WaitGroup
+	var goroutines sync.WaitGroup
 	clock := new(world.WallClock)
+	crew := staff(working, &plan, rm, clock)
 	clock.Started = func() {
-		for _, worker := range rm.Workers() {
-			workers.Go(func() { work(working, worker, clock) })
+		for _, shift := range crew {
+			goroutines.Go(shift.run)
 		}
 	}
 	trial, err := world.Run(ctx, plan, rm, clock)
 	stop()
-	workers.Wait()
-	if err == nil {
-		err = rm.Close(&trial)
-	}
-	if err != nil {
-		return results.Trial{}, err
-	}
-	return trial, nil
+	goroutines.Wait()
+	return audited(rm, trial, err)
 }
 
-const (
-	// stepsPerReading is how many steps share one reading of the clock, which costs as much as a
-	// fruitless step. Grants are dated at most that many steps early.
-	stepsPerReading = 16
-	// timeSlice is how long a worker with no pause runs before it lets other goroutines have its core.
-	timeSlice = 50 * time.Microsecond
-)
-
-func work(ctx context.Context, worker allocator.Worker, clock *world.WallClock) {
-	var wake, yielded time.Duration
-	for ctx.Err() == nil {
-		now := clock.Sleep(ctx, wake, nil)
-		if now-yielded > timeSlice {
-			runtime.Gosched()
-			now = clock.Now()
-			yielded = now
-		}
-		for steps := 0; steps < stepsPerReading && wake <= now; steps++ {
-			wake = worker.Step(now)
-		}
+// staff gives each worker a shift, and each turf a desk if the trial allows. It returns the shifts
+// that need goroutines of their own.
+func staff(ctx context.Context, plan *world.Plan, rm *local.ResourceManager, clock *world.WallClock) (crew []*shift) {
+	for _, worker := range rm.Workers() {
+		crew = append(crew, &shift{ctx: ctx, worker: worker, clock: clock})
 	}
+	if len(crew) > 0 && plan.SuitsDesks() && !rm.Policy.Traits().Preempts {
+		for i, turf := range rm.Policy.Books().Turfs() {
+			crew[i].desk, crew[i].turf = new(world.Desk), turf
+			plan.Desks = append(plan.Desks, crew[i].desk)
+		}
+		clock.Idle = crew[0].turn
+	}
+	goroutines := len(crew)
+	if clock.Idle == nil {
+		goroutines++ // the world's
+	}
+	for _, shift := range crew {
+		shift.crowded = goroutines > runtime.GOMAXPROCS(0)
+	}
+	if clock.Idle != nil {
+		return crew[1:]
+	}
+	return crew
 }

@@ -18,11 +18,5 @@ func (Model) Run(ctx context.Context, s Setup) (results.Trial, error) {
 		return results.Trial{}, err
 	}
 	trial, err := world.Run(ctx, plan, rm, nil)
-	if err == nil {
-		err = rm.Close(&trial)
-	}
-	if err != nil {
-		return results.Trial{}, err
-	}
-	return trial, nil
+	return audited(rm, trial, err)
 }

@@ -94,3 +94,14 @@ func (s Setup) build(costs *allocator.Costs) (world.Plan, *local.ResourceManager
 		Policy: policy, Allocator: s.factory(costs == nil), Seed: plan.Seed, Interval: plan.Heartbeat, Costs: costs, EveryStep: plan.EveryStep,
 	}), nil
 }
+
+// audited returns a trial only if it ran to its end and the books add up.
+func audited(rm *local.ResourceManager, trial results.Trial, err error) (results.Trial, error) {
+	if err == nil {
+		err = rm.Close(&trial)
+	}
+	if err != nil {
+		return results.Trial{}, err
+	}
+	return trial, nil
+}

@@ -169,6 +169,8 @@ func (a *app) step() {
 		if a.master != nil {
 			a.master.end(workloads.Completed)
 		}
+	case w.Desks != nil:
+		w.seat(a)
 	default:
 		a.wait = wait
 		a.setBusy(!wait.Stuck)

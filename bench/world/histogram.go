@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"time"
 
+	"allocbench/internal/grow"
 	"allocbench/results"
 )
 
@@ -24,7 +25,7 @@ func (h *histogram) add(d time.Duration) {
 	shift := max(0, bits.Len64(uint64(d))-bucketBits-1)
 	bucket := shift<<bucketBits + int(d>>shift)
 	if bucket >= len(h.counts) {
-		h.counts = append(h.counts, make([]int64, bucket+1-len(h.counts))...)
+		h.counts = grow.To(h.counts, bucket)
 	}
 	h.counts[bucket]++
 	if h.n == 0 || d < h.least {
@@ -33,6 +34,20 @@ func (h *histogram) add(d time.Duration) {
 	h.n++
 	h.sum += float64(d)
 	h.most = max(h.most, d)
+}
+
+func (h *histogram) merge(o *histogram) {
+	if o.n == 0 {
+		return
+	}
+	h.counts = grow.To(h.counts, len(o.counts)-1)
+	for bucket, count := range o.counts {
+		h.counts[bucket] += count
+	}
+	if h.n == 0 || o.least < h.least {
+		h.least = o.least
+	}
+	h.n, h.sum, h.most = h.n+o.n, h.sum+o.sum, max(h.most, o.most)
 }
 
 func (h *histogram) reset() {

@@ -29,6 +29,8 @@ type Plan struct {
 	Series bool
 	// EveryStep turns off the skipping of heartbeats, offers and polls that cannot matter.
 	EveryStep bool
+	// Desks, one for each turf, take over the masters. See [Plan.SuitsDesks].
+	Desks []*Desk
 }
 
 // Event is something done to the cluster at a set time.

@@ -20,7 +20,7 @@ type record struct {
 	acquiredAt, readyAt, endedAt  time.Duration
 	lastReady                     time.Duration
 
-	askTimes map[cluster.AskKey]time.Duration
+	askTimes askTimes
 	inQueue  *queueTally // for an application from a trace
 
 	grantTimes      []time.Duration
@@ -55,8 +55,7 @@ func (a *app) masterPlaced() {
 }
 
 // note records one allocate call that had something in it.
-func (a *app) note(asks []workloads.Ask, released int, reply *workloads.Reply) {
-	w := a.world
+func (a *app) note(now time.Duration, tally *tally, asks []workloads.Ask, released int, reply *workloads.Reply) {
 	heldBefore := cluster.MB(a.held) * a.size
 	a.held -= released + len(reply.Ended)
 	for _, ending := range reply.Ended {
@@ -66,31 +65,22 @@ func (a *app) note(asks []workloads.Ask, released int, reply *workloads.Reply) {
 	}
 	// Grants first: they answer earlier asks, whose keys this call may be using again.
 	if len(reply.Granted) > 0 {
-		a.noteGrants(reply.Granted)
+		a.noteGrants(now, tally, reply.Granted)
 	}
 	for i := range asks {
 		if ask := &asks[i]; ask.Count > 0 {
-			if a.askTimes == nil {
-				a.askTimes, a.askedAt = map[cluster.AskKey]time.Duration{}, w.now
-			}
-			a.askTimes[cluster.AskKey{Priority: ask.Priority, RequestID: ask.RequestID}] = w.now
+			a.askedAt = min(a.askedAt, now)
+			a.askTimes.set(cluster.AskKey{Priority: ask.Priority, RequestID: ask.RequestID}, now)
 		}
 	}
-	w.tally.hold(w.now, cluster.MB(a.held)*a.size-heldBefore)
+	tally.hold(now, cluster.MB(a.held)*a.size-heldBefore)
 }
 
-func (a *app) noteGrants(granted []workloads.Container) {
-	w, tally := a.world, &a.world.tally
-	var key cluster.AskKey
-	var askedAt time.Duration
-	asked, keepEach := false, a.listed() && w.Window == 0
+func (a *app) noteGrants(now time.Duration, tally *tally, granted []workloads.Container) {
+	keepEach := a.listed() && a.world.Window == 0
 	for i := range granted {
 		c := &granted[i]
-		if next := (cluster.AskKey{Priority: c.Priority, RequestID: c.RequestID}); i == 0 || next != key {
-			key = next
-			askedAt, asked = a.askTimes[key]
-		}
-		if asked {
+		if askedAt, asked := a.askTimes.get(cluster.AskKey{Priority: c.Priority, RequestID: c.RequestID}); asked {
 			tally.wait.add(c.GrantedAt - askedAt)
 			if a.inQueue != nil {
 				a.inQueue.wait.add(c.GrantedAt - askedAt)
@@ -105,7 +95,7 @@ func (a *app) noteGrants(granted []workloads.Container) {
 		a.firstGrantAt = granted[0].GrantedAt
 	}
 	if short := a.Requested - (a.granted - a.killed); a.fullAt == workloads.Never && a.Requested > 0 && short <= len(granted) {
-		a.fullAt, a.acquiredAt = 0, w.now
+		a.fullAt, a.acquiredAt = 0, now
 		for _, c := range granted[:max(1, short)] {
 			a.fullAt = max(a.fullAt, c.GrantedAt)
 		}

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/grow"
 )
 
 // roster finds the running containers by ID. The local scheduler's IDs end in a small index that no
@@ -17,8 +18,8 @@ type roster struct {
 func (r *roster) add(c *container) {
 	r.count++
 	index := indexIn(c.id)
-	if index >= len(r.slots) && index < 4*r.count {
-		r.slots = append(r.slots, make([]*container, index+1-len(r.slots))...)
+	if index < 4*r.count {
+		r.slots = grow.To(r.slots, index)
 	}
 	if slot := r.slot(c.id); slot != nil && *slot == nil {
 		*slot = c

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/workloads"
 )
 
 // Scheduler is a ResourceManager that runs on the world's goroutine and clock, and so can be looked
@@ -31,12 +32,22 @@ type Scheduler interface {
 	// WhyNoPreemption says why nothing more is killed for an application. The cause may be empty.
 	WhyNoPreemption(id cluster.AppID) cluster.Verdict
 
+	// Lend hands an application over to another goroutine, in real time. Nothing may take its
+	// containers away meanwhile. The loans of one turf must share a goroutine.
+	Lend(id cluster.AppID) Loan
+
 	// Pace is called in virtual time, before any node is added.
 	Pace(Pacer)
 	// Need returns the least room with which a node's heartbeat might matter.
 	Need() cluster.MB
 	// NewsAt returns from when Allocate would return something, or Never.
 	NewsAt(id cluster.AppID) time.Duration
+}
+
+// Loan is the Allocate of one lent application.
+type Loan interface {
+	Turf() int
+	Allocate(asks []workloads.Ask, release []cluster.ContainerID, reply *workloads.Reply) error
 }
 
 // Pacer hears from a Scheduler what it needs in order to skip heartbeats and polls.

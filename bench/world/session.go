@@ -36,7 +36,7 @@ func (a *app) exchange(now time.Duration, asks []workloads.Ask, release []cluste
 		w.recheck(a)
 		w.noteEndings(a, reply.Ended)
 		if !a.Background {
-			a.note(asks, len(release), reply)
+			a.note(w.now, &w.tally, asks, len(release), reply)
 		}
 	}
 	return reply

@@ -10,6 +10,7 @@ import (
 )
 
 func (w *world) summarize() results.Trial {
+	w.gatherDesks()
 	for _, a := range w.liveApps() {
 		a.countSkippedPolls(w.cursor)
 		if !a.Background {

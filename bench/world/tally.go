@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/grow"
 	"allocbench/results"
 )
 
@@ -51,15 +52,24 @@ func (t *tally) queue(path string) *queueTally {
 }
 
 func (t *tally) countOn(node cluster.NodeID) {
-	if int(node) >= len(t.perNode) {
-		t.perNode = append(t.perNode, make([]int, int(node)+1-len(t.perNode))...)
-	}
+	t.perNode = grow.To(t.perNode, int(node))
 	t.perNode[node]++
 }
 
 func (t *tally) hold(now time.Duration, change cluster.MB) {
 	t.heldTime += float64(t.held) * float64(now-t.heldAt)
 	t.held, t.heldAt = t.held+change, now
+}
+
+// take moves what a desk has counted into t. The desk goes on counting what its masters hold.
+func (t *tally) take(now time.Duration, desk *tally) {
+	desk.hold(now, 0)
+	t.heldTime += desk.heldTime
+	t.work.Grants += desk.work.Grants
+	t.work.AllocateCalls += desk.work.AllocateCalls
+	t.wait.merge(&desk.wait)
+	desk.heldTime, desk.work = 0, results.Work{}
+	desk.wait.reset()
 }
 
 // mallocs counts the process's heap allocations, which mean something only in real time.
@@ -74,6 +84,7 @@ func (w *world) mallocs() uint64 {
 
 func (w *world) openWindow() {
 	t := &w.tally
+	w.gatherDesks()
 	t.hold(w.now, 0)
 	t.heldTime = 0
 	t.wait.reset()
@@ -82,6 +93,7 @@ func (w *world) openWindow() {
 
 func (w *world) closeWindow() {
 	t := &w.tally
+	w.gatherDesks()
 	mallocs := w.mallocs() - t.window.mallocs
 	t.hold(w.now, 0)
 	length, grants := w.now-t.window.at, t.work.Grants-t.window.grants

@@ -155,7 +155,7 @@ func (w *world) advance(ctx context.Context) {
 func (w *world) reach(ctx context.Context, step moment) bool {
 	w.watchShares(step.at)
 	if w.clock != nil {
-		w.now = w.clock.Sleep(ctx, step.at, w.mail.bell)
+		w.now = w.clock.pass(ctx, step.at, w.mail.bell)
 		if w.readMail() || w.now < step.at {
 			return false
 		}

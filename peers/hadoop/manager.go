@@ -85,7 +85,7 @@ func (m *Manager) configure(queues int) (*sealed.Config, error) {
 	set(settings.AsyncInterval.Name(), 0)
 	set(settings.OffSwitchPerHeartbeat.Name(), 1_000_000)
 	set(settings.AssignmentsPerHeartbeat.Name(), -1)
-	set(settings.HeartbeatInterval.Name(), (5 * time.Minute).Milliseconds()) // or sweeps would skip silent nodes
+	set(settings.HeartbeatInterval.Name(), load.RareHeartbeat.Milliseconds()) // or sweeps would skip silent nodes
 	set(settings.MaxAMPercent.Name(), 1)
 
 	m.round++

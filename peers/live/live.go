@@ -11,6 +11,7 @@ import (
 
 	"github.com/montanaflynn/stats"
 
+	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/bench/trial"
 	"allocbench/bench/world"
@@ -27,9 +28,10 @@ type Tuning struct{ Workers, Batch int }
 
 const (
 	trials = 3
-	// fillPoll is when the applications first look at what an empty cluster gave them. By then, as a
-	// rule, it has filled.
-	fillPoll = 100 * time.Millisecond
+	// On an empty cluster the workers start once every ask is in, as the peers do. By the time the
+	// applications first look at what they were given, as a rule, it has filled.
+	fillStart = 50 * time.Millisecond
+	fillPoll  = 200 * time.Millisecond
 )
 
 // Measure returns the median rate of a few trials, which share the timing between them. Go code needs
@@ -43,6 +45,9 @@ func Measure(ctx context.Context, shape load.Shape, tuning Tuning, timing load.T
 	for seed := range uint64(trials) {
 		runtime.GC() // or this trial would pay for the last one's garbage
 		setup := trial.Setup{Plan: plan(shape, timing, seed), Settings: values, Allocator: results.Async}
+		if !shape.Churn {
+			setup.Custom = startingLate(allocator.Async{Workers: tuning.Workers, Batch: tuning.Batch}.New)
+		}
 		result, err := trial.Live{}.Run(ctx, setup)
 		if err != nil {
 			return 0, err
@@ -104,6 +109,9 @@ func configure(shape load.Shape, tuning Tuning) (*settings.Values, error) {
 	set(settings.AsyncInterval.Name(), 0)
 	set(settings.ResourceCalculator.Name(), settings.DominantCalculatorClass)
 	set(settings.MaxAMPercent.Name(), 1)
+	if !shape.Churn {
+		set(settings.HeartbeatInterval.Name(), load.RareHeartbeat.Milliseconds())
+	}
 	var names []string
 	percent := 100 / float64(shape.Queues)
 	for queue := range shape.Queues {

@@ -33,13 +33,13 @@ func Churn(ctx context.Context, shape Shape, timing Timing, masters []Master) (R
 	var collected atomic.Int64
 	for i, master := range masters {
 		group.Go(func() error {
-			app, line := churn.New(shape.Spec(i)), &session{master: master, collected: &collected}
-			for ctx.Err() == nil && line.err == nil {
-				if app.Step(0, line).Poll > 0 {
+			app, l := churn.New(shape.Spec(i)), &line{master: master, collected: &collected}
+			for ctx.Err() == nil && l.err == nil {
+				if app.Call(0, l); app.Waiting() {
 					master.Await(ctx)
 				}
 			}
-			return line.err
+			return l.err
 		})
 	}
 	var rate Rate
@@ -58,25 +58,24 @@ func Churn(ctx context.Context, shape Shape, timing Timing, masters []Master) (R
 	return rate, err
 }
 
-// session is as much of a [workloads.Session] as the churning application uses.
-type session struct {
-	workloads.Session
+// line makes a [workloads.Line] of a master.
+type line struct {
 	master    Master
 	collected *atomic.Int64
 	reply     workloads.Reply
 	err       error
 }
 
-func (s *session) Allocate(asks []workloads.Ask, release []cluster.ContainerID) *workloads.Reply {
+func (l *line) Allocate(asks []workloads.Ask, release []cluster.ContainerID) *workloads.Reply {
 	count := 0
 	for _, ask := range asks {
 		count += ask.Count
 	}
-	if s.reply.Granted = s.reply.Granted[:0]; s.err == nil {
-		s.reply.Granted, s.err = s.master.Allocate(count, release, s.reply.Granted)
-		s.collected.Add(int64(len(s.reply.Granted)))
+	if l.reply.Granted = l.reply.Granted[:0]; l.err == nil {
+		l.reply.Granted, l.err = l.master.Allocate(count, release, l.reply.Granted)
+		l.collected.Add(int64(len(l.reply.Granted)))
 	}
-	return &s.reply
+	return &l.reply
 }
 
 // Pause sleeps, unless ctx ends first.

@@ -23,6 +23,9 @@ type Shape struct {
 // Fill is the share of the cluster that the applications use.
 const Fill = 0.95
 
+// RareHeartbeat is a heartbeat interval that outlasts a measurement.
+const RareHeartbeat = 5 * time.Minute
+
 // Container is the size of every container.
 var Container = cluster.Resources{Memory: 1024, VCores: 1}
 

@@ -55,30 +55,37 @@ func (a *App) GiveUp(time.Duration) {}
 
 // Step implements [workloads.Application].
 func (a *App) Step(now time.Duration, session workloads.Session) workloads.Wait {
-	if a.started {
-		a.collect(session.Allocate(nil, nil).Granted)
-	} else {
-		a.started = true
-		a.request(session, a.submission.Requested+a.wave, nil)
-	}
-	if a.awaited == 0 && now < a.restUntil {
+	switch a.Call(now, session); {
+	case a.Waiting():
+		return workloads.Wait{Until: workloads.Never, Poll: Poll}
+	case now < a.restUntil:
 		return workloads.Wait{Until: a.restUntil}
 	}
-	if a.awaited == 0 {
-		release := a.ring[a.oldest : a.oldest+a.wave]
-		a.oldest = (a.oldest + a.wave) % len(a.ring)
-		a.request(session, a.wave, release)
-	}
-	if a.awaited == 0 {
-		// The whole wave came back with the request, so no news will prompt another step.
-		return workloads.Wait{Until: now + Poll}
-	}
-	return workloads.Wait{Until: workloads.Never, Poll: Poll}
+	// The whole wave came back with the request, so no news will prompt another step.
+	return workloads.Wait{Until: now + Poll}
 }
 
-func (a *App) request(session workloads.Session, count int, release []cluster.ContainerID) {
+// Waiting reports whether some of what the application asked for has yet to come.
+func (a *App) Waiting() bool { return a.awaited > 0 }
+
+// Call implements [workloads.Caller].
+func (a *App) Call(now time.Duration, line workloads.Line) {
+	if a.started {
+		a.collect(line.Allocate(nil, nil).Granted)
+	} else {
+		a.started = true
+		a.request(line, a.submission.Requested+a.wave, nil)
+	}
+	if a.awaited == 0 && now >= a.restUntil {
+		release := a.ring[a.oldest : a.oldest+a.wave]
+		a.oldest = (a.oldest + a.wave) % len(a.ring)
+		a.request(line, a.wave, release)
+	}
+}
+
+func (a *App) request(line workloads.Line, count int, release []cluster.ContainerID) {
 	a.ask[0].Count, a.awaited = count, count
-	a.collect(session.Allocate(a.ask[:], release).Granted)
+	a.collect(line.Allocate(a.ask[:], release).Granted)
 }
 
 // collect files new containers. No more can come than were asked for, since a request is only

@@ -3,12 +3,10 @@ package bench
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench/trial"
 	"allocbench/bench/world"
 	"allocbench/internal/fairconf"
 	"allocbench/internal/settings"
@@ -51,19 +49,25 @@ type Cell struct {
 	files     []string      // what that load was read from; if one changes, nothing is resumed
 }
 
-// newCell reads all that the cells of one variant and sweep point have in common.
-func newCell(s Scenario) (*Cell, error) {
+// blankCell returns a cell with the settings that the scenario gives itself, and no file read yet.
+func blankCell(s Scenario) (*Cell, error) {
 	version, err := settings.ParseVersion(s.Hadoop)
 	if err != nil {
 		return nil, s.at("hadoop").Errorf("%w", err)
 	}
 	c := &Cell{Scenario: s, Seed: s.Seed, Settings: settings.New(version)}
-	if err := s.Settings.applyTo(c.Settings); err != nil {
+	return c, s.Settings.applyTo(c.Settings)
+}
+
+// newCell reads all that the cells of one variant and sweep point have in common.
+func newCell(s Scenario) (*Cell, error) {
+	c, err := blankCell(s)
+	if err != nil {
 		return nil, err
 	}
 	for _, step := range []func() error{
-		c.checkTimes, c.readConf, c.readTraceNodes, c.buildNodes,
-		c.listApps, c.buildEvents, c.addResidents, c.addBusyLoad, c.openTrace,
+		c.checkTimes, c.readConf, c.readTrace, c.buildNodes,
+		c.listApps, c.buildEvents, c.addResidents, c.addBusyLoad, c.generateTrace,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -151,9 +155,7 @@ func (c *Cell) ListsMeasuredApps() bool {
 }
 
 // IsFair reports whether the cell runs the Fair Scheduler rather than the Capacity Scheduler.
-func (c *Cell) IsFair() bool {
-	return settings.SchedulerClass.Get(c.Settings) == settings.FairSchedulerClass
-}
+func (c *Cell) IsFair() bool { return yarnconf.IsFair(c.Settings) }
 
 // AsyncKey returns the setting that chooses between the allocators under the cell's scheduler.
 func (c *Cell) AsyncKey() *settings.Key[bool] {
@@ -173,94 +175,21 @@ func (c *Cell) PresentAllocator() string {
 
 // record returns the cell's entry in the results, as yet without trials.
 func (c *Cell) record() results.Cell {
-	chosen := len(c.Scenario.Conf) > 0 || c.AsyncKey().IsSet(c.Settings)
 	return results.Cell{
 		Variant: c.Variant, Sweep: c.Sweep, Containers: c.Containers, Target: c.Target, Allocator: c.Allocator,
-		Published: c.Published, Today: chosen && c.Allocator == c.PresentAllocator(),
+		Published: c.Published, Today: c.AsyncKey().IsSet(c.Settings) && c.Allocator == c.PresentAllocator(),
 	}
 }
 
-// trialSeed depends on nothing but the seed and the trial's index, so that every allocator and
-// target meets the same heartbeat phases. It fits a JSON number.
-func (c *Cell) trialSeed(index int) uint64 {
-	var key [32]byte
-	copy(key[:], fmt.Sprintf("%x/%x", c.Seed, index))
-	return rand.NewChaCha8(key).Uint64() >> 11
-}
-
-// Setup builds the trial with this index. Each call makes new applications.
-func (c *Cell) Setup(index int) (trial.Setup, error) {
-	s := &c.Scenario
-	plan := world.Plan{
-		Seed: c.trialSeed(index), Nodes: c.Nodes, Events: c.events, Series: index == 0,
-		Warmup: time.Duration(s.Warmup), Window: time.Duration(s.Window),
+// DefaultTrials is how many trials the cell gets on its target when the scenario does not say.
+func (c *Cell) DefaultTrials() int {
+	switch {
+	case c.Traced():
+		return 1 // one replay holds many applications
+	case c.Steady():
+		return 3
+	case c.Target != results.Model:
+		return 5
 	}
-	for _, residents := range c.residents {
-		apps, err := residents(plan.Seed)
-		if err != nil {
-			return trial.Setup{}, err
-		}
-		plan.Apps = append(plan.Apps, apps...)
-	}
-	listed, demand, err := c.startApps(plan.Seed)
-	if err != nil {
-		return trial.Setup{}, err
-	}
-	plan.Apps = append(plan.Apps, listed...)
-	if c.trace != nil {
-		if plan.Trace, err = c.trace(plan.Seed); err != nil {
-			return trial.Setup{}, err
-		}
-	}
-	plan.Deadline = cmp.Or(time.Duration(s.Deadline), c.defaultDeadline(demand))
-	values, err := c.admitting(demand.largest)
-	return trial.Setup{Plan: plan, Settings: values, Extras: c.Extras, Allocator: c.Allocator, Custom: s.Custom[c.Allocator]}, err
-}
-
-// Check reports what the scheduler would refuse in the cell, without running it.
-func (c *Cell) Check() error {
-	setup, err := c.Setup(0)
-	if err != nil {
-		return err
-	}
-	return trial.Check(setup)
-}
-
-// defaultDeadline leaves an hour to spare even if the applications run one after another and are
-// granted one container on each round of heartbeats.
-func (c *Cell) defaultDeadline(d demand) time.Duration {
-	seconds := time.Hour.Seconds() + c.span.Seconds() + d.workSeconds + d.lastSubmission.Seconds() +
-		float64(d.containers)*settings.HeartbeatInterval.Get(c.Settings).Seconds() +
-		time.Duration(c.Scenario.Warmup+c.Scenario.Window).Seconds()
-	if len(c.events) > 0 {
-		seconds += c.events[len(c.events)-1].At.Seconds()
-	}
-	return time.Duration(min(seconds, settings.Forever.Seconds())) * time.Second
-}
-
-// admitting returns the settings for a trial. Without configuration files nobody chose Hadoop's
-// default maximum allocation, so where it would refuse a container it is raised to the largest node.
-func (c *Cell) admitting(largest cluster.Resources) (*settings.Values, error) {
-	if len(c.Scenario.Conf) > 0 {
-		return c.Settings, nil
-	}
-	var node cluster.Resources
-	for _, spec := range c.allNodes() {
-		node = node.Max(spec.Size)
-	}
-	if c.trace != nil || c.Scenario.Snapshot != "" {
-		largest = node
-	}
-	var raised Settings
-	if key := settings.MaximumAllocationMB; !key.IsSet(c.Settings) && largest.Memory > key.Get(c.Settings) {
-		raised = append(raised, Setting{Key: key.Name(), Value: fmt.Sprint(node.Memory)})
-	}
-	if key := settings.MaximumAllocationVCores; !key.IsSet(c.Settings) && largest.VCores > int64(key.Get(c.Settings)) {
-		raised = append(raised, Setting{Key: key.Name(), Value: fmt.Sprint(node.VCores)})
-	}
-	if len(raised) == 0 {
-		return c.Settings, nil
-	}
-	values := c.Settings.Clone()
-	return values, raised.applyTo(values)
+	return max(5, min(30, 3000/max(1, len(c.apps))))
 }

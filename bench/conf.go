@@ -161,12 +161,8 @@ func (c *Cell) noteSources(found sources) {
 // Configuration resolves the scenario's files, snapshot and settings, without applications. Unlike a
 // run, it does not need the cluster's size.
 func (s *Scenario) Configuration() (*confview.View, error) {
-	version, err := settings.ParseVersion(s.Hadoop)
+	c, err := blankCell(*s)
 	if err != nil {
-		return nil, s.at("hadoop").Errorf("%w", err)
-	}
-	c := &Cell{Scenario: *s, Settings: settings.New(version)}
-	if err := s.Settings.applyTo(c.Settings); err != nil {
 		return nil, err
 	}
 	found, err := c.readSources()

@@ -75,19 +75,19 @@ func (c *Cell) starter(first *application, total *demand, random *rand.Rand) (st
 	if spec.Requested = c.Containers; group.Containers != nil {
 		spec.Requested = *group.Containers
 	}
-	task, master, most, wave := spec.Size, spec.Master, spec.Requested, 0
+	taskName, task, master, most, wave := "a container", spec.Size, spec.Master, spec.Requested, 0
 	switch first.driver {
 	case Spark:
 		shape, err := spark.Resolve(spec, first.jobs, values)
 		if err != nil {
 			return nil, err
 		}
-		task, master, most = shape.Executor, shape.Master, shape.Executors
+		taskName, task, master, most = "an executor, overhead included,", shape.Executor, shape.Master, shape.Executors
 	case Churn:
 		spec.Requested, wave = churn.Split(c.slots(task, values), count, group.fill())
 		most = spec.Requested + wave
 	}
-	if err := cmp.Or(c.checkFit(task, first, group.at("memory", "vcores", "resources")), c.checkFit(master, nil, group.at("master"))); err != nil {
+	if err := cmp.Or(c.checkFit(taskName, task, group.at("memory", "vcores", "resources")), c.checkFit("a master", master, group.at("master"))); err != nil {
 		return nil, err
 	}
 	if total.containers += most * count; total.containers > MaxContainers {
@@ -121,15 +121,11 @@ func (a *application) workSeconds() (seconds float64) {
 	return seconds + a.MasterStart.Seconds()
 }
 
-// checkFit refuses a container that no node could hold. app is nil for a master's.
-func (c *Cell) checkFit(size cluster.Resources, app *application, at input.Place) error {
+// checkFit refuses a container that no node could hold.
+func (c *Cell) checkFit(what string, size cluster.Resources, at input.Place) error {
 	nodes := c.allNodes()
 	if slices.ContainsFunc(nodes, func(node cluster.NodeSpec) bool { return size.FitsIn(node.Size) }) {
 		return nil
-	}
-	what := "a master"
-	if app != nil {
-		what = map[bool]string{false: "a container", true: "an executor, overhead included,"}[app.driver == Spark]
 	}
 	if at.File == "" && len(c.Scenario.Nodes) > 0 {
 		at = c.Scenario.Nodes[0].at("memory", "vcores")

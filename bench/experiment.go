@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"allocbench/internal/input"
@@ -112,33 +111,6 @@ func tooManyCells() error {
 	return input.Errorf("the run has more than the limit of %d cells; sweep fewer values, or use fewer variants or container counts", MaxCells)
 }
 
-// points returns every combination of the swept values, or one empty point.
-func (s Sweep) points() ([]Settings, error) {
-	points := []Settings{nil}
-	for i, axis := range s {
-		switch {
-		case i == 2:
-			return nil, axis.Place.Errorf("a sweep varies one or two things; for more, use benchrun tune")
-		case i == 1 && axis.Key == s[0].Key:
-			return nil, axis.Place.Errorf("%.80s is swept twice; give all its values at once", axis.Key)
-		case slices.Contains([]string{"allocator", settings.AsyncEnable.Name(), settings.FairContinuous.Name()}, axis.Key):
-			return nil, axis.Place.Errorf("%s is not swept; use --allocator sync,async", axis.Key)
-		case axis.Key == "target":
-			return nil, axis.Place.Errorf("targets are not swept; list them with --target")
-		case len(points)*len(axis.Values) > MaxCells:
-			return nil, tooManyCells()
-		}
-		var longer []Settings
-		for _, point := range points {
-			for _, value := range distinct(axis.Values) {
-				longer = append(longer, point.With(Setting{Key: axis.Key, Value: value, Place: axis.Place}))
-			}
-		}
-		points = longer
-	}
-	return points, nil
-}
-
 // expand adds the cells of one variant at one sweep point.
 func (e *Experiment) expand(variant Variant, point Settings) error {
 	s := *e.Scenario
@@ -212,31 +184,6 @@ func (s *Scenario) choices() (targets, allocators []string, err error) {
 	return targets, allocators, nil
 }
 
-// chooseEach applies [choose] to a list, whose items may themselves be separated by commas.
-func chooseEach(what string, words []string, choices ...string) ([]string, error) {
-	var chosen []string
-	for word := range strings.FieldsFuncSeq(strings.Join(words, ","), func(r rune) bool { return r == ',' }) {
-		choice, err := choose(what, strings.TrimSpace(word), choices...)
-		if err != nil {
-			return nil, err
-		}
-		chosen = append(chosen, choice)
-	}
-	return distinct(chosen), nil
-}
-
-// distinct returns items in order, without repeats.
-func distinct[T comparable](items []T) []T {
-	var kept []T
-	seen := map[T]bool{}
-	for _, item := range items {
-		if !seen[item] {
-			seen[item], kept = true, append(kept, item)
-		}
-	}
-	return kept
-}
-
 func (v *Variant) publishedFor(cell *Cell) ([]results.Published, error) {
 	var figures []results.Published
 	for _, p := range v.Published {
@@ -253,17 +200,4 @@ func (v *Variant) publishedFor(cell *Cell) ([]results.Published, error) {
 		}
 	}
 	return figures, nil
-}
-
-// DefaultTrials is how many trials the cell gets on its target when the scenario does not say.
-func (c *Cell) DefaultTrials() int {
-	switch {
-	case c.Traced():
-		return 1 // one replay holds many applications
-	case c.Steady():
-		return 3
-	case c.Target != results.Model:
-		return 5
-	}
-	return max(5, min(30, 3000/max(1, len(c.apps))))
 }

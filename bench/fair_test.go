@@ -7,7 +7,6 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/bench"
-	"allocbench/bench/benchtest"
 	"allocbench/results"
 )
 
@@ -129,13 +128,4 @@ func TestPriorityLivelock(t *testing.T) {
 			}
 		}
 	}
-}
-
-// BenchmarkFairThroughput is BenchmarkThroughput's load and queue maximums under the Fair Scheduler.
-// Nothing is granted before the first update tick, so that comes sooner.
-func BenchmarkFairThroughput(b *testing.B) {
-	s := scenario(b, "throughput", "yarn.resourcemanager.scheduler.class", "FairScheduler", "interval", "0",
-		"fair.defaultQueueSchedulingPolicy", "drf", "fair.root.maxChildResources", "12%", "yarn.scheduler.fair.update-interval-ms", "50")
-	s.Sweep = bench.Sweep{{Key: "workers", Values: []string{"1", "2"}}, {Key: "batch", Values: []string{"1", "16", "64"}}}
-	benchtest.Run(b, s)
 }

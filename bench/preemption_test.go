@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"allocbench/bench"
-	"allocbench/bench/benchtest"
 	"allocbench/results"
 )
 
@@ -77,17 +76,5 @@ func TestWhereCapacityPreemptionStops(t *testing.T) {
 				t.Errorf("%s: ends at %s after %d kills, want %s after %d", c.why, got, killed, c.want, c.killed)
 			}
 		}
-	}
-}
-
-// BenchmarkPreemption is an overloaded hour on 10,000 nodes and 200 queues.
-func BenchmarkPreemption(b *testing.B) {
-	for _, mode := range []struct{ name, between, within string }{{"off", "false", "false"}, {"between", "true", "false"}, {"within", "true", "true"}} {
-		b.Run(mode.name, func(b *testing.B) {
-			s := scenario(b, "large-cluster", "allocator", "sync", "yarn.resourcemanager.scheduler.monitor.enable", mode.between,
-				"yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled", mode.within)
-			s.Trace.Generate.Span, s.Trace.Generate.Load = 3600e9, 1.3
-			benchtest.Run(b, s)
-		})
 	}
 }

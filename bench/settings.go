@@ -57,51 +57,6 @@ func (s Settings) MarshalYAML() (any, error) {
 	return mapping, nil
 }
 
-// Sweep lists the one or two things that vary, each with its values.
-type Sweep []Axis
-
-// Axis is a setting, or the name of a flag such as nodes, and the values that it takes.
-type Axis struct {
-	Key    string
-	Values []string
-	Place  input.Place
-}
-
-// ParseAxis reads KEY=A,B,C.
-func ParseAxis(text string, place input.Place) (Axis, error) {
-	key, list, _ := strings.Cut(text, "=")
-	var sweep Sweep
-	sweep.AddEntry(strings.TrimSpace(key), []string{list}, place)
-	if sweep[0].Key == "" || slices.Contains(sweep[0].Values, "") {
-		return Axis{}, place.Errorf("%.80q is not of the form KEY=A,B,C", text)
-	}
-	return sweep[0], nil
-}
-
-// AddEntry takes one pair of a YAML mapping. A lone value is split at its commas.
-func (s *Sweep) AddEntry(key string, values []string, place input.Place) {
-	if len(values) == 1 {
-		values = strings.Split(values[0], ",")
-	}
-	for i := range values {
-		values[i] = strings.TrimSpace(values[i])
-	}
-	*s = append(*s, Axis{Key: key, Values: values, Place: place})
-}
-
-// MarshalYAML implements [yaml.Marshaler].
-func (s Sweep) MarshalYAML() (any, error) {
-	mapping := &yaml.Node{Kind: yaml.MappingNode}
-	for _, axis := range s {
-		list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		for _, value := range axis.Values {
-			list.Content = append(list.Content, scalarNode(value))
-		}
-		mapping.Content = append(mapping.Content, scalarNode(axis.Key), list)
-	}
-	return mapping, nil
-}
-
 // scalarNode writes text bare where YAML allows it, since all values are read back as text.
 func scalarNode(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Value: text}

@@ -59,9 +59,9 @@ func setTraceNodes(s *Scenario, path string, at input.Place) error {
 	return s.editTrace("nodes", at, func(t *Trace) { t.Nodes = path })
 }
 
-// readTraceNodes reads the trace's files, and takes from them the nodes and queues that nothing
+// readTrace reads the trace's files, and takes from them the nodes and queues that nothing
 // else has settled.
-func (c *Cell) readTraceNodes() error {
+func (c *Cell) readTrace() error {
 	t := c.Scenario.Trace
 	if t == nil {
 		return nil
@@ -152,8 +152,8 @@ func (c *Cell) describeTrace(kind string, summary trace.Summary) {
 		kind, summary.Apps, summary.Containers, summary.Span))
 }
 
-// openTrace sets up a generated trace, which depends on the size of the cluster.
-func (c *Cell) openTrace() error {
+// generateTrace sets up a generated trace, which depends on the size of the cluster.
+func (c *Cell) generateTrace() error {
 	if c.Scenario.Trace == nil || c.Scenario.Trace.Generate == nil {
 		return nil
 	}

@@ -150,5 +150,4 @@ func TestLargeClusterIsLarge(t *testing.T) {
 	if err != nil || len(cell.Nodes) != 10_000 || len(leaves) != 200 || containers < 10_000_000 {
 		t.Errorf("%d nodes, %d queues, %d containers, %v", len(cell.Nodes), len(leaves), containers, err)
 	}
-	t.Log(cell.Assumption)
 }

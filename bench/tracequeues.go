@@ -57,7 +57,7 @@ func (c *Cell) hasQueues() bool {
 // declareNamedQueues gives an equal guarantee to each queue that a trace or a listed application
 // names. The Fair Scheduler does that by itself.
 func (c *Cell) declareNamedQueues(names []string, at input.Place) error {
-	if yarnconf.IsFair(c.Settings) {
+	if c.IsFair() {
 		return nil
 	}
 	if c.hasQueues() {
@@ -130,7 +130,7 @@ func (c *Cell) declare(root *queueTree, at input.Place) (err error) {
 			err = c.Settings.Set(key, fmt.Sprint(value), at)
 		}
 	}
-	if yarnconf.IsFair(c.Settings) {
+	if c.IsFair() {
 		root.walk(func(parent, q *queueTree) {
 			set(settings.FairQueues.Name(parent.path), parent.childNames())
 			set(settings.FairWeight.Name(q.path), fmt.Sprintf("%.4f", q.weight))
@@ -198,7 +198,7 @@ func (q *queueTree) divide(percents map[*queueTree]string) {
 
 // leafShares returns the leaves that a generated load goes to, each with its share of the cluster.
 func (c *Cell) leafShares(total cluster.Resources) ([]trace.Share[string], error) {
-	if yarnconf.IsFair(c.Settings) {
+	if c.IsFair() {
 		return c.fairLeafShares("root", 1), nil
 	}
 	config, err := yarnconf.Capacity(c.Settings, c.Extras)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/settings"
 	"allocbench/workloads"
 )
 
@@ -165,14 +164,4 @@ func (n Names) MarshalYAML() (any, error) {
 		return n[0], nil
 	}
 	return []string(n), nil
-}
-
-// choose returns the choice that word is, in any letter case.
-func choose(what, word string, choices ...string) (string, error) {
-	for _, choice := range choices {
-		if strings.EqualFold(word, choice) {
-			return choice, nil
-		}
-	}
-	return "", fmt.Errorf("unknown %s %.80q; %s", what, word, settings.Hint(word, choices))
 }

@@ -115,6 +115,9 @@ func (c *Cell) firstOf(group *App) (application, error) {
 		return app, group.at("strict").Errorf("strict needs the nodes to insist on; list them under prefer")
 	}
 	for i, job := range group.Jobs {
+		if job.Tasks == 0 || max(job.At, job.TaskTime) == Forever {
+			return app, job.at().Errorf("a job needs a count of tasks, and its times cannot be forever")
+		}
 		app.jobs = append(app.jobs, spark.Job{
 			Name: cmp.Or(job.Name, fmt.Sprint("job", i+1)), At: time.Duration(job.At),
 			Tasks: job.Tasks, TaskTime: time.Duration(job.TaskTime), Pool: job.Pool, DataFrame: job.DataFrame,

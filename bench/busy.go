@@ -26,9 +26,6 @@ func (c *Cell) addBusyLoad() error {
 	if held < share-0.05 {
 		c.Notes = append(c.Notes, fmt.Sprintf("The queues' limits, or the size of a container, keep that load below the %s asked for.", c.Scenario.Busy))
 	}
-	c.residents = append(c.residents, c.starting(func(seed uint64) []snapshot.App {
-		apps, _ := busy.Apps(seed)
-		return apps
-	}, ""))
+	c.busy = busy
 	return nil
 }

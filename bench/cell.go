@@ -41,12 +41,15 @@ type Cell struct {
 
 	apps   []application
 	events []world.Event
-	load   []snapshot.App // what a snapshot or the scenario says is already in the cluster
-	// residents and trace, if set, supply the load that the scenario does not list.
-	residents []func(seed uint64) ([]workloads.Application, error)
-	trace     func(seed uint64) (workloads.Source, error)
-	span      time.Duration // how long that load needs, for the default deadline
-	files     []string      // what that load was read from; if one changes, nothing is resumed
+	read   Settings // what came from configuration files and the snapshot
+	files  []string // that the load was read from; if one changes, nothing is resumed
+
+	// The load that the scenario does not list under apps.
+	load     []snapshot.App // already in the cluster, by a snapshot or the scenario's residents
+	followed string         // the id of the one among those that is measured, if any
+	busy     *snapshot.Busy
+	trace    func(seed uint64) (workloads.Source, error)
+	span     time.Duration // how long the trace needs, for the default deadline
 }
 
 // blankCell returns a cell with the settings that the scenario gives itself, and no file read yet.
@@ -75,7 +78,7 @@ func newCell(s Scenario) (*Cell, error) {
 	}
 	c.noteIdleSettings()
 	isBackground := func(a App) bool { return a.Background }
-	if len(c.residents) == 0 && c.trace == nil && !c.Steady() && !slices.ContainsFunc(s.Apps, isBackground) {
+	if len(c.load) == 0 && c.busy == nil && c.trace == nil && !c.Steady() && !slices.ContainsFunc(s.Apps, isBackground) {
 		c.Assumption = cmp.Or(c.Assumption, "The cluster is assumed to be otherwise idle; --busy or --snapshot adds other people's load.")
 	}
 	return c, nil
@@ -121,6 +124,9 @@ func (c *Cell) With(changes ...Setting) (*Cell, error) {
 				app.settings = app.settings.Without(change.Key)
 			}
 		}
+	}
+	if i := slices.IndexFunc(changes, sizesNodes); i >= 0 {
+		return &changed, changes[i].Place.Errorf("%s shapes the nodes, which are already built; vary it with benchrun run --sweep", changes[i].Key)
 	}
 	return &changed, Settings(changes).applyTo(changed.Settings)
 }

@@ -72,7 +72,7 @@ func (c *Cell) readConf() error {
 			return err
 		}
 	}
-	s.Conf = nil // from here on the settings say it all
+	s.Conf, c.read = nil, c.settingsNotGiven() // from here on the settings say it all
 	return nil
 }
 
@@ -185,4 +185,13 @@ func (s *Scenario) Configuration() (*confview.View, error) {
 		in.Nodes = c.Nodes
 	}
 	return confview.New(in)
+}
+
+// settingsNotGiven returns the settings that the scenario did not give itself.
+func (c *Cell) settingsNotGiven() Settings {
+	given := map[string]bool{}
+	for _, setting := range c.Scenario.Settings {
+		given[setting.Key] = true
+	}
+	return slices.DeleteFunc(c.Settings.Entries(), func(setting Setting) bool { return given[setting.Key] })
 }

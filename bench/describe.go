@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/settings"
 	"allocbench/results"
 )
 
@@ -72,19 +71,6 @@ func (e *Experiment) commonSettings() []results.Setting {
 		}
 	}
 	return common
-}
-
-// Tunable returns the settings that declare values for the tuner, and that the cell's Hadoop
-// version, scheduler and drivers read.
-func (c *Cell) Tunable() []settings.Declaration {
-	isFair := c.IsFair()
-	hasSpark := slices.ContainsFunc(c.apps, func(a application) bool { return a.driver == Spark && !a.Background })
-	return slices.DeleteFunc(settings.All(), func(d settings.Declaration) bool {
-		return len(d.Candidates) == 0 || d.Scoped() || !d.Modelled || !d.ExistsIn(c.Settings.Version()) ||
-			d.File == settings.SparkDefaults && !hasSpark ||
-			strings.HasPrefix(d.Pattern, settings.CapacityPrefix) && isFair ||
-			strings.HasPrefix(d.Pattern, settings.FairPrefix) && !isFair
-	})
 }
 
 // fillNotes warns where a steady load was measured on a cluster well short of its fill, since an

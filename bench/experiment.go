@@ -93,6 +93,9 @@ func (s *Scenario) checkVariants(points int) error {
 		names = append(names, variant.Name)
 	}
 	for _, fitted := range s.Fitted {
+		if len(fitted.Variants) == 0 || len(fitted.Settings) == 0 {
+			return fitted.at().Errorf("an entry under fitted needs its variants and its settings")
+		}
 		for _, name := range fitted.Variants {
 			if !slices.Contains(names, name) {
 				return fitted.at("variants").Errorf("no variant is named %.80q; %s", name, settings.Hint(name, names))

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"allocbench/bench/hadoop"
+	"allocbench/internal/hadoop/sealed"
 )
 
-// runOnHadoop runs trials one at a time on a stock ResourceManager, and notes in each
-// task the version that ran it.
+// runOnHadoop runs trials one at a time on a stock ResourceManager.
 func (r *runner) runOnHadoop(ctx context.Context, tasks []*task) error {
 	batches, err := byProcess(tasks)
 	if err != nil {
@@ -20,14 +20,12 @@ func (r *runner) runOnHadoop(ctx context.Context, tasks []*task) error {
 			if err := r.runOne(ctx, target, t); err != nil {
 				return err
 			}
-			t.hadoop = target.Version()
 		}
 	}
 	return nil
 }
 
-// byProcess groups the trials that one ResourceManager process can run. It refuses, before any has
-// started, a cell that Hadoop cannot run.
+// byProcess groups the trials that one ResourceManager process can run.
 func byProcess(tasks []*task) (batches [][]*task, err error) {
 	batchOfCell, batchOfKey := map[*Cell]int{}, map[string]int{}
 	for _, t := range tasks {
@@ -46,7 +44,12 @@ func byProcess(tasks []*task) (batches [][]*task, err error) {
 	return batches, nil
 }
 
+// startupKey stands for the settings that a ResourceManager reads only when it starts. It refuses a
+// cell that Hadoop cannot run.
 func (c *Cell) startupKey() (string, error) {
+	if _, err := sealed.Release(c.Settings.Version()); err != nil {
+		return "", err
+	}
 	setup, err := c.Setup(0)
 	if err != nil {
 		return "", err

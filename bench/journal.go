@@ -22,14 +22,16 @@ const JournalName = "trials.jsonl"
 // found by all that decides its result, so a journal from other inputs supplies nothing.
 // A nil Journal records nothing.
 type Journal struct {
-	file    *os.File
-	earlier map[string]*results.Trial
-	reused  int
+	file             *os.File
+	earlier          map[string]journalEntry
+	reused, recorded int
 }
 
-type journalLine struct {
-	Key   string         `json:"key"`
-	Trial *results.Trial `json:"trial"`
+// journalEntry is one line of the file.
+type journalEntry struct {
+	Key    string         `json:"key"`
+	Trial  *results.Trial `json:"trial"`
+	Hadoop string         `json:"hadoop,omitempty"` // the release that ran it
 }
 
 // ReadJournal returns the trials that the unfinished run in dir completed.
@@ -42,15 +44,15 @@ func ReadJournal(dir string) (*Journal, error) {
 		return nil, input.FileError(path, err)
 	}
 	defer file.Close()
-	j := &Journal{earlier: map[string]*results.Trial{}}
+	j := &Journal{earlier: map[string]journalEntry{}}
 	lines := json.NewDecoder(io.LimitReader(file, results.MaxFileSize))
 	for {
-		var line journalLine
+		var line journalEntry
 		// A killed run can leave half a line. That trial is simply run again.
 		if lines.Decode(&line) != nil || line.Trial == nil {
 			return j, nil
 		}
-		j.earlier[line.Key] = line.Trial
+		j.earlier[line.Key] = line
 	}
 }
 
@@ -62,8 +64,8 @@ func (j *Journal) Start(dir string) (err error) {
 	} else if err != nil {
 		return input.FileError(path, err)
 	}
-	for key, earlier := range j.earlier {
-		if err := j.add(key, earlier); err != nil {
+	for _, earlier := range j.earlier {
+		if err := j.add(earlier); err != nil {
 			return err
 		}
 	}
@@ -73,25 +75,30 @@ func (j *Journal) Start(dir string) (err error) {
 // Reused counts the trials that did not have to be run again.
 func (j *Journal) Reused() int { return j.reused }
 
+// Empty reports whether the file holds no trial.
+func (j *Journal) Empty() bool { return j.recorded == 0 }
+
 // Close stops recording, and keeps the file for a run that resumes from it.
 func (j *Journal) Close() error { return j.file.Close() }
 
 // Discard stops recording and removes the file, once the results are safe elsewhere.
 func (j *Journal) Discard() error { return errors.Join(j.Close(), os.Remove(j.file.Name())) }
 
-func (j *Journal) find(key string) *results.Trial {
-	if j == nil || j.earlier[key] == nil {
-		return nil
+// find returns the entry for a key, which has no trial if none was finished.
+func (j *Journal) find(key string) journalEntry {
+	if j == nil || j.earlier[key].Trial == nil {
+		return journalEntry{Key: key}
 	}
 	j.reused++
 	return j.earlier[key]
 }
 
-func (j *Journal) add(key string, trial *results.Trial) error {
+func (j *Journal) add(entry journalEntry) error {
 	if j == nil || j.file == nil {
 		return nil
 	}
-	return json.NewEncoder(j.file).Encode(journalLine{key, trial})
+	j.recorded++
+	return json.NewEncoder(j.file).Encode(entry)
 }
 
 // fingerprint digests all that decides the results of a cell's trials.
@@ -106,9 +113,9 @@ func (j *Journal) fingerprint(c *Cell) string {
 	}
 	file, _ := s.YAML() // Prepare has written it once already
 	digest := sha256.New()
-	fmt.Fprintln(digest, string(file), c.Target, c.Allocator, c.Containers, c.Seed, c.Settings.Map())
+	fmt.Fprintln(digest, string(file), c.Target, c.Allocator, c.Containers, c.Seed, c.Settings.Map(), c.followed)
 	for i := range c.apps {
-		fmt.Fprintln(digest, c.apps[i].Sleep, len(c.apps[i].settings)) // which With and Patient change
+		fmt.Fprintln(digest, c.apps[i].Spec, len(c.apps[i].settings)) // which With, WithHeap and Patient change
 	}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		fmt.Fprintln(digest, build.Main.Version)

@@ -79,6 +79,9 @@ func TestBadScenariosNameTheLineAndTheFix(t *testing.T) {
 		"events: {at: 1s, do: add-nodes}":             `did you mean add-node?`,
 		"variants: [{name: a}, {name: a}]":            `a name of its own`,
 		"fitted: {variants: a, settings: b}":          `no variant is named "a"`,
+		"variants: {name: a}\nfitted: {variants: a}":  `s.yaml:3: an entry under fitted needs`,
+		"apps:\n- jobs: {task-time: 1s}":              `s.yaml:3: a job needs a count of tasks`,
+		"apps:\n- jobs: {tasks: 1, at: forever}":      `s.yaml:3: a job needs`,
 		"sweep: {allocator: [sync, async]}":           `use --allocator`,
 		"sweep: {node: [1, 2]}":                       `did you mean nodes?`,
 	} {

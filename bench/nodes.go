@@ -80,6 +80,14 @@ func (c *Cell) nodeSpec(group NodeGroup) (cluster.NodeSpec, error) {
 	return cluster.NodeSpec{Size: size, Rack: group.Rack, Label: group.Label}, err
 }
 
+// sizesNodes reports whether buildNodes reads a setting.
+func sizesNodes(s Setting) bool {
+	declared, _, _ := settings.Lookup(s.Key)
+	return slices.Contains([]string{
+		settings.NodeMemoryMB.Name(), settings.NodeVCores.Name(), settings.ResourceNames.Name(), settings.NodeResource.Declaration().Pattern,
+	}, declared.Pattern)
+}
+
 // allNodes returns the nodes that the cluster starts with, and then those that events add.
 func (c *Cell) allNodes() []cluster.NodeSpec {
 	nodes := slices.Clip(c.Nodes)

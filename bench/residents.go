@@ -33,7 +33,7 @@ type Resident struct {
 // for have a count, and their nodes are those that they prefer.
 type Containers struct {
 	origin    `yaml:"-"`
-	Memory    Memory           `yaml:"memory"`
+	Memory    Memory           `yaml:"memory,omitempty"`
 	VCores    int64            `yaml:"vcores" range:"0,100000"`
 	Resources map[string]int64 `yaml:"resources,omitempty"`
 	Nodes     []int            `yaml:"nodes,omitempty"`
@@ -71,7 +71,6 @@ func (c *Cell) addResidents() error {
 	}
 	c.assume(fmt.Sprintf("The cluster starts with %s holding %s of its memory",
 		doc.Plural(len(c.load), "other application"), doc.Percent(float64(held)/float64(max(1, size)))))
-	c.residents = append(c.residents, c.starting(func(uint64) []snapshot.App { return c.load }, ""))
 	return nil
 }
 
@@ -83,21 +82,20 @@ func (c *Cell) assume(load string) {
 	}
 }
 
-// starting returns a function that makes a trial's applications out of a load. The one named
-// measured, if any, is not background.
-func (c *Cell) starting(load func(seed uint64) []snapshot.App, measured string) func(uint64) ([]workloads.Application, error) {
-	turnover := settings.LoadTurnover.Get(c.Settings)
-	return func(seed uint64) ([]workloads.Application, error) {
-		var apps []workloads.Application
-		for i, app := range load(seed) {
-			spec := resident.Spec{Submission: app.Submission(), Pending: app.Pending, Turnover: turnover}
-			if app.ID == measured {
-				spec.Background, spec.Requested, spec.Turnover = false, spec.Wanted(), 0
-			}
-			apps = append(apps, resident.New(spec, seed+uint64(i)))
-		}
-		return apps, nil
+// startResidents returns the applications that are already in the cluster, new for one trial.
+func (c *Cell) startResidents(seed uint64) (apps []workloads.Application) {
+	load, turnover := c.load, settings.LoadTurnover.Get(c.Settings)
+	if c.busy != nil {
+		load, _ = c.busy.Apps(seed)
 	}
+	for i, app := range load {
+		spec := resident.Spec{Submission: app.Submission(), Pending: app.Pending, Turnover: turnover}
+		if app.ID == c.followed {
+			spec.Background, spec.Requested, spec.Turnover = false, spec.Wanted(), 0
+		}
+		apps = append(apps, resident.New(spec, seed+uint64(i)))
+	}
+	return apps
 }
 
 // Following returns a copy of the cell that measures one application of its snapshot, in place of the
@@ -107,9 +105,8 @@ func (c *Cell) Following(id string) (*Cell, error) {
 		return nil, input.Errorf("the snapshot has no accepted or running application with the id %.80q", id)
 	}
 	following := *c
-	following.Containers = 0
+	following.Containers, following.followed = 0, id
 	following.apps = slices.DeleteFunc(slices.Clone(c.apps), func(app application) bool { return !app.Background })
-	following.residents = []func(uint64) ([]workloads.Application, error){c.starting(func(uint64) []snapshot.App { return c.load }, id)}
 	return &following, nil
 }
 
@@ -122,6 +119,9 @@ func (c *Cell) readResident(r Resident) (snapshot.App, error) {
 		size, nodes, err := c.readContainers(*r.Master)
 		if err != nil {
 			return app, err
+		}
+		if len(nodes) > 1 {
+			return app, r.Master.at("nodes").Errorf("a master runs on one node; list only that")
 		}
 		if app.Master = size; len(nodes) > 0 {
 			app.Holding = append(app.Holding, workloads.Held{Node: nodes[0], Size: size, Count: 1, Master: true})

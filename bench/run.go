@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"allocbench/bench/hadoop"
 	"allocbench/bench/trial"
 	"allocbench/internal/input"
 	"allocbench/results"
@@ -38,11 +39,10 @@ func (o Options) announce(text string) {
 type task struct {
 	cell  *Cell
 	index int
-	key   string // in the journal
 	// weight is how much of the machine the trial takes, out of the capacity of its batch.
 	weight int64
-	result *results.Trial
-	hadoop string // the release that ran it
+	// The entry has no trial until the task is done.
+	journalEntry
 }
 
 type runner struct {
@@ -64,13 +64,13 @@ func RunCells(ctx context.Context, cells []*Cell, options Options) ([]results.Ce
 		fingerprint := options.Journal.fingerprint(cell)
 		for index := range cell.Trials {
 			key := fmt.Sprint(fingerprint, "/", index)
-			tasks[i] = append(tasks[i], task{cell: cell, index: index, key: key, weight: 1, result: options.Journal.find(key)})
+			tasks[i] = append(tasks[i], task{cell: cell, index: index, weight: 1, journalEntry: options.Journal.find(key)})
 		}
 	}
-	model, live, hadoop := pending(tasks, results.Model), pending(tasks, results.Live), pending(tasks, results.Hadoop)
-	r.total = len(model) + len(live) + len(hadoop)
+	model, live, stock := pending(tasks, results.Model), pending(tasks, results.Live), pending(tasks, results.Hadoop)
+	r.total = len(model) + len(live) + len(stock)
 
-	err := r.forecast(ctx, live, hadoop)
+	err := r.forecast(ctx, live, stock)
 	if err == nil {
 		r.started, r.modelLeft = time.Now(), len(model)
 		err = r.runAll(ctx, trial.Model{}, interleaved(model), int64(runtime.GOMAXPROCS(0)))
@@ -78,17 +78,17 @@ func RunCells(ctx context.Context, cells []*Cell, options Options) ([]results.Ce
 	if err == nil {
 		err = r.runAll(ctx, trial.Live{}, interleaved(live), liveCapacity)
 	}
-	if err == nil && len(hadoop) > 0 {
-		err = r.runOnHadoop(ctx, hadoop)
+	if err == nil && len(stock) > 0 {
+		err = r.runOnHadoop(ctx, stock)
 	}
 
 	records := make([]results.Cell, len(cells))
 	for i, cell := range cells {
 		records[i] = cell.record()
 		for _, t := range tasks[i] {
-			if t.result != nil {
-				records[i].Trials = append(records[i].Trials, *t.result)
-				records[i].Hadoop = cmp.Or(records[i].Hadoop, t.hadoop)
+			if t.Trial != nil {
+				records[i].Trials = append(records[i].Trials, *t.Trial)
+				records[i].Hadoop = cmp.Or(records[i].Hadoop, t.Hadoop)
 			}
 		}
 		records[i].Summarize()
@@ -101,7 +101,7 @@ func pending(tasks [][]task, target results.Target) []*task {
 	var list []*task
 	for i := range tasks {
 		for j := range tasks[i] {
-			if t := &tasks[i][j]; t.cell.Target == target && t.result == nil {
+			if t := &tasks[i][j]; t.cell.Target == target && t.Trial == nil {
 				list = append(list, t)
 			}
 		}
@@ -142,12 +142,15 @@ func (r *runner) runOne(ctx context.Context, target trial.Target, t *task) error
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	t.result = &result
+	t.Trial = &result
+	if onHadoop, ok := target.(*hadoop.Target); ok {
+		t.Hadoop = onHadoop.Version()
+	}
 	if r.done++; r.Progress != nil {
 		r.Progress(r.done, r.total)
 	}
 	r.extrapolate()
-	return r.Journal.add(t.key, t.result)
+	return r.Journal.add(t.journalEntry)
 }
 
 func (c *Cell) runTrial(ctx context.Context, target trial.Target, index int) (results.Trial, error) {

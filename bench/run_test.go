@@ -161,3 +161,24 @@ func TestALongLiveRunSaysHowLongBeforeItStarts(t *testing.T) {
 		t.Errorf("got %v after hearing %q", err, heard)
 	}
 }
+
+func TestAChangedSettingHasItsEffectOrIsRefused(t *testing.T) {
+	experiment, err := scenario(t, "", "busy", "100%", "containers", "5", "trials", "1").Prepare()
+	if err != nil {
+		t.Fatal(err)
+	}
+	full := experiment.Cells[0]
+	turningOver, err := full.With(bench.Setting{Key: "benchrun.load.turnover", Value: "1m"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	records, err := bench.RunCells(t.Context(), []*bench.Cell{full, turningOver}, bench.Options{})
+	if err != nil || records[0].Granted != 0 || records[1].Granted != 5 {
+		t.Errorf("a full cluster grants %d, and %d with turnover (%v); want 0 and 5", records[0].Granted, records[1].Granted, err)
+	}
+	for _, key := range []string{"yarn.nodemanager.resource.memory-mb", "yarn.nodemanager.resource-type.yarn.io/gpu"} {
+		if _, err := full.With(bench.Setting{Key: key, Value: "2048"}); err == nil {
+			t.Errorf("%s was accepted, although the nodes are built", key)
+		}
+	}
+}

@@ -85,8 +85,8 @@ type Published struct {
 type Fitted struct {
 	origin   `yaml:"-"`
 	Name     string   `yaml:"name,omitempty"`
-	Variants []string `yaml:"variants,flow"`
-	Settings []string `yaml:"settings"`
+	Variants []string `yaml:"variants,omitempty,flow"`
+	Settings []string `yaml:"settings,omitempty"`
 }
 
 // NodeGroup is a number of equal nodes.
@@ -140,9 +140,10 @@ type Master struct {
 
 // Job is a Spark job of tasks that sleep.
 type Job struct {
+	origin    `yaml:"-"`
 	Name      string   `yaml:"name,omitempty"`
 	At        Duration `yaml:"at,omitempty"` // from when Spark starts work
-	Tasks     int      `yaml:"tasks" range:"1,10000000"`
+	Tasks     int      `yaml:"tasks,omitempty" range:"1,10000000"`
 	TaskTime  Duration `yaml:"task-time"`
 	Pool      string   `yaml:"pool,omitempty"`
 	DataFrame bool     `yaml:"dataframe,omitempty"`

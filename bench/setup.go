@@ -10,6 +10,7 @@ import (
 	"allocbench/bench/trial"
 	"allocbench/bench/world"
 	"allocbench/internal/settings"
+	"allocbench/results"
 )
 
 // trialSeed depends on nothing but the seed and the trial's index, so that every allocator and
@@ -27,18 +28,11 @@ func (c *Cell) Setup(index int) (trial.Setup, error) {
 		Seed: c.trialSeed(index), Nodes: c.Nodes, Events: c.events, Series: index == 0,
 		Warmup: time.Duration(s.Warmup), Window: time.Duration(s.Window),
 	}
-	for _, residents := range c.residents {
-		apps, err := residents(plan.Seed)
-		if err != nil {
-			return trial.Setup{}, err
-		}
-		plan.Apps = append(plan.Apps, apps...)
-	}
 	listed, demand, err := c.startApps(plan.Seed)
 	if err != nil {
 		return trial.Setup{}, err
 	}
-	plan.Apps = append(plan.Apps, listed...)
+	plan.Apps = append(c.startResidents(plan.Seed), listed...)
 	if c.trace != nil {
 		if plan.Trace, err = c.trace(plan.Seed); err != nil {
 			return trial.Setup{}, err
@@ -49,13 +43,17 @@ func (c *Cell) Setup(index int) (trial.Setup, error) {
 	return trial.Setup{Plan: plan, Settings: values, Extras: c.Extras, Allocator: c.Allocator, Custom: s.Custom[c.Allocator]}, err
 }
 
-// Check reports what the scheduler would refuse in the cell, without running it.
+// Check reports what the scheduler or the target would refuse in the cell, without running it.
 func (c *Cell) Check() error {
 	setup, err := c.Setup(0)
 	if err != nil {
 		return err
 	}
-	return trial.Check(setup)
+	if err := trial.Check(setup); err != nil || c.Target != results.Hadoop {
+		return err
+	}
+	_, err = c.startupKey()
+	return err
 }
 
 // defaultDeadline leaves an hour to spare even if the applications run one after another and are

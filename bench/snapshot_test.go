@@ -117,12 +117,39 @@ func TestFollowingAnApplicationOfTheSnapshot(t *testing.T) {
 	}
 }
 
+func TestCellsThatDifferShareNoTrialsInAJournal(t *testing.T) {
+	s := Default()
+	s.Snapshot = filepath.Join("testdata", "snapshots", "capacity-3.4")
+	experiment, err := s.Prepare()
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := experiment.Cells[0]
+	cells := []*Cell{first, first.WithHeap("app1", 2048)}
+	for _, app := range first.load[:2] {
+		following, err := first.Following(app.ID)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cells = append(cells, following)
+	}
+	var fingerprints []string
+	for _, cell := range cells {
+		fingerprints = append(fingerprints, new(Journal).fingerprint(cell))
+	}
+	if len(distinct(fingerprints)) != len(cells) {
+		t.Error(fingerprints)
+	}
+}
+
 func TestALoadThatCannotBeReplayedIsRefused(t *testing.T) {
 	for resident, want := range map[string]string{
 		"queue: gone": `there is no queue "gone"`,
 		"queue: default, holds: [{memory: 100g, vcores: 1, nodes: [1, 1]}]": "node 1 carries more than its 131072 MB",
 		"queue: default, holds: [{memory: 1g, vcores: 1, nodes: [3]}]":      "s.yaml:2: there is no node 3",
 		"queue: default, holds: [{memory: 1g, vcores: 1, count: 3}]":        "list a node for each",
+		"queue: default, holds: [{vcores: 1, nodes: [0]}]":                  "s.yaml:2: these containers need their memory",
+		"queue: default, master: {memory: 1g, vcores: 1, nodes: [0, 1]}":    "a master runs on one node",
 		"queue: default, asks: [{memory: 9g, vcores: 1}]":                   "a maximum allocation of 8192 MB",
 	} {
 		s, err := Parse("s.yaml", []byte("format: 1\nresidents: [{name: r, user: u, "+resident+"}]"))

@@ -38,14 +38,11 @@ func (e *Experiment) standalone() []byte {
 // writeIn puts what a variant's cells read into its configuration, if they all read the same.
 func (e *Experiment) writeIn(into *Config, variant, hadoop string) bool {
 	cells := slices.DeleteFunc(slices.Clone(e.Cells), func(c *Cell) bool { return c.Variant != variant })
-	first, read := cells[0], cells[0].settingsRead()
-	for i, cell := range cells {
-		sameAsLast := i > 0 && cell.Settings == cells[i-1].Settings
-		if cell.Scenario.Hadoop != hadoop || !sameAsLast && !slices.Equal(cell.settingsRead(), read) {
-			return false
-		}
+	first := cells[0]
+	if slices.ContainsFunc(cells, func(c *Cell) bool { return c.Scenario.Hadoop != hadoop || !slices.Equal(c.read, first.read) }) {
+		return false
 	}
-	into.Conf, into.Snapshot, into.Settings = nil, "", slices.Concat(read, into.Settings)
+	into.Conf, into.Snapshot, into.Settings = nil, "", slices.Concat(first.read, into.Settings)
 	if first.Scenario.Snapshot != "" {
 		into.Nodes, into.Residents = first.nodeGroups(), nil
 		for _, app := range first.load {
@@ -53,15 +50,6 @@ func (e *Experiment) writeIn(into *Config, variant, hadoop string) bool {
 		}
 	}
 	return true
-}
-
-// settingsRead returns the settings that the scenario did not give itself.
-func (c *Cell) settingsRead() Settings {
-	given := map[string]bool{}
-	for _, setting := range c.Scenario.Settings {
-		given[setting.Key] = true
-	}
-	return slices.DeleteFunc(c.Settings.Entries(), func(setting Setting) bool { return given[setting.Key] })
 }
 
 func (c *Cell) nodeGroups() (groups []NodeGroup) {

@@ -132,6 +132,24 @@ func TestBadTraceBlocks(t *testing.T) {
 	}
 }
 
+func TestAStoredScenarioLeavesOutTheQueuesThatItsTraceDeclares(t *testing.T) {
+	conf := filepath.Join(t.TempDir(), "spark-defaults.conf")
+	if err := os.WriteFile(conf, []byte("spark.executor.cores 2\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s := &Scenario{Config: Config{Conf: []string{conf}, Trace: &Trace{Generate: &Mix{Queues: 2}}}}
+	experiment, err := s.Prepare()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s, err = Parse("stored", []byte(experiment.Describe().Scenario)); err == nil {
+		_, err = s.Prepare()
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
 func TestLargeClusterIsLarge(t *testing.T) {
 	s, err := Load("large-cluster")
 	if err != nil {

@@ -44,7 +44,7 @@ func (o Offered) MarshalText() ([]byte, error) { return Share(o).MarshalText() }
 
 // MixSize is a container size, and how many applications use it relative to the other sizes.
 type MixSize struct {
-	Memory    Memory           `yaml:"memory"`
+	Memory    Memory           `yaml:"memory,omitempty"`
 	VCores    int64            `yaml:"vcores,omitempty" range:"1,100000"`
 	Resources map[string]int64 `yaml:"resources,omitempty"`
 	Weight    int              `yaml:"weight,omitempty" range:"1,1000000"`

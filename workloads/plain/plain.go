@@ -29,14 +29,8 @@ type App struct {
 
 // New returns an application that calls the ResourceManager every poll.
 func New(spec workloads.Spec, poll time.Duration) *App {
-	unasked := spec.Requested
-	for _, held := range spec.Holding {
-		if !held.Master {
-			unasked -= held.Count
-		}
-	}
 	return &App{
-		spec: spec, poll: poll, unasked: max(0, unasked), wake: workloads.Never,
+		spec: spec, poll: poll, unasked: spec.Requested, wake: workloads.Never,
 		held: map[cluster.ContainerID]struct{}{}, outstanding: map[int64]int{},
 	}
 }

@@ -2,6 +2,7 @@ package spark
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -136,7 +137,7 @@ func TestEveryJobCompletesWhateverIsPreempted(t *testing.T) {
 		}
 		jobs := make([]Job, rapid.IntRange(1, 5).Draw(r, "jobs"))
 		for i := range jobs {
-			jobs[i] = Job{At: millis(20000), TaskTime: millis(5000), Tasks: rapid.IntRange(1, 30).Draw(r, "tasks"), Pool: rapid.SampledFrom([]string{"", "a", "b"}).Draw(r, "pool")}
+			jobs[i] = Job{Name: strconv.Itoa(i), At: millis(20000), TaskTime: millis(5000), Tasks: rapid.IntRange(1, 30).Draw(r, "tasks"), Pool: rapid.SampledFrom([]string{"", "a", "b"}).Draw(r, "pool")}
 		}
 		s := start(t, workloads.Spec{Sleep: 10 * time.Second}, jobs, "scheduler.mode=FAIR", "pool.a.weight=0", "pool.b.minShare=3", "executor.cores=2",
 			"benchrun.spark.executor-start=730ms", "dynamicAllocation.executorIdleTimeout=2s", "dynamicAllocation.maxExecutors=9",

@@ -56,9 +56,6 @@ func newConfig(spec workloads.Spec, jobs []Job, v *settings.Values) (*config, er
 	if c.dynamic, err = newDynamicConfig(v); err != nil {
 		return nil, err
 	}
-	for i := range c.jobs {
-		c.jobs[i].Name = cmp.Or(c.jobs[i].Name, "job"+strconv.Itoa(i+1))
-	}
 	slices.SortStableFunc(c.jobs, func(a, b Job) int { return cmp.Compare(a.At, b.At) })
 	c.notes = append(sizeNotes(spec, v), c.pools.notes(c.jobs)...)
 

@@ -13,14 +13,18 @@ func (t *Tuner) asyncSection(a *advice) doc.Section {
 	section := doc.NewSection("Should you turn async on?")
 	isOn := t.space.allocator(a.present.at) == results.Async
 	advised := t.space.allocator(a.recommended.at) == results.Async
-	verdict := map[[2]bool]string{
-		{false, true}:  "Yes.",
-		{false, false}: "No.",
-		{true, true}:   "It is on already; keep it on.",
-		{true, false}:  "It is on now; turn it off.",
-	}[[2]bool{isOn, advised}]
-	if a.unproven != nil {
+	var verdict string
+	switch {
+	case a.unproven != nil:
 		verdict = "These trials cannot tell."
+	case isOn && advised:
+		verdict = "It is on already; keep it on."
+	case isOn:
+		verdict = "It is on now; turn it off."
+	case advised:
+		verdict = "Yes."
+	default:
+		verdict = "No."
 	}
 	if a.switched == nil {
 		section.Add(doc.Text(verdict))

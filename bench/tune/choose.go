@@ -149,7 +149,9 @@ func (t *Tuner) confirm(ctx context.Context, winner point) (*advice, error) {
 	return a, nil
 }
 
-func (t *Tuner) verify(ctx context.Context, a *advice) (err error) {
-	a.verified, err = t.remeasure(ctx, verifying, []point{a.present.at, a.recommended.at})
+// verify measures the advice on Hadoop. With an error it keeps the settings that have trials.
+func (t *Tuner) verify(ctx context.Context, a *advice) error {
+	verified, err := t.remeasure(ctx, verifying, []point{a.present.at, a.recommended.at})
+	a.verified = slices.DeleteFunc(verified, func(m measured) bool { return len(m.record.Trials) == 0 })
 	return err
 }

@@ -53,6 +53,10 @@ func newObjective(goal Goal, cell *bench.Cell) (objective, error) {
 		return o, input.Place{File: "--minimize"}.Errorf("a steady load is tuned for grants/s, and a trace for a statistic of its waits, such as p95; name nothing else")
 	}
 	o.Time, o.Statistic = cmp.Or(goal.Time, "acquired"), cmp.Or(goal.Statistic, "p95")
+	if !slices.Contains(timeNames, o.Time) || !slices.Contains(statisticNames, o.Statistic) {
+		return o, input.Errorf("%.80q of %.80q cannot be minimised; use one of %s of one of %s",
+			o.Statistic, o.Time, strings.Join(statisticNames, ", "), strings.Join(timeNames, ", "))
+	}
 	if o.MinGain = cmp.Or(goal.MinGain, DefaultMinGain); o.steady {
 		o.MinGain = 0
 	}
@@ -82,6 +86,14 @@ func (o objective) name() string {
 		return o.Statistic + " of a container's wait"
 	}
 	return o.Statistic + " of " + o.Time
+}
+
+// perTrial names the figure that each trial yields.
+func (o objective) perTrial() string {
+	if o.steady || o.traced {
+		return o.name()
+	}
+	return o.Time
 }
 
 // shown turns a reading's time into what the user sees: a rate under a steady load.
@@ -117,133 +129,4 @@ func (o objective) measure() results.Measure {
 			return float64(byName[o.Statistic]), t.Outcome != results.Deadline && wait.N > 0
 		})
 	}}
-}
-
-// reading is what one combination of settings achieves and costs.
-type reading struct {
-	at point
-	// seconds is the objective, or under a steady load the time per grant. It is +Inf if any trial
-	// never got there.
-	seconds float64
-	// missing is the share of the containers that never came, or of a trace's applications that never ended.
-	missing float64
-	full    *results.Stat // the time to full allocation, if it came
-
-	load       float64 // ResourceManager cores
-	rejected   float64 // share of proposals
-	packing    float64
-	fairness   float64
-	tail       float64 // p99 from ask to grant under a steady load, in seconds
-	retries    float64 // per grant
-	orderError float64
-	deprecated bool // it uses the Fair Scheduler's continuous scheduling
-}
-
-func (o objective) read(at point, c *results.Cell) *reading {
-	mean := func(of func(*results.Trial) float64) float64 {
-		return c.Sample(func(t *results.Trial) (float64, bool) { return of(t), true }).Mean()
-	}
-	r := &reading{
-		at: at, seconds: math.Inf(1), full: c.FullAllocation,
-		deprecated: o.fair && c.Allocator == results.Async && c.Target != results.Live,
-		load:       mean(func(t *results.Trial) float64 { return t.Work.Load }),
-		rejected:   mean(func(t *results.Trial) float64 { return share(t.Work.Rejected, t.Work.Rejected+t.Work.Grants) }),
-		packing:    mean(func(t *results.Trial) float64 { return max(1, t.Packing) }),
-		fairness:   mean(func(t *results.Trial) float64 { return cmp.Or(t.Fairness, 1) }),
-	}
-	switch sample := o.measure().Of(c); {
-	case !sample.Complete():
-	case o.steady || o.traced || o.Statistic == "mean":
-		r.seconds = sample.Mean()
-	default:
-		r.seconds = sample.Percentile(percentiles[o.Statistic])
-	}
-	switch {
-	case o.steady:
-		steady := func(t *results.Trial) results.Steady { return *cmp.Or(t.Steady, &results.Steady{}) }
-		r.tail = mean(func(t *results.Trial) float64 { return float64(steady(t).Latency.P99) })
-		r.retries = mean(func(t *results.Trial) float64 { return steady(t).RetriesPerGrant })
-		r.orderError = mean(func(t *results.Trial) float64 { return steady(t).OrderError })
-		r.packing, r.fairness = 1, 1 // they describe a request being met, and here none is
-	case o.traced:
-		var apps, unfinished int64
-		for _, queue := range c.Queues() {
-			apps, unfinished = apps+int64(queue.Apps), unfinished+int64(queue.Unfinished)
-		}
-		r.missing, r.packing, r.fairness = share(unfinished, apps), 1, 1
-	default:
-		r.missing = share(int64(c.Requested-c.Granted), int64(c.Requested))
-	}
-	return r
-}
-
-func share(part, whole int64) float64 { return float64(part) / float64(max(1, whole)) }
-
-// cost weighs everything that speed is paid with. One unit is worth halving the time: a quarter of
-// a ResourceManager core, half the proposals rejected, twice the containers on the fullest node,
-// half of fairness, or a deprecated feature. Under a steady load, doubling the tail or the ordering
-// error costs a tenth.
-func (r *reading) cost() float64 {
-	cost := 4*r.load + 2*r.rejected + math.Log2(r.packing) + 2*(1-r.fairness) +
-		r.retries/2 + (math.Log2(1+r.orderError)+math.Log2(1+1000*r.tail))/10
-	if r.deprecated {
-		cost++
-	}
-	return cost
-}
-
-// Penalties that put whole classes of reading behind all others.
-const (
-	outOfBounds = 1e3
-	neverThere  = 1e6
-)
-
-// excess is how far a reading is past the bounds, in doublings. It is 0 within them.
-func (o objective) excess(r *reading) (doublings float64) {
-	past := func(value float64, bound *float64) {
-		if bound != nil && value > *bound {
-			doublings += math.Log2(1 + (value-*bound)/max(*bound, 1e-3))
-		}
-	}
-	past(r.load, o.MaxLoad)
-	past(r.packing, o.MaxPacking)
-	past(r.orderError, o.MaxOrderError)
-	if o.Within > 0 && o.steady {
-		past(r.tail, new(o.Within.Seconds()))
-	} else if o.Within > 0 {
-		past(r.seconds, new(o.Within.Seconds()))
-	}
-	return doublings
-}
-
-// score is lowest at the knee of the front, where halving the time starts to cost more than one
-// unit, if thrift is 1. Less thrift favours speed. Times well under MinGain all count alike.
-func (o objective) score(r *reading, thrift float64) float64 {
-	if math.IsInf(r.seconds, 1) {
-		return neverThere * (2 + r.missing)
-	}
-	speed := math.Log2(r.seconds + o.MinGain.Seconds())
-	if o.Within > 0 && !o.steady {
-		speed /= outOfBounds // fast enough is as good as faster
-	}
-	score := speed + thrift*r.cost() + neverThere*r.missing
-	if excess := o.excess(r); excess > 0 {
-		score += outOfBounds * (1 + excess)
-	}
-	return score
-}
-
-// worthwhile reports whether going from one reading to another gains enough to be worth a change.
-func (o objective) worthwhile(from, to *reading) bool {
-	switch {
-	case math.IsInf(to.seconds, 1):
-		return to.missing < from.missing
-	case math.IsInf(from.seconds, 1) || to.missing < from.missing:
-		return true
-	case o.excess(from) > 0 || o.excess(to) > 0:
-		return o.excess(to) == 0 || o.excess(to) < o.excess(from)-0.1 // or at least well on the way
-	case o.Within > 0 && !o.steady:
-		return false
-	}
-	return from.seconds-to.seconds >= max(o.MinGain.Seconds(), minShare*from.seconds)
 }

@@ -1,7 +1,6 @@
 package tune
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -20,14 +19,17 @@ const (
 // report writes the advice into run.
 func (t *Tuner) report(run *results.Run, a *advice) {
 	run.Finding = t.finding(a)
-	if len(t.space.changed(a.recommended.at)) > 0 {
+	hasChanges, isMet := len(t.space.changed(a.recommended.at)) > 0, !math.IsInf(a.recommended.seconds, 1)
+	if hasChanges {
 		run.Sections = append(run.Sections, t.changesSection(a))
 	}
-	run.Sections = append(run.Sections, t.effectSection(a))
+	if hasChanges || isMet || a.recommended.record.LimitedBy == nil {
+		run.Sections = append(run.Sections, t.effectSection(a))
+	}
 	if len(a.verified) > 0 {
 		run.Sections = append(run.Sections, t.verifiedSection(a))
 	}
-	if !t.live() && !math.IsInf(a.recommended.seconds, 1) && (a.switched != nil || t.space.allocator(a.present.at) == results.Async) {
+	if !t.live() && isMet && (a.switched != nil || t.space.allocator(a.present.at) == results.Async) {
 		run.Sections = append(run.Sections, t.asyncSection(a))
 	}
 	if front := t.front(); len(front) > 0 {
@@ -77,7 +79,11 @@ func (t *Tuner) finding(a *advice) string {
 	o, before, after := t.objective, a.present, a.recommended
 	changes := len(t.space.changed(after.at))
 	var text string
+	typical, _ := after.record.TypicalTrial()
+	refused := slices.IndexFunc(typical.Apps, func(app results.AppTrial) bool { return app.Refusal != "" })
 	switch {
+	case math.IsInf(after.seconds, 1) && refused >= 0:
+		return fmt.Sprintf("There is nothing to tune, since %s is refused: %s.", typical.Apps[refused].Name, typical.Apps[refused].Refusal)
 	case math.IsInf(after.seconds, 1) && after.record.LimitedBy != nil:
 		return fmt.Sprintf("No settings tried meet the request: %s containers are granted, limited by %s. benchrun explain says what to change.",
 			after.record.Shortfall(), *after.record.LimitedBy)
@@ -155,38 +161,44 @@ func (t *Tuner) short(key string) string {
 
 // costTable has the objective and the costs that apply, for each reading.
 func (t *Tuner) costTable(first string, labels []string, readings []*reading, withFull bool) *doc.Table {
-	table := doc.NewTable(first, t.objective.name(), "mean full allocation", "RM cores", "rejected", "packing", "fairness", "p99 latency", "retries/grant", "order error")
-	varies := func(of func(*reading) float64, usual float64) bool {
-		return slices.ContainsFunc(readings, func(r *reading) bool { return of(r) != usual })
-	}
-	columns := []struct {
+	type column struct {
+		header  string
 		applies bool
 		text    func(*reading) string
-	}{
-		{withFull && !t.objective.steady && !t.objective.traced, func(r *reading) string {
-			if r.full == nil || r.full.Missing > 0 {
-				return doc.Never
-			}
-			return doc.Duration(r.full.Mean)
-		}},
-		{!t.live(), func(r *reading) string { return fmt.Sprintf("%.3f", r.load) }},
-		{!t.live(), func(r *reading) string { return doc.Percent(r.rejected) }},
-		{!t.objective.steady && !t.objective.traced, func(r *reading) string { return fmt.Sprintf("%.2f", r.packing) }},
-		{varies(func(r *reading) float64 { return r.fairness }, 1), func(r *reading) string { return fmt.Sprintf("%.2f", r.fairness) }},
-		{t.objective.steady, func(r *reading) string { return doc.Duration(r.tail) }},
-		{t.objective.steady && t.live(), func(r *reading) string { return fmt.Sprintf("%.4f", r.retries) }},
-		{t.objective.steady && t.live(), func(r *reading) string { return fmt.Sprintf("%.1f", r.orderError) }},
 	}
+	steady, timesRequest := t.objective.steady, !t.objective.steady && !t.objective.traced
+	unfair := slices.ContainsFunc(readings, func(r *reading) bool { return r.fairness != 1 })
+	columns := slices.DeleteFunc([]column{
+		{t.objective.name(), true, func(r *reading) string { return t.objective.format(r.seconds) }},
+		{"mean full allocation", withFull && timesRequest, (*reading).meanFull},
+		{"RM cores", !t.live(), func(r *reading) string { return fmt.Sprintf("%.3f", r.load) }},
+		{"rejected", !t.live(), func(r *reading) string { return doc.Percent(r.rejected) }},
+		{"packing", timesRequest, func(r *reading) string { return fmt.Sprintf("%.2f", r.packing) }},
+		{"fairness", unfair, func(r *reading) string { return fmt.Sprintf("%.2f", r.fairness) }},
+		{"p99 latency", steady, func(r *reading) string { return doc.Duration(r.tail) }},
+		{"retries/grant", steady && t.live(), func(r *reading) string { return fmt.Sprintf("%.4f", r.retries) }},
+		{"order error", steady && t.live(), func(r *reading) string { return fmt.Sprintf("%.1f", r.orderError) }},
+	}, func(c column) bool { return !c.applies })
+	headers := []string{first}
+	for _, c := range columns {
+		headers = append(headers, c.header)
+	}
+	table := doc.NewTable(headers...)
 	for i, r := range readings {
-		row := []string{labels[i], t.objective.format(r.seconds)}
-		for _, column := range columns {
-			if row = append(row, ""); column.applies {
-				row[len(row)-1] = column.text(r)
-			}
+		row := []string{labels[i]}
+		for _, c := range columns {
+			row = append(row, c.text(r))
 		}
 		table.Row(row...)
 	}
-	return table.WithoutBlankColumns()
+	return table
+}
+
+func (r *reading) meanFull() string {
+	if r.full == nil || r.full.Missing > 0 {
+		return doc.Never
+	}
+	return doc.Duration(r.full.Mean)
 }
 
 func (t *Tuner) effectSection(a *advice) doc.Section {
@@ -202,7 +214,8 @@ func (t *Tuner) effectSection(a *advice) doc.Section {
 		t.costTable("settings", labels, readings, true).Block())
 	ratio, comparable := results.RatioOf(t.objective.measure(), a.present.record, a.recommended.record)
 	if low, high, ok := ratio.Interval(alpha); comparable && ok && a.recommended.reading != a.present.reading {
-		section.Add(doc.Textf("The speed-up of the mean is %s, with a 95%% interval of %s to %s.", doc.Number(ratio.Value), doc.Number(low), doc.Number(high)))
+		section.Add(doc.Textf("Averaged over the trials, the speed-up in %s is %s, with a 95%% interval of %s to %s.",
+			t.objective.perTrial(), doc.Number(ratio.Value), doc.Number(low), doc.Number(high)))
 	}
 	if t.objective.traced && a.recommended.reading != a.present.reading {
 		section.Add(doc.Text("How far containers pile up on few nodes is not weighed on a trace. To see it, tune one typical request."))
@@ -216,9 +229,6 @@ func (t *Tuner) effectSection(a *advice) doc.Section {
 func (t *Tuner) verifiedSection(a *advice) doc.Section {
 	table := doc.NewTable("settings", "model", "hadoop", "model's error")
 	for _, real := range a.verified {
-		if len(real.record.Trials) == 0 {
-			continue
-		}
 		// The same trials on both sides, since Hadoop ran only the first few.
 		same := *a.find(real.at).record
 		same.Trials = same.Trials[:min(len(same.Trials), len(real.record.Trials))]
@@ -231,63 +241,4 @@ func (t *Tuner) verifiedSection(a *advice) doc.Section {
 	first := a.verified[0].record
 	return doc.NewSection("On a real ResourceManager",
 		doc.Textf("Target %s. The %s over %s.", results.TargetLabel(first), t.objective.name(), doc.Plural(len(first.Trials), "trial")), table.Block())
-}
-
-// front returns the readings that no other beats in both time and cost, the fastest first.
-func (t *Tuner) front() (front []*reading) {
-	byTime := func(a, b *reading) int {
-		return cmp.Or(cmp.Compare(a.seconds, b.seconds), cmp.Compare(a.cost(), b.cost()), len(t.space.changed(a.at))-len(t.space.changed(b.at)))
-	}
-	for _, r := range slices.SortedStableFunc(slices.Values(t.tried), byTime) {
-		if !math.IsInf(r.seconds, 1) && t.allowed(r.at) && (len(front) == 0 || r.cost() < front[len(front)-1].cost()) {
-			front = append(front, r)
-		}
-	}
-	return front
-}
-
-func (t *Tuner) frontSection(front []*reading, a *advice) doc.Section {
-	const rows = 6
-	shown := []*reading{t.readings[a.present.at.key()], t.readings[a.recommended.at.key()]}
-	gains := slices.DeleteFunc(slices.Clone(front), func(r *reading) bool { return r.seconds > shown[0].seconds })
-	for row := 0; row < rows && len(gains) > 0; row++ {
-		shown = append(shown, gains[row*(len(gains)-1)/(rows-1)])
-	}
-	which := "These span the front, where nothing tried is both faster and cheaper. The advice is its knee"
-	if t.live() {
-		shown, which = append(shown, t.tried...), "These first readings are short, and only chose which to race. The advice is the knee"
-	}
-	shown = slices.DeleteFunc(shown, func(r *reading) bool { return r == nil })
-	slices.SortFunc(shown, func(a, b *reading) int { return cmp.Or(cmp.Compare(a.seconds, b.seconds), slices.Compare(a.at, b.at)) })
-	shown = slices.Compact(shown)
-	var labels []string
-	for _, r := range shown {
-		label := t.describe(r.at)
-		if name := t.nameOf(r.at, a); name == presentName || name == recommendedName {
-			label += " (" + name + ")"
-		}
-		labels = append(labels, strings.TrimSpace(label))
-	}
-	return doc.NewSection("The trade-off",
-		doc.Textf("On its own seeds, the search tried %s of %s. %s, past which halving the time costs too much, less the changes that gain little.",
-			doc.Plural(len(t.tried), "combination"), doc.Plural(len(t.space.searched(t.allocators)), "setting"), which),
-		t.costTable("changes", labels, shown, false).Block())
-}
-
-func (t *Tuner) frontPlot(front []*reading, a *advice) *results.Front {
-	plot := &results.Front{Target: t.cell.Target, XLabel: "weighted cost, in halvings of the time", YLabel: t.objective.name()}
-	if !t.objective.steady {
-		plot.YLabel += " (s)"
-	}
-	for _, r := range t.tried {
-		if math.IsInf(r.seconds, 1) {
-			continue
-		}
-		point := results.FrontPoint{X: r.cost(), Y: t.objective.shown(r.seconds), Optimal: slices.Contains(front, r)}
-		if name := t.nameOf(r.at, a); name == presentName || name == recommendedName {
-			point.Label = name
-		}
-		plot.Points = append(plot.Points, point)
-	}
-	return plot
 }

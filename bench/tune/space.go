@@ -17,9 +17,12 @@ import (
 // condition is a setting at one value.
 type condition struct{ key, value string }
 
+// allocatorKey stands for the setting that chooses the allocator, which differs between the schedulers.
+const allocatorKey = "allocator"
+
 var (
-	asyncOn        = condition{settings.AsyncEnable.Name(), "true"}
-	asyncOff       = condition{settings.AsyncEnable.Name(), "false"}
+	asyncOn        = condition{allocatorKey, "true"}
+	asyncOff       = condition{allocatorKey, "false"}
 	assignMultiple = condition{settings.FairAssignMultiple.Name(), "true"}
 )
 
@@ -29,10 +32,12 @@ var prerequisites = map[string][]condition{
 	settings.AsyncThreads.Name():            {asyncOn},
 	settings.AsyncInterval.Name():           {asyncOn},
 	settings.AsyncBacklog.Name():            {asyncOn},
+	settings.AsyncBatch.Name():              {asyncOn},
+	settings.AsyncBackoff.Name():            {asyncOn},
 	settings.OffSwitchPerHeartbeat.Name():   {asyncOff},
 	settings.AssignmentsPerHeartbeat.Name(): {asyncOff},
 	settings.MultipleAssignments.Name():     {asyncOff},
-	settings.FairContinuousSleep.Name():     {{settings.FairContinuous.Name(), "true"}},
+	settings.FairContinuousSleep.Name():     {asyncOn},
 	settings.FairDynamicMaxAssign.Name():    {assignMultiple},
 	settings.FairMaxAssign.Name():           {assignMultiple, {settings.FairDynamicMaxAssign.Name(), "false"}},
 }
@@ -51,9 +56,10 @@ type space []dimension
 
 const allocatorDimension = 0
 
+var keyFlag = input.Place{File: "--key"}
+
 // newSpace returns the settings that the user named or else, by target, all that declare values to try.
 func newSpace(cell *bench.Cell, named []string) (space, error) {
-	at := input.Place{File: "--key"}
 	if len(named) == 0 {
 		named = defaultKeys(cell)
 	}
@@ -61,17 +67,20 @@ func newSpace(cell *bench.Cell, named []string) (space, error) {
 	for _, text := range slices.Concat([]string{cell.AsyncKey().Name()}, named) {
 		name, values, _ := strings.Cut(text, "=")
 		name = strings.TrimSpace(name)
-		if err := s.add(cell, name, values, at); err != nil {
+		if err := s.add(cell, name, values); err != nil {
 			return nil, err
 		}
 		for _, needed := range prerequisites[cell.SettingKey(name)] {
 			if s.find(needed.key) >= 0 {
 				continue
 			}
-			if err := s.add(cell, needed.key, needed.value, at); err != nil {
+			if err := s.add(cell, needed.key, needed.value); err != nil {
 				return nil, err
 			}
 		}
+	}
+	if d := s[allocatorDimension]; len(d.values) < 2 {
+		return nil, keyFlag.Errorf("%s is %s already; to keep it so, use --allocator %s", d.key, d.values[0], cell.PresentAllocator())
 	}
 	return s, nil
 }
@@ -91,55 +100,67 @@ func defaultKeys(cell *bench.Cell) (keys []string) {
 }
 
 func (s space) find(key string) int {
+	if key == allocatorKey {
+		return allocatorDimension
+	}
 	return slices.IndexFunc(s, func(d dimension) bool { return d.key == key })
 }
 
-// add makes a setting a dimension. list is A,B,C or LOW..HIGH, or empty for the declared values.
-func (s *space) add(cell *bench.Cell, name, list string, at input.Place) error {
-	key := cell.SettingKey(name)
-	declared, _, known := settings.Lookup(key)
-	if !known {
-		return cell.Settings.Clone().Set(key, "", at) // which names the key that was probably meant
+// add makes a setting a dimension, in place of any that it already has.
+func (s *space) add(cell *bench.Cell, name, list string) error {
+	d, err := newDimension(cell, name, list)
+	if err != nil {
+		return err
 	}
-	values, err := parseValues(list)
-	if values == nil {
-		values = declared.Candidates
-	}
-	switch {
-	case err != nil:
-		return at.Errorf("%s: %w", key, err)
-	case len(values) == 0:
-		return at.Errorf("%s has no values to try; give them as KEY=A,B,C or KEY=LOW..HIGH", key)
-	case !declared.Modelled || !declared.ExistsIn(cell.Settings.Version()):
-		return at.Errorf("%s has no effect on results for Hadoop %s; leave it out", key, cell.Settings.Version())
-	}
-	present := declared.Default(cell.Settings.Version())
-	if entry, ok := cell.Settings.Entry(key); ok {
-		present = strings.TrimSpace(entry.Value)
-	}
-	d := dimension{Declaration: declared, key: key, name: name}
-	d.values = []string{d.spell(present)}
-	for _, value := range values {
-		if _, err := cell.With(bench.Setting{Key: key, Value: value, Place: at}); err != nil {
-			return err
-		}
-		value = d.spell(value)
-		if cell.Target != results.Live && d.needsBareMillis() && strings.HasSuffix(value, "s") {
-			return at.Errorf("Hadoop takes %s in whole milliseconds, which %s is not", key, value)
-		}
-		if !slices.ContainsFunc(d.values, func(v string) bool { return sameValue(v, value) }) {
-			d.values = append(d.values, value)
-		}
-	}
-	present = d.values[0]
-	slices.SortStableFunc(d.values, func(a, b string) int { return cmp.Compare(magnitude(a), magnitude(b)) })
-	d.present = slices.Index(d.values, present)
-	if i := s.find(key); i >= 0 {
+	if i := s.find(d.key); i >= 0 {
 		(*s)[i] = d
 	} else {
 		*s = append(*s, d)
 	}
 	return nil
+}
+
+// newDimension checks a setting and its list: A,B,C or LOW..HIGH, or empty for the declared values.
+func newDimension(cell *bench.Cell, name, list string) (dimension, error) {
+	d := dimension{key: cell.SettingKey(name), name: name}
+	var known bool
+	if d.Declaration, _, known = settings.Lookup(d.key); !known {
+		return d, cell.Settings.Clone().Set(d.key, "", keyFlag) // which names the key that was probably meant
+	}
+	values, err := parseValues(list)
+	if values == nil {
+		values = d.Candidates
+	}
+	switch {
+	case err != nil:
+		return d, keyFlag.Errorf("%s: %w", d.key, err)
+	case len(values) == 0:
+		return d, keyFlag.Errorf("%s has no values to try; give them as KEY=A,B,C or KEY=LOW..HIGH", d.key)
+	case !cell.Reads(d.Declaration):
+		return d, keyFlag.Errorf("%s has no effect with this scheduler and driver on Hadoop %s; leave it out", d.key, cell.Settings.Version())
+	case d.key == settings.SchedulerClass.Name():
+		return d, keyFlag.Errorf("the schedulers have different settings; tune each by itself, with --set")
+	}
+	present := d.spell(d.Default(cell.Settings.Version()))
+	if entry, ok := cell.Settings.Entry(d.key); ok {
+		present = d.spell(strings.TrimSpace(entry.Value))
+	}
+	d.values = []string{present}
+	for _, value := range values {
+		if _, err := cell.With(bench.Setting{Key: d.key, Value: value, Place: keyFlag}); err != nil {
+			return d, err
+		}
+		value = d.spell(value)
+		if cell.Target != results.Live && d.needsBareMillis() && strings.HasSuffix(value, "s") {
+			return d, keyFlag.Errorf("Hadoop takes %s in whole milliseconds, which %s is not", d.key, value)
+		}
+		if !slices.ContainsFunc(d.values, func(v string) bool { return sameValue(v, value) }) {
+			d.values = append(d.values, value)
+		}
+	}
+	slices.SortStableFunc(d.values, func(a, b string) int { return cmp.Compare(magnitude(a), magnitude(b)) })
+	d.present = slices.Index(d.values, present)
+	return d, nil
 }
 
 func (d dimension) needsBareMillis() bool { return d.Unit == "ms" && d.File.IsHadoopXML() }

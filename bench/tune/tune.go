@@ -82,12 +82,34 @@ func New(s *bench.Scenario, request Request) (*Tuner, error) {
 	if t.space, err = newSpace(t.cell, request.Keys); err != nil {
 		return nil, err
 	}
-	// Named keys are all that may change, unless one of them is or needs the other allocator.
-	if present := t.space.present(); len(request.Keys) > 0 && len(t.allocators) > 1 && len(t.space.beside(present)) == len(t.space)-1 &&
-		!slices.ContainsFunc(request.Keys, func(key string) bool { return strings.HasPrefix(key, t.cell.AsyncKey().Name()) }) {
-		t.allocators = []string{t.space.allocator(present)}
+	if len(t.allocators) > 1 && t.keysKeepAllocator() {
+		t.allocators = []string{t.cell.PresentAllocator()}
+	}
+	if request.Verify {
+		if err := t.checkVerify(); err != nil {
+			return nil, err
+		}
 	}
 	return t, nil
+}
+
+// keysKeepAllocator reports whether the user has named the keys to search, and none of them is or
+// needs the other allocator.
+func (t *Tuner) keysKeepAllocator() bool {
+	isAllocator := func(key string) bool { return strings.HasPrefix(strings.TrimSpace(key), t.cell.AsyncKey().Name()) }
+	return len(t.request.Keys) > 0 && !slices.ContainsFunc(t.request.Keys, isAllocator) && len(t.space.beside(t.space.present())) == len(t.space)-1
+}
+
+// checkVerify refuses before the search what Hadoop would refuse after it.
+func (t *Tuner) checkVerify() error {
+	cell, err := t.cellAt(verifying, t.space.present())
+	if err == nil {
+		err = cell.Check()
+	}
+	if err != nil {
+		return input.Place{File: "--verify"}.Errorf("%w", err)
+	}
+	return nil
 }
 
 // oneConfiguration prepares the scenario for one variant on one target.
@@ -213,7 +235,7 @@ func (t *Tuner) search(ctx context.Context, thrift float64) error {
 
 // score is the objective's, but for a slight preference for fewer changes. r may be nil.
 func (t *Tuner) score(r *reading, thrift float64) float64 {
-	if r == nil || !slices.Contains(t.allocators, t.space.allocator(r.at)) {
+	if r == nil || !t.allowed(r.at) {
 		return math.Inf(1)
 	}
 	return t.objective.score(r, thrift) + 0.005*float64(len(t.space.changed(r.at)))

@@ -120,6 +120,24 @@ func TestANamedKeyCanLiftALimit(t *testing.T) {
 	}
 }
 
+func TestAKeyBringsTheAllocatorThatItNeeds(t *testing.T) {
+	fair := []string{settings.SchedulerClass.Name(), settings.FairSchedulerClass}
+	for key, changes := range map[string][]string{"batch=4": nil, "interval=1ms": fair, "workers=2": append(fair, "target", "live")} {
+		s := tuner(t, Request{Keys: []string{key}}, changes...).space
+		if len(s) != 2 || s.allocator(s.move(s.present(), 1, 1-s[1].present)) != results.Async {
+			t.Errorf("%s is not searched under async, and by itself: %+v", key, s)
+		}
+	}
+}
+
+func TestAnUnknownGoalIsRefused(t *testing.T) {
+	for _, goal := range []Goal{{Time: "latency"}, {Statistic: "p90"}} {
+		if _, err := New(bench.Default(), Request{Goal: goal}); err == nil {
+			t.Errorf("%+v was accepted", goal)
+		}
+	}
+}
+
 func TestAnInterruptedSearchResumesToTheSameAdvice(t *testing.T) {
 	run := func(ctx context.Context, journal *bench.Journal, onTrial func(int)) (*results.Run, int, error) {
 		ran := 0

@@ -65,6 +65,7 @@ func spread(low, high string) ([]string, error) {
 		}
 		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 2, 64), 64)
 		switch {
+		case value <= from || value >= to: // rounding took it out of the range
 		case isTime && value < 1:
 			values = append(values, fmt.Sprintf("%.0fus", value*1000))
 		case isTime:
@@ -75,5 +76,5 @@ func spread(low, high string) ([]string, error) {
 			values = append(values, fmt.Sprintf("%.0f", value))
 		}
 	}
-	return append(values, high), nil
+	return slices.Compact(append(values, high)), nil
 }

@@ -1,0 +1,70 @@
+package tune
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"allocbench/results"
+	"allocbench/results/doc"
+)
+
+// front returns the readings that no other beats in both time and cost, the fastest first.
+func (t *Tuner) front() (front []*reading) {
+	byTime := func(a, b *reading) int {
+		return cmp.Or(cmp.Compare(a.seconds, b.seconds), cmp.Compare(a.cost(), b.cost()), len(t.space.changed(a.at))-len(t.space.changed(b.at)))
+	}
+	for _, r := range slices.SortedStableFunc(slices.Values(t.tried), byTime) {
+		if !math.IsInf(r.seconds, 1) && t.allowed(r.at) && (len(front) == 0 || r.cost() < front[len(front)-1].cost()) {
+			front = append(front, r)
+		}
+	}
+	return front
+}
+
+func (t *Tuner) frontSection(front []*reading, a *advice) doc.Section {
+	const rows = 6
+	shown := []*reading{t.readings[a.present.at.key()], t.readings[a.recommended.at.key()]}
+	gains := slices.DeleteFunc(slices.Clone(front), func(r *reading) bool { return r.seconds > shown[0].seconds })
+	for row := 0; row < rows && len(gains) > 0; row++ {
+		shown = append(shown, gains[row*(len(gains)-1)/(rows-1)])
+	}
+	which := "These span the front, where nothing tried is both faster and cheaper. The advice is its knee"
+	if t.live() {
+		shown, which = append(shown, t.tried...), "These first readings are short, and only chose which to race. The advice is the knee"
+	}
+	shown = slices.DeleteFunc(shown, func(r *reading) bool { return r == nil })
+	slices.SortFunc(shown, func(a, b *reading) int { return cmp.Or(cmp.Compare(a.seconds, b.seconds), slices.Compare(a.at, b.at)) })
+	shown = slices.Compact(shown)
+	var labels []string
+	for _, r := range shown {
+		label := t.describe(r.at)
+		if name := t.nameOf(r.at, a); name == presentName || name == recommendedName {
+			label += " (" + name + ")"
+		}
+		labels = append(labels, strings.TrimSpace(label))
+	}
+	return doc.NewSection("The trade-off",
+		doc.Textf("On its own seeds, the search tried %s of %s. %s, past which halving the time costs too much, less the changes that gain little.",
+			doc.Plural(len(t.tried), "combination"), doc.Plural(len(t.space.searched(t.allocators)), "setting"), which),
+		t.costTable("changes", labels, shown, false).Block())
+}
+
+func (t *Tuner) frontPlot(front []*reading, a *advice) *results.Front {
+	plot := &results.Front{Target: t.cell.Target, XLabel: "weighted cost, in halvings of the time", YLabel: t.objective.name()}
+	if !t.objective.steady {
+		plot.YLabel += " (s)"
+	}
+	for _, r := range t.tried {
+		if math.IsInf(r.seconds, 1) {
+			continue
+		}
+		point := results.FrontPoint{X: r.cost(), Y: t.objective.shown(r.seconds), Optimal: slices.Contains(front, r)}
+		if name := t.nameOf(r.at, a); name == presentName || name == recommendedName {
+			point.Label = name
+		}
+		plot.Points = append(plot.Points, point)
+	}
+	return plot
+}

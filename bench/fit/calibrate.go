@@ -136,7 +136,7 @@ func (c *calibration) application(s *startup) bench.Scenario {
 func (c *calibration) cell(s *startup) (*bench.Cell, error) {
 	scenario := c.application(s)
 	scenario.Apps[0].Sleep = new(bench.Forever)
-	scenario.Containers, scenario.Allocators = []int{max(1, len(s.arrivals))}, []string{results.Sync}
+	scenario.Containers = []int{max(1, len(s.arrivals))}
 	scenario.Trials = cmp.Or(scenario.Trials, replayTrials)
 	file, err := scenario.YAML()
 	if err != nil || c.cells[string(file)] != nil {
@@ -169,10 +169,10 @@ func (c *calibration) timeline(ctx context.Context, cell *bench.Cell, allocator 
 
 // candidates returns the allocators that the logs may have run under, the slower first.
 func (c *calibration) candidates(cell *bench.Cell) []string {
-	switch given := strings.ToLower(strings.Join(c.base.Allocators, ",")); {
-	case given == results.Sync || given == results.Async:
-		return []string{given}
-	case len(c.base.Conf) > 0 || cell.AsyncKey().IsSet(cell.Settings):
+	switch {
+	case len(c.base.Allocators) == 1:
+		return []string{cell.Allocator}
+	case cell.AsyncKey().IsSet(cell.Settings):
 		return []string{cell.PresentAllocator()}
 	}
 	return []string{results.Sync, results.Async}

@@ -35,17 +35,6 @@ type Set struct {
 	Constants []Value `json:"constants"`
 }
 
-// Value is the outcome for one constant.
-type Value struct {
-	Key        string          `json:"key"`
-	Seconds    results.Seconds `json:"value_s"`
-	Determined bool            `json:"determined"`
-	// Least and Most are its range over the fits that each held some data out.
-	Least results.Seconds `json:"least_s"`
-	Most  results.Seconds `json:"most_s"`
-	Note  string          `json:"note,omitempty"`
-}
-
 // Figure is one published runtime beside the model's.
 type Figure struct {
 	Variant    string          `json:"variant"`
@@ -146,46 +135,6 @@ func runtimes(ctx context.Context, cells []*bench.Cell, changes bench.Settings) 
 		seconds = append(seconds, slices.Repeat([]float64{sample.Mean()}, len(record.Published))...)
 	}
 	return seconds, nil
-}
-
-func (p *Problem) settings(values []time.Duration) bench.Settings {
-	changes := make(bench.Settings, len(values))
-	for i, value := range values {
-		changes[i] = bench.Setting{Key: p.Constants[i].Key, Value: value.String()}
-	}
-	return changes
-}
-
-func (p *Problem) values(solution Solution, folds []Solution) []Value {
-	values := make([]Value, len(p.Constants))
-	for i, c := range p.Constants {
-		seconds := inSeconds(solution.Values[i])
-		v := Value{Key: c.Key, Seconds: seconds, Determined: solution.Determined[i], Least: seconds, Most: seconds}
-		for _, fold := range folds {
-			if other := inSeconds(fold.Values[i]); fold.Determined[i] {
-				v.Least, v.Most = min(v.Least, other), max(v.Most, other)
-			}
-		}
-		values[i] = v
-	}
-	return values
-}
-
-// inSeconds divides once, so that whole milliseconds print as three decimals.
-func inSeconds(d time.Duration) results.Seconds {
-	return results.Seconds(d) / results.Seconds(time.Second)
-}
-
-// text writes the value exactly, as a scenario takes it.
-func (v Value) text() string {
-	return time.Duration(float64(v.Seconds) * float64(time.Second)).Round(time.Millisecond).String()
-}
-
-func (v Value) spread() string {
-	if v.Least == v.Most {
-		return doc.None
-	}
-	return doc.Duration(v.Least) + " to " + doc.Duration(v.Most)
 }
 
 // Sections writes the report for people.

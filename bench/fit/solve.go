@@ -11,6 +11,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"allocbench/bench"
 )
 
 // Constant is a duration to fit, between zero and Max.
@@ -39,6 +41,14 @@ type Problem struct {
 	Predict func(values []time.Duration) ([]float64, error)
 
 	memo map[string][]float64
+}
+
+func (p *Problem) settings(values []time.Duration) bench.Settings {
+	changes := make(bench.Settings, len(values))
+	for i, value := range values {
+		changes[i] = bench.Setting{Key: p.Constants[i].Key, Value: value.String()}
+	}
+	return changes
 }
 
 // Solution is a fitted Problem.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"os"
@@ -34,11 +33,11 @@ The flags say what the logs cannot: the cluster that they ran on.`,
 	cmd.Args, cmd.ValidArgsFunction = cobra.MinimumNArgs(1), nil
 	cmd.Flag("nodes").Usage = "`N` nodes (default the most hosts in one log)"
 	cmd.Flag("allocator").Usage = "the `NAME` that the logs ran under: sync or async (default from --conf, or by fit)"
-	format := addFormatFlag(cmd)
+	format := addFormatFlag(cmd, tableFormats)
 	out := cmd.Flags().String("out", "", "write scenario.yaml to `DIR` (default a new one in "+results.DefaultParent+")")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		base, err := cluster.load(nil)
-		if err := cmp.Or(err, format.refuseBenchfmt()); err != nil {
+		if err != nil {
 			return err
 		}
 		logs, err := readLogs(cmd.Context(), cmd.ErrOrStderr(), paths)

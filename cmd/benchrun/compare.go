@@ -21,7 +21,7 @@ or their results.json. The chance of any false verdict in one comparison is at m
   benchrun compare baseline nightly --fail-over 5%`,
 		Args: cobra.ExactArgs(2),
 	}
-	format := addFormatFlag(cmd)
+	format := addFormatFlag(cmd, allFormats)
 	failOver := cmd.Flags().String("fail-over", "", "exit 1 if B is clearly worse anywhere, by more than a `SHARE` such as 5%")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		gated := cmd.Flags().Changed("fail-over")

@@ -8,9 +8,6 @@ import (
 	"allocbench/internal/input"
 )
 
-// configFlags are the scenario flags that bear on a configuration.
-var configFlags = []string{"nodes", "node-memory", "node-vcores", "conf", "set", "hadoop", "snapshot"}
-
 func newConfigCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "config PATH...",
@@ -22,13 +19,7 @@ what it would ignore in silence is listed as a warning.`,
   benchrun config /etc/hadoop/conf --hadoop 3.3 --nodes 300 --node-memory 96g
   benchrun config yarn-site.xml fair-scheduler.xml --format json`,
 	}
-	var others []string
-	for _, flag := range scenarioFlagTable {
-		if !slices.Contains(configFlags, flag.name) {
-			others = append(others, flag.name)
-		}
-	}
-	scenario, format := addScenarioFlags(cmd, others...), addFormatFlag(cmd)
+	scenario, format := addScenarioFlagsOnly(cmd, "nodes", "node-memory", "node-vcores", "conf", "set", "hadoop", "snapshot"), addFormatFlag(cmd, tableFormats)
 	cmd.Args, cmd.ValidArgsFunction = cobra.ArbitraryArgs, nil
 	cmd.Flag("nodes").Usage = "`N` nodes, to show amounts instead of percentages"
 	cmd.Flag("node-memory").Usage = "memory `SIZE` of each node, if the files do not say"

@@ -36,7 +36,7 @@ It counts the cases in which each rule decided something, and exits 1 on a misma
   benchrun conform --record transcripts transcripts/*.json`,
 	}
 	var f conformFlags
-	flags, format := cmd.Flags(), addFormatFlag(cmd)
+	flags, format := cmd.Flags(), addFormatFlag(cmd, tableFormats)
 	flags.IntVar(&f.cases, "cases", 30, "generate `N` cases of each family, and fewer of the slow ones")
 	flags.Uint64Var(&f.seed, "seed", 1, "the `N` that fixes the cases")
 	flags.StringVar(&f.family, "family", "", "generate only cases of the family `NAME`")
@@ -45,9 +45,6 @@ It counts the cases in which each rule decided something, and exits 1 on a misma
 	flags.IntVar(&f.shrink, "shrink", 3, "shrink the first `N` mismatches")
 	flags.StringVar(&f.out, "out", "", "write mismatches to `DIR` (default a new one in "+results.DefaultParent+")")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if format.Format == results.Benchfmt {
-			return input.Errorf("conform measures no times; use table, markdown, csv or json")
-		}
 		report, err := f.run(cmd, paths)
 		if report == nil {
 			return err

@@ -2,13 +2,12 @@ package main
 
 import (
 	"encoding/json"
-	"slices"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"allocbench/bench"
 	"allocbench/bench/fit"
-	"allocbench/internal/input"
 	"allocbench/results"
 	"allocbench/results/doc"
 )
@@ -23,11 +22,11 @@ starts from the defaults, not from the values in the file. With no scenario, it 
 that has such constants.`,
 		Example: "  benchrun fit yarn-7327\n  benchrun fit yarn-7327 --set spark.submit.deployMode=cluster",
 	}
-	scenario, format := addScenarioFlagsOnly(cmd, "set", "hadoop", "sleep", "trials", "seed"), addFormatFlag(cmd)
+	scenario, format := addScenarioFlagsOnly(cmd, "set", "hadoop", "sleep", "trials", "seed"), addFormatFlag(cmd, tableFormats)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		if err := format.refuseBenchfmt(); err != nil {
-			return err
-		}
+		// The trials leave much garbage and keep almost nothing, so collecting it at the usual pace
+		// would take a third of the time.
+		debug.SetGCPercent(1000)
 		if len(names) == 0 {
 			names = fittedBuiltins()
 		}
@@ -59,24 +58,6 @@ func fittedBuiltins() (names []string) {
 		}
 	}
 	return names
-}
-
-// addScenarioFlagsOnly is addScenarioFlags for a command to which few of them apply.
-func addScenarioFlagsOnly(cmd *cobra.Command, names ...string) scenarioFlags {
-	var without []string
-	for _, flag := range scenarioFlagTable {
-		if !slices.Contains(names, flag.name) {
-			without = append(without, flag.name)
-		}
-	}
-	return addScenarioFlags(cmd, without...)
-}
-
-func (f *formatFlag) refuseBenchfmt() error {
-	if f.Format == results.Benchfmt {
-		return input.Place{File: "--format"}.Errorf("a fit has no benchfmt form; use table, markdown, csv or json")
-	}
-	return nil
 }
 
 // printFit prints a report's own fields as JSON, and its sections in any other format.

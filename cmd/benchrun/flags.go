@@ -76,6 +76,17 @@ func addScenarioFlags(cmd *cobra.Command, without ...string) scenarioFlags {
 	return flags
 }
 
+// addScenarioFlagsOnly is addScenarioFlags for a command to which few of them apply.
+func addScenarioFlagsOnly(cmd *cobra.Command, names ...string) scenarioFlags {
+	var without []string
+	for _, flag := range scenarioFlagTable {
+		if !slices.Contains(names, flag.name) {
+			without = append(without, flag.name)
+		}
+	}
+	return addScenarioFlags(cmd, without...)
+}
+
 func completeWith(cmd *cobra.Command, flag string, choices ...string) {
 	// It fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))

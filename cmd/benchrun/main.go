@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -29,35 +28,28 @@ const (
 	exitBadInput = 2
 )
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() { os.Exit(run()) }
 
-// run carries out one command line and returns the exit status.
-func run(args []string, stdout, stderr io.Writer) int {
+// run carries out the command line and returns the exit status.
+func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second Ctrl-C ends the process at once, but not an echo: timeout(1) sends its signal twice.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
 	root := newRootCommand()
-	root.SetArgs(append([]string{}, args...)) // never nil, or cobra reads os.Args
-	root.SetOut(stdout)
-	root.SetErr(stderr)
 	// Cobra's own errors are about the command line, and all come before a command starts.
 	started := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		started = err == nil
-		return err
-	}
-	cmd, err := root.ExecuteContextC(context.WithValue(ctx, argsKey{}, args))
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 		return exitDone
 	case !started:
-		fmt.Fprintf(stderr, "benchrun: %s; see %s --help\n", oneLine(err), cmd.CommandPath())
+		fmt.Fprintf(os.Stderr, "benchrun: %s; see %s --help\n", oneLine(err), cmd.CommandPath())
 		return exitBadInput
 	}
-	fmt.Fprintln(stderr, "benchrun:", oneLine(err))
+	fmt.Fprintln(os.Stderr, "benchrun:", oneLine(err))
 	if input.IsError(err) {
 		return exitBadInput
 	}
@@ -66,14 +58,6 @@ func run(args []string, stdout, stderr io.Writer) int {
 
 func oneLine(err error) string {
 	return doc.Line(strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n", "; "))
-}
-
-type argsKey struct{}
-
-// commandLine returns the arguments that the running command was given.
-func commandLine(cmd *cobra.Command) []string {
-	args, _ := cmd.Context().Value(argsKey{}).([]string)
-	return args
 }
 
 func newRootCommand() *cobra.Command {
@@ -94,16 +78,8 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newRunCommand())
-	root.AddCommand(newExplainCommand())
-	root.AddCommand(newTuneCommand())
-	root.AddCommand(newScenariosCommand())
-	root.AddCommand(newConfigCommand())
-	root.AddCommand(newReportCommand())
-	root.AddCommand(newCalibrateCommand())
-	root.AddCommand(newFitCommand())
-	root.AddCommand(newCompareCommand())
-	root.AddCommand(newConformCommand())
+	root.AddCommand(newRunCommand(), newExplainCommand(), newTuneCommand(), newScenariosCommand(), newConfigCommand(),
+		newReportCommand(), newCalibrateCommand(), newFitCommand(), newCompareCommand(), newConformCommand())
 	return root
 }
 

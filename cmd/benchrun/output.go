@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -17,24 +18,6 @@ import (
 	"allocbench/results/report"
 )
 
-// formatFlag is --format.
-type formatFlag struct{ results.Format }
-
-func addFormatFlag(cmd *cobra.Command) *formatFlag {
-	flag := &formatFlag{results.Table}
-	cmd.Flags().Var(flag, "format", "`NAME`: table, markdown, csv, json or benchfmt")
-	completeWith(cmd, "format", "table", "markdown", "csv", "json", "benchfmt")
-	return flag
-}
-
-func (f *formatFlag) String() string { return string(f.Format) }
-func (f *formatFlag) Type() string   { return "string" }
-
-func (f *formatFlag) Set(name string) (err error) {
-	f.Format, err = results.ParseFormat(name)
-	return err
-}
-
 // outputFlags are the flags of every command that runs trials and stores its results.
 type outputFlags struct {
 	format      *formatFlag
@@ -42,7 +25,7 @@ type outputFlags struct {
 }
 
 func addOutputFlags(cmd *cobra.Command) *outputFlags {
-	f := &outputFlags{format: addFormatFlag(cmd)}
+	f := &outputFlags{format: addFormatFlag(cmd, allFormats)}
 	cmd.Flags().StringVar(&f.out, "out", "", "write the files to `DIR` (default a new one in "+results.DefaultParent+")")
 	cmd.Flags().StringVar(&f.resume, "resume", "", "reuse the trials that the interrupted run in `DIR` finished")
 	return f
@@ -71,12 +54,15 @@ func (f *outputFlags) produce(cmd *cobra.Command, name string, work func(context
 	if f.resume != "" {
 		cmd.PrintErrf("Reused %s from %s.\n", doc.Plural(journal.Reused(), "trial"), doc.Line(f.resume))
 	}
-	if run == nil && input.IsError(failure) {
-		return errors.Join(failure, journal.Discard())
+	if errors.Is(failure, context.Canceled) {
+		failure = errors.New("interrupted")
+	}
+	if failure != nil && journal.Empty() || run == nil && input.IsError(failure) {
+		return errors.Join(failure, f.abandon(dir, journal))
 	}
 	if run != nil {
 		run.Partial = failure != nil
-		run.Command = append([]string{"benchrun"}, withoutFlags(commandLine(cmd), "--out", "--resume")...)
+		run.Command = append([]string{"benchrun"}, withoutFlags(os.Args[1:], "--out", "--resume")...)
 		// The files come first: a reader that closes the pipe early must not cost them.
 		if err := errors.Join(report.Save(dir, run), run.Write(cmd.OutOrStdout(), f.format.Format)); err != nil {
 			return errors.Join(failure, err, journal.Close())
@@ -86,10 +72,15 @@ func (f *outputFlags) produce(cmd *cobra.Command, name string, work func(context
 		cmd.PrintErrf("Results, plots and %s are in %s\n", report.FileName, doc.Line(dir))
 		return journal.Discard()
 	}
-	if errors.Is(failure, context.Canceled) {
-		failure = errors.New("interrupted")
-	}
 	return errors.Join(fmt.Errorf("%w; finished trials are kept: to go on, add %s", failure, doc.Command([]string{"--resume", dir})), journal.Close())
+}
+
+// abandon removes what produce made for a run that has nothing to keep. A folder that the user named stays.
+func (f *outputFlags) abandon(dir string, journal *bench.Journal) error {
+	if err := journal.Discard(); err != nil || f.out != "" {
+		return err
+	}
+	return os.Remove(dir)
 }
 
 // withoutFlags returns args less the named flags and their values.

@@ -20,7 +20,7 @@ func newReportCommand() *cobra.Command {
   benchrun report nightly --format markdown`,
 		Args: cobra.ExactArgs(1),
 	}
-	format := addFormatFlag(cmd)
+	format := addFormatFlag(cmd, allFormats)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dir := args[0]
 		run, err := results.Load(dir)

@@ -29,11 +29,14 @@ fewest changes that achieve the gain. With --target live, tune benchrun's own lo
 this machine instead. No file of yours is changed.`,
 		Example: `  benchrun tune --nodes 3 --containers 100
   benchrun tune --nodes 3 --containers 100 --allocator sync      with async ruled out
-  benchrun tune --conf /etc/hadoop/conf --hadoop 3.3.6 --nodes 300 --containers 400 --within 2s
+  benchrun tune --conf /etc/hadoop/conf --hadoop 3.3.6 --nodes 300 --queue etl --containers 400 --within 2s
   benchrun tune --key yarn.resourcemanager.nodemanagers.heartbeat-interval-ms=100..3000
   benchrun tune --target live`,
 	}
 	scenario, goal, output := addScenarioFlags(cmd, "sweep"), addGoalFlags(cmd), addOutputFlags(cmd)
+	cmd.Flag("containers").Usage = "`N` containers that an application asks for (default 100)"
+	cmd.Flag("allocator").Usage = "`NAMES` that the advice may use: sync, async (default both)"
+	cmd.Flag("target").Usage = "`NAME`: model or live (default model)"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		isLive := func(target string) bool { return strings.EqualFold(strings.TrimSpace(target), string(results.Live)) }
 		if len(args) == 0 && slices.ContainsFunc(scenario.given("target"), isLive) && len(scenario.given("containers"))+len(scenario.given("trace")) == 0 {

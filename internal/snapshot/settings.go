@@ -89,6 +89,10 @@ func (f *filler) maximumAllocation(s *Snapshot) {
 		for _, node := range s.Nodes {
 			largest = largest.Max(node.Size)
 		}
+		if !settings.MaximumAllocationMB.IsSet(f.values) {
+			s.Notes = append(s.Notes, fmt.Sprintf("Neither the replies nor the files give %s, so it is taken to be the largest node's %d MB.",
+				settings.MaximumAllocationMB.Name(), largest.Memory))
+		}
 	}
 	f.set(settings.MaximumAllocationMB.Name(), fmt.Sprint(largest.Memory))
 	f.set(settings.MaximumAllocationVCores.Name(), fmt.Sprint(largest.VCores))

@@ -91,6 +91,20 @@ func TestReadTerseReplies(t *testing.T) {
 	}
 }
 
+func TestAGuessedMaximumAllocationIsNoted(t *testing.T) {
+	s, err := Read(terse.write(t, t.TempDir()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := settings.New(settings.DefaultVersion)
+	if err := s.Complete(values, false); err != nil {
+		t.Fatal(err)
+	}
+	if !settings.MaximumAllocationMB.IsSet(values) || !strings.Contains(fmt.Sprint(s.Notes), "the largest node's 8192 MB") {
+		t.Errorf("got %v with the notes %q", values.Map(), s.Notes)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	edit := func(name, from, to string) replies {
 		return terse.with(name, strings.Replace(terse[name], from, to, 1))

@@ -158,19 +158,29 @@ func (v *View) settingSections() (sections []doc.Section) {
 		prefix := sharedPrefix(entries[:end])
 		table := doc.NewTable("Line", strings.TrimSuffix("Key, after "+prefix, ", after "), "Value")
 		for _, entry := range entries[:end] {
-			line, value := "", entry.Value
+			line := ""
 			if entry.Place.Line > 0 {
 				line = fmt.Sprint(entry.Place.Line)
 			}
-			if value != strings.TrimSpace(value) {
-				value = fmt.Sprintf("%q", value)
-			}
-			table.Row(line, strings.TrimPrefix(entry.Key, prefix), value)
+			table.Row(line, strings.TrimPrefix(entry.Key, prefix), shown(entry))
 		}
 		sections = append(sections, doc.NewSection("Settings from "+file, table.WithoutBlankColumns().Block()))
 		entries = entries[end:]
 	}
 	return sections
+}
+
+// shown makes the spaces around a value visible, and lets a long list wrap between its items.
+func shown(entry settings.Entry) string {
+	if entry.Value != strings.TrimSpace(entry.Value) {
+		return strconv.Quote(entry.Value)
+	}
+	if len(entry.Value) > doc.Width {
+		if d, _, _ := settings.Lookup(entry.Key); d.Type == "list" {
+			return strings.Join(settings.SplitList(entry.Value), ", ")
+		}
+	}
+	return entry.Value
 }
 
 func sharedPrefix(entries []settings.Entry) string {

@@ -128,7 +128,7 @@ func FormatRules(rules []fair.Rule) string {
 
 func parseRules(text string) ([]fair.Rule, error) {
 	var rules []fair.Rule
-	for _, item := range splitList(text) {
+	for _, item := range SplitList(text) {
 		outer, inner, nested := strings.Cut(strings.Join(strings.Fields(item), " "), " in ")
 		rule, err := parseRule(outer)
 		if err == nil && nested {

@@ -100,7 +100,7 @@ const (
 // parseByResource reads NAME=VALUE,NAME=VALUE.
 func parseByResource[T any](text string, parse func(string) (T, error)) (map[string]T, error) {
 	values := map[string]T{}
-	for _, item := range splitList(text) {
+	for _, item := range SplitList(text) {
 		name, value, found := strings.Cut(item, "=")
 		if !found {
 			return nil, fmt.Errorf("%.40q must be RESOURCE=AMOUNT, as in vcores=8", item)

@@ -126,12 +126,12 @@ func String(file File, pattern, fallback, help string) *Key[string] {
 
 // List declares a comma-separated list, empty by default. Items are trimmed and empty ones dropped.
 func List(file File, pattern, help string) *Key[[]string] {
-	return Custom(file, pattern, "list", nil, help, func(text string) ([]string, error) { return splitList(text), nil }).
+	return Custom(file, pattern, "list", nil, help, func(text string) ([]string, error) { return SplitList(text), nil }).
 		Format(func(items []string) string { return strings.Join(items, ",") })
 }
 
-// splitList returns the trimmed, non-empty items of a comma-separated list.
-func splitList(text string) []string {
+// SplitList returns the trimmed, non-empty items of a comma-separated list.
+func SplitList(text string) []string {
 	var items []string
 	for item := range strings.SplitSeq(text, ",") {
 		if item = strings.TrimSpace(item); item != "" {

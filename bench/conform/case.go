@@ -104,11 +104,6 @@ func (c Case) Clone() Case {
 	return c
 }
 
-// Has reports whether any step is of a kind.
-func (c Case) Has(op Op) bool {
-	return slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Op == op })
-}
-
 // specs lists every node that joins at any time.
 func (c Case) specs() (specs []cluster.NodeSpec) {
 	for _, node := range c.Nodes {
@@ -134,9 +129,12 @@ func (c Case) settings() (*settings.Values, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A case that does not say is stepped on heartbeats, also under a release whose default is async.
+	config := map[string]string{settings.AsyncEnable.Name(): "false"}
+	maps.Copy(config, c.Config)
 	values := settings.New(version)
-	for _, key := range slices.Sorted(maps.Keys(c.Config)) {
-		if err := values.Set(key, c.Config[key], input.Place{}); err != nil {
+	for _, key := range slices.Sorted(maps.Keys(config)) {
+		if err := values.Set(key, config[key], input.Place{}); err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"allocbench/internal/input"
 	"allocbench/internal/settings"
 )
 
@@ -148,5 +149,26 @@ func TestPackingIsToldFromSpreading(t *testing.T) {
 	}
 	if same.differs() || !packed.differs() {
 		t.Errorf("against itself: %s\nagainst packed nodes: %s", same.describe().Text, packed.describe().Text)
+	}
+}
+
+func TestACaseIsSteppedOnHeartbeatsUnlessItSaysOtherwise(t *testing.T) {
+	for written, want := range map[string]bool{"": false, "true": true} {
+		c := Case{Hadoop: "3.5", Config: map[string]string{}}
+		if written != "" {
+			c.Set(settings.AsyncEnable.Name(), written)
+		}
+		setup, err := c.cluster()
+		must(t, err)
+		if onHadoop := settings.AsyncEnable.Get(setup.Settings); onHadoop != want || c.async() != want {
+			t.Errorf("with %q, async is %v on Hadoop and %v in the model", written, onHadoop, c.async())
+		}
+	}
+}
+
+func TestCasesOfOneNameAreRefusedBeforeHadoopStarts(t *testing.T) {
+	c := read(t, "two-queues").Case
+	if _, err := Run(t.Context(), []Case{c, c}, Options{Record: t.TempDir()}); !input.IsError(err) {
+		t.Errorf("got %v", err)
 	}
 }

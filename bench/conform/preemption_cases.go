@@ -12,10 +12,10 @@ import (
 // The Capacity Scheduler's preemption runs on a timer, so it is left to finish after every step.
 var (
 	preemptionFamily = &Family{
-		Name: "preemption", Generate: generatePreemption, Settle: awaitPreemption, Compare: FinalHoldings, Rules: preemptionRules,
+		Name: "preemption", Generate: generatePreemption, Settle: Side.AwaitPreemption, Compare: FinalHoldings, Rules: preemptionRules,
 	}
 	inQueuePreemptionFamily = &Family{
-		Name: "preemption-in-queue", Generate: generateInQueuePreemption, Settle: awaitPreemption, Compare: FinalHoldings,
+		Name: "preemption-in-queue", Generate: generateInQueuePreemption, Settle: Side.AwaitPreemption, Compare: FinalHoldings,
 		Rules: inQueuePreemptionRules,
 	}
 )
@@ -25,19 +25,6 @@ const (
 	// warningTime is long enough that what the policy sees in the middle of a heartbeat kills nothing.
 	warningTime = 60 * time.Millisecond
 )
-
-func awaitPreemption(side Side) error {
-	if hadoop, ok := side.(*hadoopSide); ok {
-		return hadoop.AwaitPreemption()
-	}
-	model := side.(*modelSide)
-	for meter := &model.Policy.Books().Root().Meters[0]; ; {
-		before := meter.Used()
-		if err := model.Wait(model.Policy.Traits().Patience); err != nil || meter.Used() == before {
-			return err
-		}
-	}
-}
 
 // contest builds a case in which some applications fill the cluster and others then arrive.
 type contest struct {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"allocbench/bench/hadoop"
+	"allocbench/internal/input"
 	"allocbench/internal/settings"
 )
 
@@ -55,11 +56,15 @@ type Options struct {
 // Run plays cases on a real ResourceManager and holds the model to the outcomes. After an error the
 // report has the cases that were finished.
 func Run(ctx context.Context, cases []Case, options Options) (*Report, error) {
+	cases, err := byProcess(cases)
+	if err != nil {
+		return nil, err
+	}
 	launcher := &hadoop.Launcher{Say: options.Say}
 	defer launcher.Close()
 	record := func(c Case) (Transcript, error) { return c.record(ctx, launcher) }
 	report := new(Report)
-	for i, c := range byProcess(cases) {
+	for i, c := range cases {
 		t, err := record(c)
 		if err == nil && t.mayDifferByRefresh() {
 			launcher.Close()
@@ -115,12 +120,15 @@ func (o Options) keep(t Transcript, failure *Failure, shrunk bool, record func(C
 }
 
 // byProcess puts together the cases that one ResourceManager process can serve.
-func byProcess(cases []Case) []Case {
+func byProcess(cases []Case) ([]Case, error) {
 	process := map[string]string{}
 	for _, c := range cases {
+		if _, taken := process[c.Name]; taken {
+			return nil, input.Errorf("two cases have the name %q, so one's transcript would replace the other's; rename one", c.Name)
+		}
 		process[c.Name] = c.process()
 	}
-	return slices.SortedStableFunc(slices.Values(cases), func(a, b Case) int { return cmp.Compare(process[a.Name], process[b.Name]) })
+	return slices.SortedStableFunc(slices.Values(cases), func(a, b Case) int { return cmp.Compare(process[a.Name], process[b.Name]) }), nil
 }
 
 // process is equal for cases that can follow each other without a restart. It is empty for one

@@ -23,6 +23,8 @@ type Side interface {
 	Wait(time.Duration) error
 	// AwaitUpdate returns once the Fair Scheduler has recomputed demand and shares.
 	AwaitUpdate() error
+	// AwaitPreemption returns once the Capacity Scheduler's preemption chooses no more containers.
+	AwaitPreemption() error
 
 	// ReservedNodes returns the application that holds each reserved node.
 	ReservedNodes() (map[cluster.NodeID]cluster.AppID, error)
@@ -96,6 +98,15 @@ func (m *modelSide) Wait(d time.Duration) error {
 
 // AwaitUpdate waits out two ticks, as on Hadoop, so that timers started by two steps do not tie.
 func (m *modelSide) AwaitUpdate() error { return m.Wait(2 * quickTick) }
+
+func (m *modelSide) AwaitPreemption() error {
+	for meter := &m.Policy.Books().Root().Meters[0]; ; {
+		before := meter.Used()
+		if err := m.Wait(m.Policy.Traits().Patience); err != nil || meter.Used() == before {
+			return err
+		}
+	}
+}
 
 func (m *modelSide) ReservedNodes() (map[cluster.NodeID]cluster.AppID, error) {
 	holders := map[cluster.NodeID]cluster.AppID{}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 
 	"allocbench/internal/input"
 	"allocbench/internal/jsonfile"
+	"allocbench/results"
 )
 
 const (
@@ -103,7 +105,10 @@ func (t Transcript) Save(folder string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(folder, t.Name+".json")
-	return path, os.WriteFile(path, t.format(), 0o666)
+	return path, results.WriteFile(path, func(w io.Writer) error {
+		_, err := w.Write(t.format())
+		return err
+	})
 }
 
 // format lays the JSON out for reading: a setting or a step to a line, and grants in rows.

@@ -1,6 +1,7 @@
 package ipc
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -69,9 +70,7 @@ func fake(t *testing.T, timeout time.Duration, script func(net.Conn)) Endpoint {
 	return Endpoint{listener.Addr().(*net.TCPAddr).AddrPort().Port(), timeout}
 }
 
-func success(id int32, body ...wire.Message) []byte {
-	return appendFrame(nil, append([]wire.Message{wire.Message{}.Int(1, int64(uint32(id))).Int(2, statusSuccess)}, body...)...)
-}
+func success(id int32, body wire.Message) []byte { return replyFrame(id, body, nil) }
 
 var badReplies = map[string][]byte{
 	"where the limit is":       []byte("HTTP/1.1 400 Bad Request\r\n"),
@@ -79,7 +78,7 @@ var badReplies = map[string][]byte{
 	"EOF":                      {7, 255, 255, 255, 1},
 	"do not add up":            {0, 0, 0, 2, 9, 1},
 	"it answers call 5, not 0": success(5, nil),
-	"no body":                  success(0),
+	"no body":                  appendFrame(nil, wire.Message{}.Int(2, statusSuccess)),
 	"malformed message":        appendFrame(nil, wire.Message{0xFF}, nil),
 }
 
@@ -124,12 +123,16 @@ func TestDigestMatchesTheExampleInRFC2831(t *testing.T) {
 	}
 }
 
+func challenge() wire.Message {
+	offer := wire.Message{}.Text(1, "TOKEN").Text(2, "DIGEST-MD5").Text(3, "").Text(4, "default").Text(5, `realm="default",nonce="abc",qop="auth"`)
+	return wire.Message{}.Int(2, saslNegotiate).Bytes(4, offer)
+}
+
 func TestServerMustKnowTheToken(t *testing.T) {
 	for password, trusted := range map[string]bool{"cGFzcw==": true, "guess": false} {
 		endpoint := fake(t, time.Minute, func(socket net.Conn) {
 			_, _ = readFrame(socket)
-			offer := wire.Message{}.Text(1, "TOKEN").Text(2, "DIGEST-MD5").Text(3, "").Text(4, "default").Text(5, `realm="default",nonce="abc",qop="auth"`)
-			_, _ = socket.Write(success(callSASL, wire.Message{}.Int(2, saslNegotiate).Bytes(4, offer)))
+			_, _ = socket.Write(success(callSASL, challenge()))
 			messages, _ := readFrame(socket)
 			nonce := regexp.MustCompile(`cnonce="(\w+)"`).FindStringSubmatch(wire.Read(messages[1]).Text(3))[1]
 			d := digest{user: "aWQ=", password: password, realm: "default", uri: "/default", nonce: "abc", clientNonce: nonce}
@@ -160,6 +163,25 @@ func FuzzFrames(f *testing.F) {
 		}
 		if body, err := parseReply(messages, 0); err == nil && !bytes.Contains(data, body) {
 			t.Errorf("the body %q was never sent", body)
+		}
+	})
+}
+
+// sink is a socket that discards what is written to it.
+type sink struct{ net.Conn }
+
+func (sink) Write(data []byte) (int, error) { return len(data), nil }
+
+// FuzzChallenge plays a server whose replies are fixed beforehand. The proof depends on the client's
+// nonce, so none may be trusted.
+func FuzzChallenge(f *testing.F) {
+	f.Add([]byte(challenge()), []byte(wire.Message{}.Int(2, saslSuccess).Text(3, "rspauth=ea40f60335c427b5527b84dbabcdfffd")))
+	f.Add([]byte(wire.Message{}.Int(2, saslSuccess)), []byte{})
+	f.Fuzz(func(t *testing.T, offers, verdict []byte) {
+		replies := append(success(callSASL, offers), success(callSASL, verdict)...)
+		conn := &Conn{socket: sink{}, reader: bufio.NewReader(bytes.NewReader(replies))}
+		if conn.authenticate(&Token{[]byte("id"), []byte("pass")}) == nil {
+			t.Error("a server without the token was trusted")
 		}
 	})
 }

@@ -94,15 +94,17 @@ func serve(r io.Reader, w io.Writer, handle Handler) {
 		default:
 			body, err = handle(wire.Read(messages[1]).Text(1), wire.Read(messages[2]))
 		}
-		header := wire.Message{}.Int(1, int64(uint32(id)))
-		reply := []wire.Message{nil, body}
-		if err == nil {
-			reply[0] = header.Int(2, statusSuccess)
-		} else {
-			reply = []wire.Message{header.Int(2, statusError).Text(4, "java.io.IOException").Text(5, err.Error())}
-		}
-		if _, err := w.Write(appendFrame(nil, reply...)); err != nil {
+		if _, err := w.Write(replyFrame(int32(id), body, err)); err != nil {
 			return
 		}
 	}
+}
+
+// replyFrame answers a call with body, or with an exception if err is set.
+func replyFrame(id int32, body wire.Message, err error) []byte {
+	header := wire.Message{}.Int(1, int64(uint32(id)))
+	if err != nil {
+		return appendFrame(nil, header.Int(2, statusError).Text(4, "java.io.IOException").Text(5, err.Error()))
+	}
+	return appendFrame(nil, header.Int(2, statusSuccess), body)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -38,14 +39,14 @@ func sampleStart() wire.Message {
 	return wire.Message{}.Bytes(1, wire.Message{}.Text(2, sampleCredentials)).Bytes(2, sampleToken())
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func endpoint(t *testing.T, server *ipc.Server) ipc.Endpoint {
+func endpoint(t testing.TB, server *ipc.Server) ipc.Endpoint {
 	t.Cleanup(server.Close)
 	return ipc.Endpoint{Port: server.Port(), Timeout: time.Minute}
 }
@@ -127,6 +128,41 @@ func FuzzRecords(f *testing.F) {
 		}
 		if token, err := masterToken(data); err == nil && !bytes.Contains(data, token.Password) {
 			t.Errorf("the password %q was never sent", token.Password)
+		}
+	})
+}
+
+// FuzzReplies gives every call that reads its reply the same bytes.
+func FuzzReplies(f *testing.F) {
+	queue := wire.Message{}.Bytes(6, wire.Message{}.Text(15, "root.a").Bytes(6, wire.Message{}.Text(15, "root.a.b")))
+	report := wire.Message{}.Text(3, "root.a").Bytes(14, wire.Message{}.Int(2, 1).Bytes(4, sample.Size.encode())).Bytes(19, sampleToken())
+	for _, seed := range []wire.Message{
+		sampleNews(), wire.Message{}.Bytes(1, queue), wire.Message{}.Bytes(1, report), wire.Message{}.Int(1, 1).Bytes(5, sample.ID.encode()),
+	} {
+		f.Add([]byte(seed))
+	}
+	var reply atomic.Pointer[[]byte]
+	server, err := ipc.Serve(func(string, wire.Reader) (wire.Message, error) { return *reply.Load(), nil })
+	must(f, err)
+	conn, err := ipc.Dial(endpoint(f, server), "Any", ipc.Identity{User: "alice"})
+	must(f, err)
+	f.Cleanup(func() { conn.Close() })
+	client, tracker := Client{conn}, Tracker{conn}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		reply.Store(new(bytes.Clone(data)))
+		_, _ = client.Submit(Submission{})
+		_, _ = client.Scheduled(sample.ID.Attempt)
+		_, _ = tracker.Register(NodeID{}, Resource{}, Status{})
+		_, _ = (&Master{Conn: conn}).Allocate(nil, nil)
+		report, _ := client.Report(sample.ID.Attempt.App)
+		illnesses, _ := client.HealthReports()
+		queues, _ := client.Queues()
+		stop, _ := (&Node{tracker: tracker}).Heartbeat(Status{})
+		if report.Containers < 0 || max(len(illnesses), len(queues), len(stop)) > len(data) {
+			t.Errorf("%d bytes gave %v, %q, %q and %v", len(data), report, illnesses, queues, stop)
+		}
+		if err := conn.Call("any", nil, nil); err != nil {
+			t.Errorf("a reply that was framed well broke the connection: %v", err)
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package conform
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -27,7 +26,7 @@ var (
 	largest = Size{MB: 8192, VCores: 4, GPUs: 2}
 )
 
-// generator builds a case for the Capacity Scheduler.
+// generator builds a case. Its cluster and workload also serve the Fair Scheduler's families.
 type generator struct {
 	Dice
 	*Case
@@ -35,9 +34,6 @@ type generator struct {
 	fragmented          bool // the case opens with room on every node, but not enough on any
 	leaves              []*leafQueue
 }
-
-// Set gives a setting a value.
-func (c *Case) Set(key string, value any) { c.Config[key] = fmt.Sprint(value) }
 
 func generateCapacity(d Dice, c *Case) {
 	g := &generator{Dice: d, Case: c, labels: d.Chance(20), racks: d.Chance(85), fragmented: d.Chance(22)}

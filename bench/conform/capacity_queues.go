@@ -51,7 +51,7 @@ func (g *generator) queues() {
 
 // split returns count percentages that add up to 100.
 func (g *generator) split(count int) []float64 {
-	parts := slices.Repeat([]float64{0}, count)
+	parts := make([]float64, count)
 	if count == 2 && g.Chance(15) {
 		return []float64{50, 50}
 	}
@@ -107,10 +107,9 @@ func (g *generator) capacity(q branch, percent float64) {
 	case weights:
 		g.Set(capacity, fmt.Sprint(percent/10, "w"))
 	case amounts:
-		guarantee := q.guarantee
-		g.Set(capacity, g.amount(guarantee))
+		g.Set(capacity, g.amount(q.guarantee))
 		if strings.Count(q.path, ".") == 1 {
-			g.maybe(40, maximum, g.amount(guarantee.Add(cluster.Resources{Memory: 4096, VCores: 4, Extra1: 1})), g.amount(guarantee.Times(2)))
+			g.maybe(40, maximum, g.amount(q.guarantee.Add(cluster.Resources{Memory: 4096, VCores: 4, Extra1: 1})), g.amount(q.guarantee.Times(2)))
 		}
 		return
 	}

@@ -2,7 +2,6 @@ package conform
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,37 +15,37 @@ var capacityRules = []Rule{
 		c.Set(settings.AssignmentsPerHeartbeat.Name(), -1)
 		c.Set(settings.MultipleAssignments.Name(), true)
 	}},
-	{Name: "rounding", Without: func(c *Case) { c.Set(settings.MinimumAllocationMB.Name(), 1) }},
-	{Name: "default calculator", Without: func(c *Case) { c.Set(settings.ResourceCalculator.Name(), settings.DominantCalculatorClass) }},
+	{Name: "rounding", Without: set(settings.MinimumAllocationMB.Name(), 1)},
+	{Name: "default calculator", Without: set(settings.ResourceCalculator.Name(), settings.DominantCalculatorClass)},
 	{Name: "dominant calculator", Without: func(c *Case) {
 		if !slices.ContainsFunc(c.Steps, func(s Step) bool { return s.GPUs > 0 }) { // GPUs have their own count
 			c.Set(settings.ResourceCalculator.Name(), settings.DefaultCalculatorClass)
-			Unset(settings.ResourceNames.Name())(c)
+			unset(settings.ResourceNames.Name())(c)
 			eachNode(func(n *Node) { n.GPUs = 0 })(c)
 		}
 	}},
-	{Name: "GPUs", Without: EachStep(Ask, func(s *Step) { s.GPUs = 0 })},
+	{Name: "GPUs", Without: eachStep(Ask, func(s *Step) { s.GPUs = 0 })},
 
 	{Name: "percent capacities", Without: equalShares(percentages)},
 	{Name: "weight capacities", Without: equalShares(weights)},
 	{Name: "absolute capacities", Without: equalShares(amounts)},
-	{Name: "queue maximum", Without: Unset(".maximum-capacity")},
+	{Name: "queue maximum", Without: unset(".maximum-capacity")},
 	{Name: "queue ordering", Without: listedOrder},
-	{Name: "queue priorities", Without: Unset(".priority")},
+	{Name: "queue priorities", Without: unset(".priority")},
 
 	{Name: "user-limit-factor", Without: eachLeaf(func(c *Case, path string) { c.Set(settings.QueueUserLimitFactor.Name(path), 1000) })},
-	{Name: "user limit among several users", Without: Unset(".minimum-user-limit-percent")},
-	{Name: "user weights", Without: Unset(".weight")},
+	{Name: "user limit among several users", Without: unset(".minimum-user-limit-percent")},
+	{Name: "user weights", Without: unset(".weight")},
 	{Name: "FIFO ordering", Without: eachLeaf(func(c *Case, path string) { c.Set(settings.QueueOrdering.Name(path), "fair") })},
 	{Name: "fair ordering", Without: eachLeaf(func(c *Case, path string) { c.Set(settings.QueueOrdering.Name(path), "fifo") })},
-	{Name: "application priorities", Without: func(c *Case) { c.Set(settings.MaxApplicationPriority.Name(), 0) }},
+	{Name: "application priorities", Without: set(settings.MaxApplicationPriority.Name(), 0)},
 
 	{Name: "AM limit, managed masters", Without: unlimitedMasters(true)},
 	{Name: "AM limit, unmanaged masters", Without: unlimitedMasters(false)},
-	{Name: "maximum-applications", Without: Unset(".maximum-applications")},
-	{Name: "max-parallel-apps", Without: Unset(".max-parallel-apps")},
-	{Name: "queue states", Without: Unset(".state")},
-	{Name: "queue mappings", Without: Unset(".queue-mappings")},
+	{Name: "maximum-applications", Without: unset(".maximum-applications")},
+	{Name: "max-parallel-apps", Without: unset(".max-parallel-apps")},
+	{Name: "queue states", Without: unset(".state")},
+	{Name: "queue mappings", Without: unset(".queue-mappings")},
 	{Name: "auto-created queues", Seen: grantInCreatedQueue},
 
 	{Name: "reservations", Seen: func(t Transcript) bool { return len(t.Reservations) > 0 }},
@@ -56,59 +55,22 @@ var capacityRules = []Rule{
 
 	{Name: "node labels", Without: func(c *Case) {
 		eachNode(func(n *Node) { n.Label = "" })(c)
-		EachStep(Submit, func(s *Step) { s.Label = "" })(c)
-		EachStep(Ask, func(s *Step) { s.Label = "" })(c)
+		eachStep(Submit, func(s *Step) { s.Label = "" })(c)
+		eachStep(Ask, func(s *Step) { s.Label = "" })(c)
 	}},
 	{Name: "locality delay", Without: func(c *Case) {
 		c.Set(settings.NodeLocalityDelay.Name(), -1)
 		c.Set(settings.RackLocalityDelay.Name(), 0)
 	}},
-	{Name: "strict locality", Without: EachStep(Ask, func(s *Step) { s.Strict = false })},
+	{Name: "strict locality", Without: eachStep(Ask, func(s *Step) { s.Strict = false })},
 	{Name: "racks", Without: eachNode(func(n *Node) { n.Rack = "" })},
-	{Name: "multi-node placement", Without: Unset(".multi-node-placement-enabled")},
+	{Name: "multi-node placement", Without: unset(".multi-node-placement-enabled")},
 	{Name: "mixed node sizes", Without: evenNodes},
 
-	{Name: "killed container", Without: Skip(KillContainer)},
-	{Name: "killed application", Without: Skip(Kill)},
-	{Name: "lost node", Without: Skip(LoseNode)},
-	{Name: "added node", Without: EachStep(AddNode, func(s *Step) { s.Size = Size{MB: 1, VCores: 1} })},
-}
-
-// Unset returns to their defaults the settings whose keys have an ending.
-func Unset(ending string) func(*Case) {
-	return func(c *Case) {
-		maps.DeleteFunc(c.Config, func(key, _ string) bool { return strings.HasSuffix(key, ending) })
-	}
-}
-
-// Skip leaves out the steps of a kind.
-func Skip(op Op) func(*Case) {
-	return func(c *Case) { c.Steps = slices.DeleteFunc(c.Steps, func(s Step) bool { return s.Op == op }) }
-}
-
-// EachStep changes the steps of a kind.
-func EachStep(op Op, change func(*Step)) func(*Case) {
-	return func(c *Case) {
-		for i := range c.Steps {
-			if c.Steps[i].Op == op {
-				change(&c.Steps[i])
-			}
-		}
-	}
-}
-
-// eachNode changes every node, those that join later too.
-func eachNode(change func(*Node)) func(*Case) {
-	return func(c *Case) {
-		for i := range c.Nodes {
-			change(&c.Nodes[i])
-		}
-		EachStep(AddNode, func(s *Step) {
-			node := s.node()
-			change(&node)
-			s.Size, s.Rack, s.Label = node.Size, node.Rack, node.Label
-		})(c)
-	}
+	{Name: "killed container", Without: skip(KillContainer)},
+	{Name: "killed application", Without: skip(Kill)},
+	{Name: "lost node", Without: skip(LoseNode)},
+	{Name: "added node", Without: eachStep(AddNode, func(s *Step) { s.Size = Size{MB: 1, VCores: 1} })},
 }
 
 // evenNodes spreads the memory and vcores of the first nodes evenly, unless containers would then be refused.
@@ -214,7 +176,7 @@ func listedOrder(c *Case) {
 func unlimitedMasters(managed bool) func(*Case) {
 	return func(c *Case) {
 		if !slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Op == Submit && (s.MB > 0) != managed }) {
-			Unset(".maximum-am-resource-percent")(c)
+			unset(".maximum-am-resource-percent")(c)
 			c.Set(settings.MaxAMPercent.Name(), 1000)
 		}
 	}

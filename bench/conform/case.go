@@ -5,8 +5,10 @@ package conform
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
@@ -104,6 +106,9 @@ func (c Case) Clone() Case {
 	return c
 }
 
+// Set gives a setting a value.
+func (c *Case) Set(key string, value any) { c.Config[key] = fmt.Sprint(value) }
+
 // specs lists every node that joins at any time.
 func (c Case) specs() (specs []cluster.NodeSpec) {
 	for _, node := range c.Nodes {
@@ -142,3 +147,7 @@ func (c Case) settings() (*settings.Values, error) {
 }
 
 func (c Case) family() (*Family, error) { return FindFamily(cmp.Or(c.Family, Families[0].Name)) }
+
+func (c Case) async() bool {
+	return strings.EqualFold(strings.TrimSpace(c.Config[settings.AsyncEnable.Name()]), "true")
+}

@@ -115,7 +115,7 @@ func TestEveryDifferenceIsAMismatch(t *testing.T) {
 func TestAMismatchShrinksToItsCause(t *testing.T) {
 	record := func(c Case) (Transcript, error) {
 		other := c.Clone()
-		Unset(".maximum-capacity")(&other)
+		unset(".maximum-capacity")(&other)
 		outcome, err := other.OnModel()
 		return Transcript{c, outcome}, err
 	}

@@ -70,7 +70,7 @@ func generateFairTick(d Dice, c *Case) {
 	}
 	c.Steps = steps
 	// The workload's numbers for nodes that it added itself now stand for small ones, or for none.
-	EachStep(Ask, func(s *Step) { s.Prefer, s.Strict = nil, false })(c)
+	eachStep(Ask, func(s *Step) { s.Prefer, s.Strict = nil, false })(c)
 }
 
 // fairProcess chooses among a few sets of the settings that take a restart to change.

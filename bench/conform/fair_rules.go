@@ -11,14 +11,14 @@ var fairRules = []Rule{
 	{Name: "fair ordering", Without: reorder("fair", "fifo")},
 	{Name: "drf ordering", Without: reorder("drf", "fair")},
 	{Name: "fifo ordering", Without: reorder("fifo", "fair")},
-	{Name: "weights", Without: Unset(".weight")},
-	{Name: "size-based weight", Without: Unset(".sizebasedweight")},
+	{Name: "weights", Without: unset(".weight")},
+	{Name: "size-based weight", Without: unset(".sizebasedweight")},
 	{Name: "instantaneous shares", Without: addIdleRival},
-	{Name: "minResources", Without: Unset(".minResources")},
-	{Name: "maxResources", Without: Unset(".maxResources")},
-	{Name: "maxChildResources", Without: Unset(".maxChildResources")},
-	{Name: "maxContainerAllocation", Without: Unset(".maxContainerAllocation")},
-	{Name: "maxAMShare", Without: both(Unset(".maxAMShare"), set(settings.FairDefaultMaxAMShare.Name(), -1))},
+	{Name: "minResources", Without: unset(".minResources")},
+	{Name: "maxResources", Without: unset(".maxResources")},
+	{Name: "maxChildResources", Without: unset(".maxChildResources")},
+	{Name: "maxContainerAllocation", Without: unset(".maxContainerAllocation")},
+	{Name: "maxAMShare", Without: both(unset(".maxAMShare"), set(settings.FairDefaultMaxAMShare.Name(), -1))},
 	{Name: "maxRunningApps of queues", Without: replace(".maxRunningApps", func(key, value string) string {
 		if strings.HasPrefix(key, "fair.root") {
 			return "1000"
@@ -30,7 +30,7 @@ var fairRules = []Rule{
 			c.Set(settings.FairUserMaxApps.Name(user), 1000)
 		}
 	}},
-	{Name: "placement rules", Without: Unset(".queuePlacementPolicy")},
+	{Name: "placement rules", Without: unset(".queuePlacementPolicy")},
 	{Name: "ACLs", Without: set(settings.FairSubmitACL.Name("root"), "*")},
 	{Name: "one grant per heartbeat", Without: set(settings.FairAssignMultiple.Name(), true)},
 	{Name: "assignmultiple, dynamic", Without: func(c *Case) {
@@ -39,13 +39,13 @@ var fairRules = []Rule{
 			c.Set(settings.FairMaxAssign.Name(), -1)
 		}
 	}},
-	{Name: "assignmultiple, max.assign", Without: Unset(".max.assign")},
+	{Name: "assignmultiple, max.assign", Without: unset(".max.assign")},
 	{Name: "rounding", Without: set(settings.IncrementAllocationMB.Name(), 1)},
 	{Name: "reservations", Seen: func(t Transcript) bool { return len(t.Reservations) > 0 }},
 	{Name: "reservable-nodes", Without: set(settings.FairReservableNodes.Name(), 1)},
 	{Name: "reservation threshold", Without: set(settings.FairReservationMultiple.Name(), 0)},
-	{Name: "locality delay", Without: Unset(".locality.threshold.node")},
-	{Name: "GPUs", Without: EachStep(Ask, func(s *Step) { s.GPUs = 0 })},
+	{Name: "locality delay", Without: unset(".locality.threshold.node")},
+	{Name: "GPUs", Without: eachStep(Ask, func(s *Step) { s.GPUs = 0 })},
 }
 
 var fairTickRules = []Rule{
@@ -56,35 +56,15 @@ var fairTickRules = []Rule{
 }
 
 var fairPreemptionRules = []Rule{
-	{Name: "fair-share preemption", Without: both(Unset(".fairSharePreemptionTimeout"), Unset(".defaultFairSharePreemptionTimeout"))},
-	{Name: "min-share preemption", Without: both(Unset(".minSharePreemptionTimeout"), Unset(".defaultMinSharePreemptionTimeout"))},
+	{Name: "fair-share preemption", Without: both(unset(".fairSharePreemptionTimeout"), unset(".defaultFairSharePreemptionTimeout"))},
+	{Name: "min-share preemption", Without: both(unset(".minSharePreemptionTimeout"), unset(".defaultMinSharePreemptionTimeout"))},
 	{Name: "timeouts", Without: replace("PreemptionTimeout", func(string, string) string { return "0" })},
-	{Name: "thresholds", Without: both(Unset("PreemptionThreshold"), set(settings.FairDefaultThreshold.Name(), 1))},
+	{Name: "thresholds", Without: both(unset("PreemptionThreshold"), set(settings.FairDefaultThreshold.Name(), 1))},
 	{Name: "utilisation gate", Without: set(settings.FairUtilization.Name(), 0)},
 	{Name: "kill delay", Without: set(settings.FairKillDelay.Name(), 0)},
 	{Name: "hold-off", Without: both(set(settings.FairRecheckDelay.Name(), 0), set(settings.HeartbeatInterval.Name(), killWaitMillis/4))},
-	{Name: "allowPreemptionFrom", Without: Unset(".allowPreemptionFrom")},
+	{Name: "allowPreemptionFrom", Without: unset(".allowPreemptionFrom")},
 	{Name: "earmarks", Without: set(settings.FairEarmark.Name(), false)},
-}
-
-func set(key string, value any) func(*Case) { return func(c *Case) { c.Set(key, value) } }
-
-func both(first, second func(*Case)) func(*Case) {
-	return func(c *Case) {
-		first(c)
-		second(c)
-	}
-}
-
-// replace changes the values of the settings whose keys have an ending.
-func replace(ending string, change func(key, value string) string) func(*Case) {
-	return func(c *Case) {
-		for key, value := range c.Config {
-			if strings.HasSuffix(key, ending) {
-				c.Config[key] = change(key, value)
-			}
-		}
-	}
 }
 
 // reorder swaps one ordering for another. Parents keep theirs rather than become fifo.

@@ -9,35 +9,33 @@ import (
 
 var preemptionRules = []Rule{
 	{Name: "preemption in a flat tree", Seen: func(t Transcript) bool {
-		return t.killedIn(func(queue string) bool { return t.childrenOf("root.a") == nil })
+		return t.killedIn(func(string) bool { return t.childrenOf("root.a") == nil })
 	}},
 	{Name: "preemption in a nested tree", Seen: func(t Transcript) bool {
 		return t.killedIn(func(queue string) bool { return strings.Count(queue, ".") > 1 })
 	}},
-	{Name: "dead zone", Without: setTo(settings.PreemptionDeadZone.Name(), 0)},
-	{Name: "allowance per round", Without: setTo(settings.PreemptionPerRound.Name(), 1)},
-	{Name: "natural termination", Without: setTo(settings.PreemptionNaturalTermination.Name(), 1)},
-	{Name: "disable_preemption", Without: Unset(".disable_preemption")},
-	{Name: "queue priorities", Without: Unset(".priority")},
+	{Name: "dead zone", Without: set(settings.PreemptionDeadZone.Name(), 0)},
+	{Name: "allowance per round", Without: set(settings.PreemptionPerRound.Name(), 1)},
+	{Name: "natural termination", Without: set(settings.PreemptionNaturalTermination.Name(), 1)},
+	{Name: "disable_preemption", Without: unset(".disable_preemption")},
+	{Name: "queue priorities", Without: unset(".priority")},
 	{Name: "user limits cap demand", Without: eachLeaf(func(c *Case, path string) { c.Set(settings.QueueUserLimitFactor.Name(path), 100) })},
 	{Name: "masters go last", Seen: outlivedTasks},
-	{Name: "dominant calculator", Without: Unset(settings.ResourceCalculator.Name())},
+	{Name: "dominant calculator", Without: unset(settings.ResourceCalculator.Name())},
 }
 
 var inQueuePreemptionRules = []Rule{
 	{Name: "user limit first", Without: swapOrder("", "priority_first")},
 	{Name: "priority first", Without: swapOrder("priority_first", "userlimit_first")},
-	{Name: "application priorities", Without: EachStep(Submit, func(s *Step) { s.Priority = 0 })},
-	{Name: "minimum-user-limit-percent", Without: Unset(".minimum-user-limit-percent")},
+	{Name: "application priorities", Without: eachStep(Submit, func(s *Step) { s.Priority = 0 })},
+	{Name: "minimum-user-limit-percent", Without: unset(".minimum-user-limit-percent")},
 	{Name: "preemption under FIFO ordering", Without: offUnder("")},
 	{Name: "preemption under fair ordering", Without: offUnder("fair")},
-	{Name: "minimum-threshold", Without: setTo(settings.IntraQueueThreshold.Name(), 0)},
-	{Name: "max-allowable-limit", Without: setTo(settings.IntraQueueLimit.Name(), 1)},
-	{Name: "disable_preemption", Without: Unset(".disable_preemption")},
-	{Name: "dominant calculator", Without: Unset(settings.ResourceCalculator.Name())},
+	{Name: "minimum-threshold", Without: set(settings.IntraQueueThreshold.Name(), 0)},
+	{Name: "max-allowable-limit", Without: set(settings.IntraQueueLimit.Name(), 1)},
+	{Name: "disable_preemption", Without: unset(".disable_preemption")},
+	{Name: "dominant calculator", Without: unset(settings.ResourceCalculator.Name())},
 }
-
-func setTo(key string, value any) func(*Case) { return func(c *Case) { c.Set(key, value) } }
 
 // swapOrder changes what decides first within a queue, in the cases that have it written as from.
 func swapOrder(from, to string) func(*Case) {

@@ -3,7 +3,6 @@ package conform
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -19,12 +18,11 @@ type stage struct {
 	side    Side
 	outcome Outcome
 
-	nodes    []*stageNode
-	apps     []*stageApp // by ID
-	byName   map[string]*stageApp
-	reserved map[cluster.NodeID]cluster.AppID
-	round    int
-	beating  cluster.NodeID
+	nodes   []*stageNode
+	apps    []*stageApp // by ID
+	byName  map[string]*stageApp
+	round   int
+	beating cluster.NodeID
 }
 
 type stageNode struct {
@@ -168,6 +166,13 @@ func (a *stageApp) take(step Step) []workloads.Container {
 	return taken
 }
 
+func (a *stageApp) pending() (count int) {
+	for _, outstanding := range a.outstanding {
+		count += outstanding
+	}
+	return count
+}
+
 func (a *stageApp) end() { a.ended, a.master, a.running, a.outstanding = true, nil, nil, nil }
 
 func (s *stage) endMaster(app *stageApp, cause workloads.EndCause) {
@@ -229,72 +234,6 @@ func (s *stage) launch(app *stageApp, c workloads.Container) {
 	}
 }
 
-func (s *stage) rounds(count int) error {
-	for range count {
-		s.round++
-		for id, node := range s.nodes {
-			if node.gone {
-				continue
-			}
-			if err := s.heartbeat(cluster.NodeID(id)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s *stage) heartbeat(id cluster.NodeID) error {
-	before, err := s.side.ReservedNodes()
-	if err != nil {
-		return err
-	}
-	s.reserved, s.beating = maps.Clone(before), id
-	report := s.nodes[id].report
-	s.nodes[id].report = world.NodeReport{}
-	stop, err := s.side.Heartbeat(s.side.Now(), id, report)
-	if err != nil {
-		return err
-	}
-	for _, container := range stop {
-		s.exit(id, container, workloads.Lost)
-	}
-	if err := s.noteReservations(); err != nil {
-		return err
-	}
-	for _, app := range s.apps {
-		// A call is a round trip, so a master that expects nothing makes one only once a round.
-		if len(app.unsent)+app.pending() > 0 || int(id) == len(s.nodes)-1 {
-			if err := s.allocate(app, nil); err != nil {
-				return err
-			}
-		}
-	}
-	return s.settle()
-}
-
-func (a *stageApp) pending() (count int) {
-	for _, outstanding := range a.outstanding {
-		count += outstanding
-	}
-	return count
-}
-
-func (s *stage) noteReservations() error {
-	after, err := s.side.ReservedNodes()
-	for id := range cluster.NodeID(len(s.nodes)) {
-		was, wasReserved := s.reserved[id]
-		is, isReserved := after[id]
-		if wasReserved && (!isReserved || is != was) {
-			s.outcome.Unreserved = append(s.outcome.Unreserved, s.claim(s.apps[was], id))
-		}
-		if isReserved && (!wasReserved || is != was) {
-			s.outcome.Reservations = append(s.outcome.Reservations, s.claim(s.apps[is], id))
-		}
-	}
-	return err
-}
-
 func (s *stage) conclude() error {
 	for _, app := range s.apps {
 		if err := s.allocate(app, nil); err != nil {
@@ -309,7 +248,7 @@ func (s *stage) conclude() error {
 		}
 		holding.Containers, holding.Size = len(app.running), sizeOf(held)
 		if !app.ended {
-			_, reserved, err := s.side.Reserved(app.id)
+			reserved, err := s.side.Reserved(app.id)
 			if err != nil {
 				return err
 			}

@@ -10,11 +10,6 @@ import (
 	"allocbench/workloads"
 )
 
-type askKey struct {
-	priority int32
-	request  int64
-}
-
 // pendingAsk is what the last ask under one key said.
 type pendingAsk struct {
 	since  time.Duration // when the key was first used
@@ -87,7 +82,7 @@ func (s *Session) requests(now time.Duration, a *app, ask workloads.Ask) (reques
 		name(host, false)
 		name(rack, ask.Strict)
 	}
-	key := askKey{ask.Priority, ask.RequestID}
+	key := cluster.AskKey{Priority: ask.Priority, RequestID: ask.RequestID}
 	last, known := a.asks[key]
 	if !known {
 		last.since = now
@@ -124,7 +119,8 @@ func (s *Session) container(now time.Duration, a *app, c yarn.Container) (worklo
 	if !s.server.lockStep {
 		// The stamp is cut to the millisecond, so the middle of that one is the best guess.
 		stamped := c.Created.Add(time.Millisecond / 2).Sub(s.epoch)
-		grantedAt = min(max(stamped, a.asks[askKey{c.Priority, c.RequestID}].since), now)
+		asked := a.asks[cluster.AskKey{Priority: c.Priority, RequestID: c.RequestID}].since
+		grantedAt = min(max(stamped, asked), now)
 	}
 	return workloads.Container{
 		ID: a.containerID(c.ID), Node: node, Priority: c.Priority, RequestID: c.RequestID,

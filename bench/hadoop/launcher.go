@@ -13,6 +13,7 @@ import (
 	"allocbench/internal/hadoop/sealed"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
+	"allocbench/internal/yarnconf"
 	"allocbench/workloads"
 )
 
@@ -41,6 +42,14 @@ func (c Cluster) config() (*sealed.Config, error) {
 	return sealed.NewConfig(c.Settings, c.Extras, c.Groups)
 }
 
+// asyncKey returns the setting that chooses between the allocators.
+func (c Cluster) asyncKey() *settings.Key[bool] {
+	if yarnconf.IsFair(c.Settings) {
+		return settings.FairContinuous
+	}
+	return settings.AsyncEnable
+}
+
 // admits refuses an application that a real ResourceManager cannot be given.
 func (c Cluster) admits(s *workloads.Submission) error {
 	if len(s.Holding) > 0 {
@@ -62,8 +71,6 @@ type Launcher struct {
 	LockStep bool
 	// Timeout is how long the ResourceManager may leave a call unanswered. 0 is 30 s.
 	Timeout time.Duration
-	// Heap is the ResourceManager's largest heap. 0 is 2048.
-	Heap cluster.MB
 	// Say, if set, hears of anything slow.
 	Say func(string)
 
@@ -77,7 +84,7 @@ func (l *Launcher) Open(ctx context.Context, c Cluster) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.LockStep && (config.IsFair() && settings.FairContinuous.Get(c.Settings) || !config.IsFair() && settings.AsyncEnable.Get(c.Settings)) {
+	if l.LockStep && c.asyncKey().Get(c.Settings) {
 		return nil, errors.New("asynchronous scheduling cannot be run in lock-step")
 	}
 	// If the old process cannot take the configuration, a new one says why or does not mind.
@@ -95,7 +102,7 @@ func (l *Launcher) start(ctx context.Context, c Cluster, config *sealed.Config) 
 	if err != nil {
 		return nil, err
 	}
-	return startServer(ctx, installation, c, config, sealed.Options{Heap: l.Heap, Timeout: cmp.Or(l.Timeout, defaultTimeout), Stepped: l.LockStep})
+	return startServer(ctx, installation, c, config, sealed.Options{Timeout: cmp.Or(l.Timeout, defaultTimeout), Stepped: l.LockStep})
 }
 
 func (l *Launcher) say(text string) {

@@ -27,7 +27,7 @@ const (
 var releases = map[string]string{"3.4": "3.4.1", "3.5": "3.5.0"}
 
 // eachRelease runs cases one after another in one process of each release.
-func eachRelease(t *testing.T, cases map[string]func(*testing.T, func(string, []cluster.NodeSpec) *stage), base Cluster, common string) {
+func eachRelease(t *testing.T, cases map[string]func(*testing.T, opener), base Cluster, common string) {
 	for release, exact := range releases {
 		t.Run(release, func(t *testing.T) {
 			l := &Launcher{LockStep: true}
@@ -50,6 +50,7 @@ func eachRelease(t *testing.T, cases map[string]func(*testing.T, func(string, []
 	}
 }
 
+// opener starts a session with settings, as words for [values], and nodes.
 type opener = func(string, []cluster.NodeSpec) *stage
 
 func TestCapacityInLockStep(t *testing.T) {
@@ -74,9 +75,9 @@ func twoQueuesShare(t *testing.T, open opener) {
 	holders, err := s.ReservedNodes()
 	must(t, err)
 	expect(t, "reserved nodes", fmt.Sprint(holders), "map[1:1]")
-	nodes, total, err := s.Reserved(b)
+	total, err := s.Reserved(b)
 	must(t, err)
-	expect(t, "reserved by B", fmt.Sprint(nodes, total), "1 2048 MB, 1 vcores")
+	expect(t, "reserved by B", total, size(2048))
 
 	reply, err := s.Get("/ws/v1/cluster/metrics")
 	must(t, err)

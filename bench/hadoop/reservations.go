@@ -51,12 +51,12 @@ func (s *Session) ReservedNodes() (map[cluster.NodeID]cluster.AppID, error) {
 	return r.holder, nil
 }
 
-// Reserved returns how many nodes an accepted application has reserved, and for how much in all.
-func (s *Session) Reserved(id cluster.AppID) (nodes int, total cluster.Resources, err error) {
+// Reserved returns how much an accepted application has reserved in all.
+func (s *Session) Reserved(id cluster.AppID) (cluster.Resources, error) {
 	a := s.apps[id]
 	if a == nil || a.counted {
-		return 0, total, nil
+		return cluster.Resources{}, nil
 	}
 	report, err := a.client.Report(a.attempt.App)
-	return report.Reservations, s.resources(report.Reserved), s.check(err)
+	return s.resources(report.Reserved), s.check(err)
 }

@@ -24,7 +24,7 @@ type Session struct {
 	outer      context.Context // the caller's
 	ctx        context.Context // also ends with the session
 	cancel     context.CancelFunc
-	release    func() bool
+	detach     func() bool // keeps the end of outer from stopping the process
 	background sync.WaitGroup
 	failed     bool
 
@@ -58,7 +58,7 @@ func newSession(ctx context.Context, server *server, c Cluster) (*Session, error
 		return nil, server.Explain(err)
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	s.release = context.AfterFunc(ctx, server.stop)
+	s.detach = context.AfterFunc(ctx, server.stop)
 	return s, nil
 }
 
@@ -128,7 +128,7 @@ func (s *Session) Get(path string) ([]byte, error) { return s.server.Get(path) }
 // Close empties the cluster. An error means that the ResourceManager was not sound to the end, so
 // what the session saw cannot be trusted.
 func (s *Session) Close() error {
-	defer s.release()
+	defer s.detach()
 	s.cancel()
 	if s.failed { // the caller has the error, and the process may be hung
 		s.server.stop()

@@ -5,6 +5,7 @@ package hadoop
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -50,11 +51,8 @@ func expect[T comparable](t testing.TB, what string, got, want T) {
 
 func size(mb cluster.MB) cluster.Resources { return cluster.Resources{Memory: mb, VCores: 1} }
 
-func equalNodes(n int, mb cluster.MB) (nodes []cluster.NodeSpec) {
-	for range n {
-		nodes = append(nodes, cluster.NodeSpec{Size: cluster.Resources{Memory: mb, VCores: 48}})
-	}
-	return nodes
+func equalNodes(n int, mb cluster.MB) []cluster.NodeSpec {
+	return slices.Repeat([]cluster.NodeSpec{{Size: cluster.Resources{Memory: mb, VCores: 48}}}, n)
 }
 
 // stage plays the nodes and masters of a session in lock-step. Applications are called A, B and so on.

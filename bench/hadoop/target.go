@@ -13,7 +13,6 @@ import (
 	"allocbench/bench/world"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
-	"allocbench/internal/yarnconf"
 	"allocbench/results"
 )
 
@@ -58,11 +57,7 @@ func ClusterOf(setup trial.Setup) (Cluster, error) {
 			return Cluster{}, err
 		}
 	}
-	async := settings.AsyncEnable
-	if yarnconf.IsFair(c.Settings) {
-		async = settings.FairContinuous
-	}
-	return c, c.Settings.Set(async.Name(), strconv.FormatBool(setup.Allocator == results.Async), input.Place{})
+	return c, c.Settings.Set(c.asyncKey().Name(), strconv.FormatBool(setup.Allocator == results.Async), input.Place{})
 }
 
 // Run implements [trial.Target].

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -73,7 +74,7 @@ func startExercise(ctx context.Context, l *Launcher, c Cluster, nodes int) (*exe
 		}
 	}
 	queue := map[string]string{
-		settings.CapacityPrefix + "root.queues": exerciseQueue, settings.QueueCapacity.Name("root." + exerciseQueue): "100",
+		settings.Queues.Name("root"): exerciseQueue, settings.QueueCapacity.Name("root." + exerciseQueue): "100",
 	}
 	if yarnconf.IsFair(c.Settings) {
 		queue = map[string]string{settings.FairQueues.Name("root"): exerciseQueue}
@@ -90,11 +91,7 @@ func startExercise(ctx context.Context, l *Launcher, c Cluster, nodes int) (*exe
 	e := &exercise{Session: session, posted: make(chan func(time.Duration) error, 8)}
 	e.Attach(e)
 	roomy := cluster.NodeSpec{Size: cluster.Resources{Memory: 1 << 20, VCores: 1 << 10, Extra1: 1 << 10, Extra2: 1 << 10}}
-	specs := make([]cluster.NodeSpec, nodes)
-	for i := range specs {
-		specs[i] = roomy
-	}
-	if err = e.join(specs); err == nil {
+	if err = e.join(slices.Repeat([]cluster.NodeSpec{roomy}, nodes)); err == nil {
 		err = e.wake()
 	}
 	if err != nil {

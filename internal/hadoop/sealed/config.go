@@ -21,9 +21,9 @@ type properties map[string]string
 // Config is the scheduling configuration of a ResourceManager. Only NewConfig makes one, so it holds
 // nothing but declared scheduling keys.
 type Config struct {
-	startup, site, capacity properties // the first takes a restart to change
-	startupCapacity         properties
-	allocations             []byte // nil under the Capacity Scheduler
+	startup, startupCapacity properties // these take a restart to change
+	site, capacity           properties // and these a refresh
+	allocations              []byte     // nil under the Capacity Scheduler
 }
 
 var (
@@ -54,6 +54,7 @@ func NewConfig(v *settings.Values, extras cluster.Extras, groups map[string][]st
 		d, _, _ := settings.Lookup(entry.Key)
 		switch {
 		case !d.File.IsHadoopXML(), !d.Modelled && !plainValue.MatchString(entry.Value), strings.HasPrefix(entry.Key, "yarn.nodemanager."):
+			// It is not sent.
 		case d.Unit == "ms" && !whole.MatchString(entry.Value):
 			return nil, entry.Place.Errorf("%s is %s, but Hadoop takes only whole milliseconds", entry.Key, entry.Value)
 		case d.File == settings.CapacityScheduler && d.Startup:
@@ -145,10 +146,11 @@ func (c *Config) Deleting(paths ...string) *Config {
 
 // files returns the scheduler's files by name. Nothing overrides seal.
 func (c *Config) files(seal properties) map[string][]byte {
-	site := propertyFile(c.startup, c.site, seal)
 	files := map[string][]byte{
 		// Different parts of Hadoop read the same keys from different files.
-		"core-site.xml": propertyFile(c.startup, seal), string(settings.YarnSite): site, string(settings.ResourceTypes): propertyFile(),
+		"core-site.xml":                    propertyFile(c.startup, seal),
+		string(settings.YarnSite):          propertyFile(c.startup, c.site, seal),
+		string(settings.ResourceTypes):     propertyFile(),
 		string(settings.CapacityScheduler): propertyFile(c.startupCapacity, c.capacity),
 	}
 	if c.IsFair() {

@@ -12,12 +12,12 @@ import (
 	"time"
 )
 
-// LogPath returns the file that holds all that the process prints.
-func (p *Process) LogPath() string { return filepath.Join(p.dir, logFile) }
+// logPath returns the file that holds all that the process prints.
+func (p *Process) logPath() string { return filepath.Join(p.dir, logFile) }
 
 // LogSize returns the offset at which the next line will be logged.
 func (p *Process) LogSize() (int64, error) {
-	info, err := os.Stat(p.LogPath())
+	info, err := os.Stat(p.logPath())
 	if err != nil {
 		return 0, err
 	}
@@ -26,7 +26,7 @@ func (p *Process) LogSize() (int64, error) {
 
 // LogSince returns the whole lines from offset on.
 func (p *Process) LogSince(offset int64) ([]byte, error) {
-	file, err := os.Open(p.LogPath())
+	file, err := os.Open(p.logPath())
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (p *Process) Explain(err error) error {
 		}
 	case <-time.After(300 * time.Millisecond): // sockets close a moment before the exit shows
 	}
-	return &Failure{err, p.LogPath()}
+	return &Failure{err, p.logPath()}
 }
 
 var (

@@ -74,7 +74,7 @@ func Start(ctx context.Context, in Installation, config *Config, options Options
 }
 
 func (p *Process) spawn(in Installation) error {
-	log, err := os.OpenFile(p.LogPath(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	log, err := os.OpenFile(p.logPath(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ var readyLines = regexp.MustCompile(`(?s)Web app \S+ started at (\d+).*Transitio
 
 func (p *Process) awaitReady(ctx context.Context) error {
 	err := p.poll(ctx, "come up", 4*p.web.Timeout, func() (bool, error) {
-		log, err := os.ReadFile(p.LogPath())
+		log, err := os.ReadFile(p.logPath())
 		match := readyLines.FindSubmatch(log)
 		if match != nil {
 			p.web.Port, err = parsePort(string(match[1]))
@@ -163,9 +163,6 @@ func (p *Process) Stop() {
 		os.RemoveAll(p.dir)
 	}
 }
-
-// Reconfigure replaces the files of a process with the same StartupKey. It reads them when refreshed.
-func (p *Process) Reconfigure(config *Config) error { return p.writeConfig(config) }
 
 // ErrExited says that the process has ended.
 var ErrExited = errors.New("it is no longer running")

@@ -1,6 +1,7 @@
 package sealed
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"os"
@@ -57,7 +58,9 @@ func (p *Process) seal() properties {
 	return seal
 }
 
-func (p *Process) writeConfig(config *Config) error {
+// Reconfigure writes the scheduler's files. A running process, whose StartupKey must be the same, reads
+// them when it is refreshed.
+func (p *Process) Reconfigure(config *Config) error {
 	return writeFiles(filepath.Join(p.dir, confFolder), config.files(p.seal()))
 }
 
@@ -82,7 +85,7 @@ func (p *Process) prepare(in Installation, config *Config, options Options) erro
 	if err != nil {
 		return err
 	}
-	return p.writeConfig(config)
+	return p.Reconfigure(config)
 }
 
 // writeFiles replaces each file in one step, since the process may be reading it.
@@ -103,10 +106,7 @@ func writeFiles(dir string, files map[string][]byte) error {
 }
 
 func javaOptions(in Installation, options Options) []byte {
-	heap := options.Heap
-	if heap == 0 {
-		heap = defaultHeap
-	}
+	heap := cmp.Or(options.Heap, defaultHeap)
 	args := []string{
 		fmt.Sprintf("-Xmx%dm", heap), "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData",
 		"-Djava.io.tmpdir=tmp", "-Duser.home=tmp", "-Djava.net.preferIPv4Stack=true", "-Dfile.encoding=UTF-8",

@@ -51,8 +51,8 @@ type Report struct {
 	// Token lets an unmanaged master connect. Only the submitter sees it, until the master registers.
 	Token *ipc.Token
 
-	Containers, Reservations int
-	Reserved                 Resource
+	Containers int
+	Reserved   Resource
 }
 
 // Report asks after an application.
@@ -65,9 +65,9 @@ func (c Client) Report(id AppID) (report Report, err error) {
 			Queue: r.Text(3), Ended: r.Int(8) >= finished, Diagnostics: r.Text(10),
 			HasAttempt: r.Message(16).Int(2) > 0, Token: readToken(r.Message(19)),
 			// An application outside the scheduler reports -1.
-			Containers: int(max(0, usage.Int(1))), Reservations: int(max(0, usage.Int(2))),
+			Containers: int(max(0, usage.Int(1))),
 		}
-		if report.Reservations > 0 {
+		if reservations := usage.Int(2); reservations > 0 {
 			report.Reserved = readResource(usage.Message(4))
 		}
 	})

@@ -30,7 +30,7 @@ const mavenTimeout = 15 * time.Minute
 // Find locates Java and the jars of a release: under $HADOOP_HOME if that is set, and otherwise
 // through Maven, whose answer it caches. It calls say before anything slow.
 func Find(ctx context.Context, version settings.Version, say func(string)) (Installation, error) {
-	release, err := mavenRelease(version)
+	release, err := Release(version)
 	if err != nil {
 		return Installation{}, err
 	}
@@ -46,8 +46,8 @@ func Find(ctx context.Context, version settings.Version, say func(string)) (Inst
 	return in, err
 }
 
-// mavenRelease returns the release that Maven is asked for when the user names version.
-func mavenRelease(version settings.Version) (string, error) {
+// Release returns the release that Maven is asked for when the user names version.
+func Release(version settings.Version) (string, error) {
 	switch _, exact := version.Patch(); {
 	case !version.AtLeast(3, 4):
 		return "", input.Errorf("the hadoop target runs Hadoop 3.4 and 3.5, not %s; use --hadoop 3.4, or the model target", version)

@@ -68,12 +68,7 @@ type Submission struct {
 }
 
 // Held is a number of equal containers that already run on one node.
-type Held struct {
-	Node   cluster.NodeID
-	Size   cluster.Resources
-	Count  int
-	Master bool
-}
+type Held = cluster.Held
 
 // Wait says when an application wants its next Step.
 type Wait struct {

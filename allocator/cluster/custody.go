@@ -1,9 +1,6 @@
 package cluster
 
-import (
-	"fmt"
-	"time"
-)
+import "time"
 
 // custody is the owner's list of an application's containers, oldest first.
 type custody struct {
@@ -132,24 +129,4 @@ func (a *App) uncharge(ask *Ask, n int) {
 		addAll(ask.meters, ask.size, -n)
 		a.add(ask.size, -n)
 	}
-}
-
-// Adopt gives an application containers that were placed before the trial began. Only the node's
-// size binds them: whatever limits let them in may have changed since.
-func (h *Hand) Adopt(app *App, node *Node, spec AskSpec, count int) error {
-	spec.Partition = node.Partition
-	ask := app.newAsk(spec)
-	if got := node.claim(ask.size, count, &node.limit, &h.Retries); got < count {
-		node.add(ask.size, -got)
-		return fmt.Errorf("%d containers of %v held by %s do not fit on node %d", count, spec.Size, app.Name, node.ID)
-	}
-	addAll(ask.meters, ask.size, count)
-	app.owed += count
-	h.claimed = h.claimed[:0]
-	for range count {
-		h.claimed = append(h.claimed, node)
-	}
-	h.deliver(ask, 0, 0)
-	app.Touch()
-	return nil
 }

@@ -1,7 +1,6 @@
 package local
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,6 +11,12 @@ import (
 
 // unkeyed is Hadoop's request ID for an ask that has none.
 const unkeyed = -1
+
+// The keys of a master's container, and of the others that ran before the trial began.
+var (
+	masterKey  = cluster.AskKey{Priority: cluster.MasterPriority, RequestID: unkeyed}
+	adoptedKey = cluster.AskKey{Priority: 1, RequestID: unkeyed}
+)
 
 type application struct {
 	*cluster.App
@@ -39,7 +44,7 @@ func (rm *ResourceManager) Submit(now time.Duration, id cluster.AppID, s *worklo
 	rm.apps[id] = a
 	rm.changes++
 	rm.listener.Accepted(id, app.Queue.Path)
-	if err := rm.adopt(a, s.Holding, true); err != nil {
+	if err := rm.adopter.Adopt(app, masterKey, s.Holding, true); err != nil {
 		return err
 	}
 	switch master := app.Collect(now, nil); {
@@ -49,39 +54,15 @@ func (rm *ResourceManager) Submit(now time.Duration, id cluster.AppID, s *worklo
 		rm.listener.MasterReady(id, nil)
 	default:
 		a.awaitingMaster = true
-		app.SetAsks([]cluster.AskUpdate{{AskSpec: masterAsk(app.Master, app.Partition), Count: 1}})
+		ask := cluster.AskSpec{AskKey: masterKey, Size: app.Master, Partition: app.Partition, Master: true}
+		app.SetAsks([]cluster.AskUpdate{{AskSpec: ask, Count: 1}})
 		if rm.Costs == nil {
 			rm.masters = append(rm.masters, a)
 		}
 	}
-	err := rm.adopt(a, s.Holding, false)
+	err := rm.adopter.Adopt(app, adoptedKey, s.Holding, false)
 	rm.settle()
 	return err
-}
-
-func masterAsk(size cluster.Resources, partition cluster.Partition) cluster.AskSpec {
-	key := cluster.AskKey{Priority: cluster.MasterPriority, RequestID: unkeyed}
-	return cluster.AskSpec{AskKey: key, Size: size, Partition: partition, Master: true}
-}
-
-// adopt books an application's running master, or its other running containers.
-func (rm *ResourceManager) adopt(a *application, holding []workloads.Held, masters bool) error {
-	for _, held := range holding {
-		if held.Master != masters || held.Count == 0 {
-			continue
-		}
-		if int(held.Node) >= len(rm.stops) {
-			return fmt.Errorf("%s holds containers on node %d, which does not exist", a.Name, held.Node+1)
-		}
-		spec := cluster.AskSpec{AskKey: cluster.AskKey{Priority: 1, RequestID: unkeyed}, Size: held.Size}
-		if masters {
-			spec = masterAsk(held.Size, 0)
-		}
-		if err := rm.adopter.Adopt(a.App, rm.books.Node(held.Node), spec, held.Count); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // startMasters launches the masters whose containers have been granted.

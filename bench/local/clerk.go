@@ -1,6 +1,7 @@
 package local
 
 import (
+	"slices"
 	"time"
 
 	"allocbench/allocator"
@@ -65,6 +66,7 @@ func (c *clerk) release(a *application, ids []cluster.ContainerID) {
 
 func (c *clerk) collect(until time.Duration, a *application, reply *workloads.Reply) {
 	c.containers = a.Collect(until, c.containers[:0])
+	reply.Granted = slices.Grow(reply.Granted, len(c.containers))
 	for _, container := range c.containers {
 		if container.Node.Gone() { // a worker had it in hand when the node left
 			a.Revoke(container)

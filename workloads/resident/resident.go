@@ -42,17 +42,25 @@ type App struct {
 	random *rand.Rand
 
 	unsent   []workloads.Ask
-	asked    map[int64]workloads.Ask               // by RequestID, with the count still to come
-	running  map[cluster.ContainerID]workloads.Ask // what would replace each container
+	asked    map[int64]workloads.Ask // by RequestID, with the count still to come
+	running  map[cluster.ContainerID]*kind
+	latest   *kind // shared by neighbours that are alike, as most are
 	requests int64
 	wanted   int
+}
+
+// kind is what it takes to ask for a container's replacement.
+type kind struct {
+	priority int32
+	size     cluster.Resources
+	label    string
 }
 
 // New returns an application whose containers' run times follow from seed.
 func New(spec Spec, seed uint64) *App {
 	a := &App{
 		spec: spec, random: rand.New(rand.NewPCG(seed, 0)), wanted: spec.Wanted(),
-		asked: map[int64]workloads.Ask{}, running: map[cluster.ContainerID]workloads.Ask{},
+		asked: map[int64]workloads.Ask{}, running: make(map[cluster.ContainerID]*kind, len(spec.Holding)),
 	}
 	for _, ask := range spec.Pending {
 		a.ask(ask)
@@ -83,31 +91,32 @@ func (a *App) exchange(session workloads.Session) {
 	}
 	reply := session.Allocate(asks, nil)
 	for _, container := range reply.Granted {
-		a.running[container.ID] = a.settle(container)
+		if k := (kind{container.Priority, container.Size, a.settle(container.RequestID)}); a.latest == nil || *a.latest != k {
+			a.latest = new(k)
+		}
+		a.running[container.ID] = a.latest
 		session.Launch(container, workloads.LaunchCost{}, a.runTime())
 	}
 	for _, ending := range reply.Ended {
-		if replacement, ok := a.running[ending.ID]; ok {
+		if k, ok := a.running[ending.ID]; ok {
 			delete(a.running, ending.ID)
-			a.ask(replacement)
+			a.ask(workloads.Ask{Priority: k.priority, Size: k.size, Label: k.label, Count: 1})
 		}
 	}
 }
 
-// settle counts a container against its request, and returns the ask that would replace it.
-func (a *App) settle(container workloads.Container) workloads.Ask {
-	replacement := workloads.Ask{Priority: container.Priority, Size: container.Size, Count: 1, Label: a.spec.Label}
-	ask, ok := a.asked[container.RequestID]
+// settle counts a container against its request, and returns that request's label.
+func (a *App) settle(request int64) string {
+	ask, ok := a.asked[request]
 	if !ok {
-		return replacement // it was held from the start
+		return a.spec.Label // it was held from the start
 	}
-	replacement.Label = ask.Label
 	if ask.Count--; ask.Count > 0 {
 		a.asked[ask.RequestID] = ask
 	} else {
 		delete(a.asked, ask.RequestID)
 	}
-	return replacement
+	return ask.Label
 }
 
 // ask queues an ask for the next call, under a RequestID of its own. Like asks are merged.

@@ -1,0 +1,60 @@
+package cluster
+
+import "fmt"
+
+// Held is a number of equal containers that already run on one node.
+type Held struct {
+	Node   NodeID
+	Size   Resources
+	Count  int
+	Master bool
+}
+
+// Adopt gives an application, under one key, its master or else its other containers among those
+// that were placed before the trial began. Only the nodes' sizes bind them: whatever limits let them
+// in may have changed since. It is for the control goroutine.
+func (h *Hand) Adopt(app *App, key AskKey, holding []Held, masters bool) error {
+	type kind struct {
+		size      Resources
+		partition Partition
+	}
+	asks := map[kind]*Ask{}
+	var ask *Ask
+	for _, held := range holding {
+		if held.Master != masters || held.Count == 0 {
+			continue
+		}
+		if int(held.Node) >= len(h.cluster.byID) {
+			return fmt.Errorf("%s holds containers on node %d, which does not exist", app.Name, held.Node+1)
+		}
+		node := h.cluster.byID[held.Node]
+		if k := (kind{held.Size, node.Partition}); ask == nil || k != (kind{ask.Size, ask.Partition}) {
+			if ask = asks[k]; ask == nil {
+				ask = app.newAsk(AskSpec{AskKey: key, Size: k.size, Partition: k.partition, Master: masters})
+				asks[k] = ask
+			}
+		}
+		if err := h.adopt(ask, node, held.Count); err != nil {
+			return err
+		}
+	}
+	if ask != nil {
+		app.Touch()
+	}
+	return nil
+}
+
+func (h *Hand) adopt(ask *Ask, node *Node, count int) error {
+	if got := node.claim(ask.size, count, &node.limit, &h.Retries); got < count {
+		node.add(ask.size, -got)
+		return fmt.Errorf("%d containers of %v held by %s do not fit on node %d", count, ask.Size, ask.App.Name, node.ID+1)
+	}
+	addAll(ask.meters, ask.size, count)
+	ask.App.owed += count
+	h.claimed = h.claimed[:0]
+	for range count {
+		h.claimed = append(h.claimed, node)
+	}
+	h.deliver(ask, 0, 0)
+	return nil
+}

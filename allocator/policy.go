@@ -43,6 +43,12 @@ type Policy interface {
 	Share(*cluster.Queue) cluster.Resources
 }
 
+// Preemptor is a [Policy] that can say why it kills nothing more for an ask. The cause is empty if
+// it may yet.
+type Preemptor interface {
+	WhyNoPreemption(*cluster.Ask) cluster.Verdict
+}
+
 // Urgent is the Room of a node whose next offer matters whoever is in line. As a Need, it says that
 // no other offer does.
 const Urgent cluster.MB = cluster.Boundless

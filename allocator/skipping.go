@@ -9,6 +9,30 @@ import (
 	"allocbench/allocator/order"
 )
 
+// Pace is how an allocator uses heartbeats, which says which of them a simulation may skip.
+type Pace uint8
+
+// The paces.
+const (
+	EveryHeartbeat Pace = iota // unknown: deliver them all
+	OnHeartbeats               // a heartbeat is an offer of its node, and nothing more
+	NoHeartbeats               // heartbeats place nothing
+)
+
+// PaceOf returns an allocator's pace.
+func PaceOf(a Allocator) Pace {
+	switch a := a.(type) {
+	case heartbeats:
+		return OnHeartbeats
+	case *async:
+		if a.heartbeats == nil {
+			return NoHeartbeats
+		}
+		return OnHeartbeats
+	}
+	return EveryHeartbeat
+}
+
 // Skipper is a simulated worker that need not be stepped while its steps would change nothing.
 // Those steps must be passed with CatchUp before anything else changes the books.
 type Skipper interface {
@@ -17,47 +41,6 @@ type Skipper interface {
 	Next() time.Duration
 	// CatchUp passes the steps that are due before a time.
 	CatchUp(before time.Duration)
-}
-
-// Prospects knows which nodes are worth an offer.
-type Prospects struct {
-	policy   Policy
-	view     View
-	anywhere bool
-	rooms    order.Rooms
-	// gains counts the times that a node has been found to have room.
-	gains uint64
-}
-
-// NewProspects returns prospects with no nodes.
-func NewProspects(policy Policy, view View) *Prospects {
-	return &Prospects{policy: policy, view: view, anywhere: policy.Traits().Anywhere}
-}
-
-// Refresh looks at a node that has changed, and returns its room.
-func (p *Prospects) Refresh(node *cluster.Node) cluster.MB {
-	room := p.room(node)
-	p.rooms.Put(order.Place{Node: node.ID}, room)
-	if room > 0 {
-		p.gains++
-	}
-	return room
-}
-
-func (p *Prospects) room(node *cluster.Node) cluster.MB {
-	if !node.Heard() {
-		return -1
-	}
-	return p.policy.Room(node)
-}
-
-// Need returns the least room that makes a node worth an offer.
-func (p *Prospects) Need() cluster.MB {
-	need := p.view.Need()
-	if p.anywhere && p.rooms.Largest() >= need {
-		return 0
-	}
-	return need
 }
 
 func (s *sweeper) Next() time.Duration {

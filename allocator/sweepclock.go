@@ -1,8 +1,6 @@
 package allocator
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -38,7 +36,7 @@ func (s *sweeper) reached(list []*cluster.Reservation) (count int) {
 	end := s.sweep.Start + min(s.visit, nodes)
 	if s.sweep.Sorted {
 		for visit := range min(s.visit, nodes) {
-			if _, listed := findNode(list, s.node(visit).ID); listed {
+			if _, listed := cluster.FindReserved(list, s.node(visit).ID); listed {
 				count++
 			}
 		}
@@ -56,12 +54,8 @@ func (s *sweeper) listedBefore(list []*cluster.Reservation, index int) int {
 	if index >= len(s.sweep.Nodes) {
 		return len(list)
 	}
-	count, _ := findNode(list, idAt(s.sweep.Nodes, index))
+	count, _ := cluster.FindReserved(list, idAt(s.sweep.Nodes, index))
 	return count
-}
-
-func findNode(list []*cluster.Reservation, id cluster.NodeID) (int, bool) {
-	return slices.BinarySearchFunc(list, id, func(r *cluster.Reservation, id cluster.NodeID) int { return cmp.Compare(r.Node.ID, id) })
 }
 
 // timeToReach returns when the sweeper will pass n more of the listed nodes, or an earlier time.

@@ -98,10 +98,7 @@ func (p *Policy) countRunning(app *cluster.App, change int) {
 // parallelLimit reports whether max-parallel-apps holds an application back, and where.
 func (p *Policy) parallelLimit(app *cluster.App) (cluster.Verdict, bool) {
 	reached := func(scope string, running, limit int) (cluster.Verdict, bool) {
-		return cluster.Verdict{
-			Cause: cluster.AppLimit, Scope: scope,
-			Used: cluster.Resources{VCores: int64(running)}, Limit: cluster.Resources{VCores: int64(limit)},
-		}, running >= limit
+		return cluster.TooManyApps(scope, running, limit), running >= limit
 	}
 	for books := app.Queue; books != nil; books = books.Parent {
 		if verdict, held := reached(books.Path, queueOf(books).running, queueOf(books).MaxParallel); held {
@@ -109,5 +106,5 @@ func (p *Policy) parallelLimit(app *cluster.App) (cluster.Verdict, bool) {
 		}
 	}
 	user := app.User.Name
-	return reached(user, p.runningBy[user], p.config.MaxParallelFor(user))
+	return reached(cluster.UserScope+user, p.runningBy[user], p.config.MaxParallelFor(user))
 }

@@ -52,15 +52,6 @@ func (a *allotter) descend(q *QueueConfig, own Allotment, written cluster.Resour
 	}
 }
 
-// WrittenMaximum returns the share's maximum in resources, given its parent's. Only a share whose
-// capacity is in resources inherits one.
-func (s Share) WrittenMaximum(parents cluster.Resources) cluster.Resources {
-	if own := s.Maximum.Amounts(); !own.IsZero() || s.Capacity.Amounts().IsZero() {
-		return own
-	}
-	return parents
-}
-
 // divide is legacy queue mode, in which a child has one form of capacity for all resources.
 func (a *allotter) divide(q *QueueConfig, parent Allotment, written cluster.Resources) []Allotment {
 	var weights float32

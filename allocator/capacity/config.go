@@ -1,10 +1,8 @@
 package capacity
 
 import (
-	"iter"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -162,126 +160,6 @@ type QueueConfig struct {
 type NodeSorting struct {
 	LeastAllocated bool          // if false there is no policy, and only the first candidate node is tried
 	Interval       time.Duration // between sorts
-}
-
-// Share is what a queue is configured to have of one partition.
-type Share struct {
-	Capacity  Vector
-	Maximum   Vector
-	AMPercent float32 // a fraction, despite Hadoop's name for it
-}
-
-// Form is the way in which a capacity is written. The order is that in which forms are served.
-type Form uint8
-
-// The forms of capacity.
-const (
-	Absolute Form = iota
-	Percent
-	Weight
-)
-
-// Part is a capacity in one resource: an amount, a percentage from 0 to 100, or a weight.
-type Part struct {
-	Form  Form
-	Value float64
-}
-
-// Vector is a capacity in memory, vcores and the extras. Outside [Config.VectorMode] all its parts
-// have one form, and only Absolute ones differ in value.
-type Vector [cluster.Dimensions]Part
-
-// Uniform returns the same capacity in every resource.
-func Uniform(form Form, value float64) (v Vector) {
-	for i := range v {
-		v[i] = Part{form, value}
-	}
-	return v
-}
-
-// Form returns the form of the vector's memory.
-func (v Vector) Form() Form { return v[0].Form }
-
-// Amounts returns the vector's Absolute parts. As in Hadoop, without memory there are none.
-func (v Vector) Amounts() cluster.Resources {
-	var amounts [cluster.Dimensions]int64
-	for i, part := range v {
-		if part.Form == Absolute {
-			amounts[i] = int64(part.Value)
-		}
-	}
-	if amounts[0] == 0 {
-		return cluster.Resources{}
-	}
-	return cluster.FromArray(amounts)
-}
-
-// Fraction returns a Percent vector as a fraction of 1, and 0 for the other forms.
-func (v Vector) Fraction() float32 {
-	if v.Form() != Percent {
-		return 0
-	}
-	return float32(v[0].Value) / 100
-}
-
-// Clone returns a copy with a queue tree of its own.
-func (c *Config) Clone() *Config {
-	clone := *c
-	clone.Root = c.Root.cloneUnder(nil)
-	return &clone
-}
-
-func (q *QueueConfig) cloneUnder(parent *QueueConfig) *QueueConfig {
-	clone := *q
-	clone.Parent, clone.Children = parent, slices.Clone(q.Children)
-	for i, child := range q.Children {
-		clone.Children[i] = child.cloneUnder(&clone)
-	}
-	return &clone
-}
-
-// Queues yields every queue, each before its children.
-func (c *Config) Queues() iter.Seq[*QueueConfig] {
-	return func(yield func(*QueueConfig) bool) { c.Root.walk(yield) }
-}
-
-func (q *QueueConfig) walk(yield func(*QueueConfig) bool) bool {
-	return yield(q) && !slices.ContainsFunc(q.Children, func(child *QueueConfig) bool { return !child.walk(yield) })
-}
-
-// Find returns the queue with a full path or a short name. It returns nil if there is none, or if
-// the name is ambiguous because several queues have it.
-func (c *Config) Find(name string) (queue *QueueConfig, ambiguous bool) {
-	if name == c.Root.Path {
-		return c.Root, false
-	}
-	if below, isPath := strings.CutPrefix(name, c.Root.Path+"."); isPath {
-		queue = c.Root
-		for segment := range strings.SplitSeq(below, ".") {
-			if queue = queue.child(segment); queue == nil {
-				break
-			}
-		}
-		return queue, false
-	}
-	for q := range c.Queues() {
-		if q.Name == name {
-			if queue != nil {
-				return nil, true
-			}
-			queue = q
-		}
-	}
-	return queue, false
-}
-
-func (q *QueueConfig) child(name string) *QueueConfig {
-	for _, child := range q.Children {
-		if child.Name == name {
-			return child
-		}
-	}
-	return nil
 }
 
 // MaxParallelFor returns how many applications a user may run at once.

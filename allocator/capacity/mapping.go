@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"allocbench/allocator/cluster"
 )
 
 // Mapping is one rule that chooses a queue for an application.
@@ -93,12 +95,11 @@ func (c *Config) target(name string, create bool) (destination, error) {
 
 // expand fills in a target's variables.
 func (c *Config) expand(target string, s Applicant, fallback string) string {
-	undotted := func(name string) string { return strings.ReplaceAll(name, ".", "_dot_") }
 	parts := strings.Split(target, ".")
 	for i, part := range parts {
 		switch part {
 		case "%user":
-			parts[i] = undotted(s.User)
+			parts[i] = cluster.QueueName(s.User)
 		case "%application":
 			parts[i] = s.Name
 		case "%default":
@@ -109,13 +110,13 @@ func (c *Config) expand(target string, s Applicant, fallback string) string {
 			}
 		case "%primary_group":
 			if parts[i] = ""; len(s.Groups) > 0 {
-				parts[i] = undotted(s.Groups[0])
+				parts[i] = cluster.QueueName(s.Groups[0])
 			}
 		case "%secondary_group": // the first that has a queue here
 			parts[i] = ""
 			for _, group := range s.Groups[min(1, len(s.Groups)):] {
-				if q, _ := c.Find(strings.Join(append(parts[:i:i], undotted(group)), ".")); q != nil {
-					parts[i] = undotted(group)
+				if q, _ := c.Find(strings.Join(append(parts[:i:i], cluster.QueueName(group)), ".")); q != nil {
+					parts[i] = cluster.QueueName(group)
 					break
 				}
 			}

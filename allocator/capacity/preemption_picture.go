@@ -93,7 +93,7 @@ func (l *line) pictureApps(q *queue) []*preempt.App {
 	users := map[*cluster.User]*preempt.User{}
 	for _, app := range slices.Concat(q.active, q.pending) {
 		a := l.tree.App(app)
-		if a == nil || a.App != app {
+		if a == nil {
 			continue // it has ended, but Hadoop keeps it among the pending
 		}
 		if users[app.User] == nil {
@@ -105,12 +105,7 @@ func (l *line) pictureApps(q *queue) []*preempt.App {
 		}
 		all = append(all, ranked{picture, l.servingKey(a)})
 	}
-	slices.SortFunc(all, func(a, b ranked) int {
-		if a.key.Less(&b.key) {
-			return -1
-		}
-		return 1
-	})
+	slices.SortFunc(all, func(a, b ranked) int { return a.key.Compare(&b.key) })
 	apps := make([]*preempt.App, len(all))
 	for i := range all {
 		apps[i] = &all[i].App

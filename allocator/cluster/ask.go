@@ -30,6 +30,9 @@ type AskSpec struct {
 	Master    bool
 }
 
+// Bound reports whether only the preferred nodes will do.
+func (s *AskSpec) Bound() bool { return s.Strict && len(s.Prefer) > 0 }
+
 // AskUpdate sets how many containers an ask still has outstanding.
 type AskUpdate struct {
 	AskSpec

@@ -32,13 +32,32 @@ const (
 	MasterLost    Cause = "master-lost"    // the master's container was killed
 )
 
+// Why preemption does nothing more for an application that waits. Unless a comment says otherwise,
+// a verdict's Used is what the application holds and its Limit is its fair share.
+const (
+	AtFairShare         Cause = "at-fair-share"         // it is less than one container short of its share
+	PreemptionOff       Cause = "preemption-off"        // the cluster does not preempt
+	NoPreemptionTimeout Cause = "no-preemption-timeout" // its queue has no timeout
+	UtilizationGate     Cause = "utilization-gate"      // the cluster's usage is not above Limit in memory or vcores
+	PreemptionThreshold Cause = "preemption-threshold"  // it is less than one container short of Limit, its share times the threshold
+	NoVictim            Cause = "no-victim"             // others are shielded, or would fall below their own shares
+)
+
 // Verdict is a cause with the arithmetic behind it.
 type Verdict struct {
 	Cause Cause
-	Scope string    // the queue path, user or application that the cause belongs to
+	Scope string    // the queue path, partition or user (see UserScope) that the cause belongs to
 	Used  Resources // what the scope holds; for AppLimit, VCores counts applications
 	Limit Resources
 	Ask   Resources // the container that is waiting, after rounding
+}
+
+// UserScope starts the scope of a limit that follows a user across all queues.
+const UserScope = "user "
+
+// TooManyApps is the verdict of a limit on how many applications a scope may run.
+func TooManyApps(scope string, running, limit int) Verdict {
+	return Verdict{Cause: AppLimit, Scope: scope, Used: Resources{VCores: int64(running)}, Limit: Resources{VCores: int64(limit)}}
 }
 
 // Refusal is a scheduler's "no" to one application.

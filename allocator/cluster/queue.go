@@ -1,6 +1,10 @@
 package cluster
 
-import "allocbench/allocator/internal/atom"
+import (
+	"strings"
+
+	"allocbench/allocator/internal/atom"
+)
 
 // Queue is a queue's books. Its meters are per partition, and a parent's include its descendants.
 type Queue struct {
@@ -27,6 +31,9 @@ type User struct {
 	Activated atom.Word
 	stranded  atom.Pointer[[]*App]
 }
+
+// QueueName spells a user's or group's name as Hadoop does in a queue's, where a dot would start another level.
+func QueueName(name string) string { return strings.ReplaceAll(name, ".", "_dot_") }
 
 // Root returns the root queue.
 func (c *Cluster) Root() *Queue { return c.root }

@@ -43,6 +43,11 @@ func (k *Ask) Reservations() []*Reservation {
 	return nil
 }
 
+// FindReserved returns where a node is, or would be, in a list of reservations in order of node.
+func FindReserved(list []*Reservation, id NodeID) (int, bool) {
+	return slices.BinarySearchFunc(list, id, func(r *Reservation, id NodeID) int { return cmp.Compare(r.Node.ID, id) })
+}
+
 // Renewed reports whether the ask's reserved nodes have been offered this many times since it last
 // gained or lost a reservation. If not, they will not have been before notBefore, unless one is
 // renewed out of turn.
@@ -93,7 +98,7 @@ func (c *Cluster) list(r *Reservation, sign int) {
 			before = old.list
 		}
 		if sign > 0 {
-			at, _ := slices.BinarySearchFunc(before, r.Node.ID, func(o *Reservation, id NodeID) int { return cmp.Compare(o.Node.ID, id) })
+			at, _ := FindReserved(before, r.Node.ID)
 			after = slices.Concat(before[:at], []*Reservation{r}, before[at:])
 		} else {
 			at := slices.Index(before, r)

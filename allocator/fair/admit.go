@@ -1,19 +1,12 @@
 package fair
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 )
-
-// maxDepth bounds the queues that one submission can create.
-const maxDepth = 200
 
 // Admit places an application, and makes it runnable unless maxRunningApps says otherwise.
 func (p *Policy) Admit(now time.Duration, applicant allocator.Applicant) (*cluster.App, *cluster.Refusal) {
@@ -57,104 +50,6 @@ func (p *Policy) user(name string) *user {
 		p.users[name] = u
 	}
 	return u
-}
-
-// place returns the leaf that an application goes to, creating it if need be.
-func (p *Policy) place(now time.Duration, a allocator.Applicant) (leaf *queue, err error) {
-	path := underRoot(a.Queue)
-	if !a.Running && !a.Placed || a.Queue == "" {
-		path, err = choose(p.config.Placement, applicant{user: a.User, queue: a.Queue, groups: a.Groups}, func(path string) (declared, leaf bool) {
-			q := p.queues[path]
-			return q != nil && q.declared, q != nil && !q.IsParent
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	if plan := p.queues[path]; plan != nil && plan.Reservable {
-		path += path[strings.LastIndexByte(path, '.'):] + "-default"
-	}
-	if leaf, err = p.reach(now, path); err != nil {
-		return nil, fmt.Errorf("queue %.200s cannot be created: %w", path, err)
-	}
-	if leaf.IsParent {
-		return nil, fmt.Errorf("%s is not a leaf queue", path)
-	}
-	for q := leaf; q != nil; q = q.parent {
-		if a.Running || a.Placed || slices.ContainsFunc(q.ACLs, func(acl cluster.ACL) bool { return acl.Admits(a.User, a.Groups) }) {
-			return leaf, nil
-		}
-	}
-	return nil, fmt.Errorf("user %q is in no ACL of queue %s or its parents", a.User, path)
-}
-
-// reach returns the queue at a path, creating it as a leaf, and any parents that it lacks.
-func (p *Policy) reach(now time.Duration, path string) (*queue, error) {
-	if q := p.queues[path]; q != nil {
-		return q, nil
-	}
-	names := strings.Split(path, ".")[1:]
-	if len(names) > maxDepth || slices.ContainsFunc(names, func(name string) bool { return name == "" || !validPath(name) }) {
-		return nil, errors.New("its name is not a legal one")
-	}
-	q := p.root
-	for i, name := range names {
-		if known := p.queues[q.Path+"."+name]; known != nil {
-			q = known
-			continue
-		}
-		config := p.config.ChildOf(q.Queue, name)
-		config.IsParent = i < len(names)-1
-		if q.MaxChild != nil {
-			config.Max = *q.MaxChild
-		}
-		if why := cmp.Or(p.config.Unborn[config.Path], q.Forbids(config)); why != "" {
-			return nil, errors.New(why)
-		}
-		q = p.addQueue(now, config, q)
-	}
-	return q, nil
-}
-
-func (p *Policy) addQueue(now time.Duration, config *Queue, parent *queue) *queue {
-	q := &queue{Queue: config, books: p.books.Root(), parent: parent, atMinShare: now}
-	q.hasMax = q.Max != Limit{Amount: cluster.Unlimited()}
-	if parent != nil {
-		q.books = p.books.AddQueue(parent.books, config.Path)
-		p.rankAmongSiblings(q)
-	}
-	q.books.Policy, p.queues[config.Path] = q, q
-	q.books.Meters[0].SetLimit(q.MaxIn(p.books.Total(0)))
-	q.demand.Swap(&nothing)
-	p.setShare(q, nothing)
-	if !q.IsParent && min(q.MinShareTimeout, q.FairShareTimeout) < noTimeout {
-		p.watched = append(p.watched, q)
-	}
-	return q
-}
-
-// rankAmongSiblings turns the order of names, which is Hadoop's last tie-break, into numbers for
-// the keys. Gaps between them let most queues join without moving the others.
-func (p *Policy) rankAmongSiblings(q *queue) {
-	const gap = 1 << 32
-	siblings := q.parent.children
-	at, _ := slices.BinarySearchFunc(siblings, q.Path, func(other *queue, path string) int { return strings.Compare(other.Path, path) })
-	low := uint64(0)
-	if at > 0 {
-		low = siblings[at-1].rank.Load()
-	}
-	high := low + 2*gap
-	if at < len(siblings) {
-		high = siblings[at].rank.Load()
-	}
-	q.rank.Swap((low + high) / 2)
-	q.parent.children = slices.Insert(siblings, at, q)
-	if high-low < 2 {
-		for i, sibling := range q.parent.children {
-			sibling.rank.Swap(uint64(i+1) * gap)
-		}
-		p.touchAll()
-	}
 }
 
 // fullQueue returns the lowest of the application's queues that runs all the applications it may.
@@ -222,12 +117,8 @@ func (a *app) leftVacancy() bool {
 // Held names the maxRunningApps that keeps an application from running.
 func (p *Policy) Held(books *cluster.App) cluster.Verdict {
 	a := appOf(books)
-	scope, used, limit := "user "+books.User.Name, a.user.runnable, a.user.limit
-	if q := a.fullQueue(); used < limit && q != nil {
-		scope, used, limit = q.Path, q.runnable, q.MaxRunningApps
+	if q := a.fullQueue(); q != nil && a.user.runnable < a.user.limit {
+		return cluster.TooManyApps(q.Path, q.runnable, q.MaxRunningApps)
 	}
-	return cluster.Verdict{
-		Cause: cluster.AppLimit, Scope: scope,
-		Used: cluster.Resources{VCores: int64(used)}, Limit: cluster.Resources{VCores: int64(limit)},
-	}
+	return cluster.TooManyApps(cluster.UserScope+books.User.Name, a.user.runnable, a.user.limit)
 }

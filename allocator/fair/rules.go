@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"allocbench/allocator/cluster"
 )
 
 // RuleKind names a placement rule as the allocation file does.
@@ -147,9 +149,7 @@ func validPath(path string) bool {
 	return path == strings.TrimSpace(path) && !strings.HasPrefix(path, ".") && !strings.HasSuffix(path, ".")
 }
 
-func withoutDots(name string) string {
-	return strings.ReplaceAll(strings.TrimSpace(name), ".", "_dot_")
-}
+func withoutDots(name string) string { return cluster.QueueName(strings.TrimSpace(name)) }
 
 func underRoot(path string) string {
 	if path == "root" || strings.HasPrefix(path, "root.") {

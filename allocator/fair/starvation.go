@@ -117,12 +117,7 @@ func (e *examination) candidates(leaf *queue) []rankedApp {
 			apps = append(apps, rankedApp{a, e.appKey(a, a.books.Used(), *a.demand.Load())})
 		}
 	}
-	slices.SortFunc(apps, func(a, b rankedApp) int {
-		if a.key.Less(&b.key) {
-			return -1
-		}
-		return 1
-	})
+	slices.SortFunc(apps, func(a, b rankedApp) int { return a.key.Compare(&b.key) })
 	e.ranked = apps
 	return apps
 }

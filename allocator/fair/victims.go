@@ -109,7 +109,7 @@ func (h *hunt) makeRoomFor(a *app) {
 		}
 		owed = owed.Sub(ask.Size.Times(int64(count))).Max(nothing)
 		nodes := slices.DeleteFunc(slices.Clone(h.books.Nodes()), func(node *cluster.Node) bool {
-			return ask.Strict && len(ask.Prefer) > 0 && ask.LocalityOn(node) != cluster.NodeLocal
+			return ask.Bound() && ask.LocalityOn(node) != cluster.NodeLocal
 		})
 		for range count {
 			victims := h.choose(ask.Size, &nodes)

@@ -147,7 +147,7 @@ func (v *view) proposeFor(now time.Duration, a *app, headroom cluster.Resources,
 // suits reports whether an ask could be served on a node, once that has room.
 func suits(ask *cluster.Ask, headroom cluster.Resources, node *cluster.Node) bool {
 	return ask.Pending() > 0 && ask.Size.FitsIn(headroom) && node.CouldHold(ask.Size) &&
-		(!ask.Strict || len(ask.Prefer) == 0 || ask.LocalityOn(node) == cluster.NodeLocal)
+		(!ask.Bound() || ask.LocalityOn(node) == cluster.NodeLocal)
 }
 
 // headroom returns how much more the queue and all its ancestors may hold.

@@ -21,6 +21,17 @@ func (k *Key) Less(o *Key) bool {
 	return k.Tie < o.Tie
 }
 
+// Compare orders keys as Less does, for sorting.
+func (k *Key) Compare(o *Key) int {
+	switch {
+	case k.Less(o):
+		return -1
+	case o.Less(k):
+		return 1
+	}
+	return 0
+}
+
 // Item is a value's place in one heap. The zero Item is in none.
 type Item[T any] struct {
 	Value *T

@@ -4,26 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"allocbench/allocator/cluster"
 	"allocbench/bench"
 	"allocbench/internal/input"
 	"allocbench/results"
 )
-
-// edit is one value that the user would change.
-type edit struct {
-	key      string
-	from, to string
-	place    input.Place // of the present value, if it is set
-	// allocator and heap stand in for a plain setting where they are not zero.
-	allocator string
-	heap      cluster.MB
-}
-
-// remedy is one way to remove a wait: sets of edits, from the mildest to the strongest.
-type remedy [][]edit
 
 // suggestion is edits that were tried, and what came of them.
 type suggestion struct {
@@ -182,24 +168,6 @@ func (a *adviser) try(from suggestion, edits []edit) (*suggestion, error) {
 	return next, nil
 }
 
-func apply(cell *bench.Cell, app string, edits []edit) (*bench.Cell, error) {
-	var changes []bench.Setting
-	allocator := cell.Allocator
-	for _, e := range edits {
-		switch {
-		case e.heap > 0:
-			cell = cell.WithHeap(app, e.heap)
-		case e.allocator != "":
-			allocator = e.allocator
-		default:
-			changes = append(changes, bench.Setting{Key: e.key, Value: e.to})
-		}
-	}
-	changed, err := cell.With(changes...)
-	changed.Allocator = allocator
-	return changed, err
-}
-
 func losers(before, after *results.Cell, except string) (list []string) {
 	was, _ := before.TypicalTrial()
 	now, _ := after.TypicalTrial()
@@ -209,26 +177,4 @@ func losers(before, after *results.Cell, except string) (list []string) {
 		}
 	}
 	return list[:min(len(list), 3)]
-}
-
-// summary names edits by the last part of their keys: "user-limit-factor 1 to 4".
-func summary(edits []edit) string {
-	var parts []string
-	for _, e := range edits {
-		parts = append(parts, fmt.Sprintf("%s %s to %s", shortKey(e.key), e.from, e.to))
-	}
-	return strings.Join(parts, " and ")
-}
-
-// shortKey drops what Hadoop's long keys have in common, but keeps enough to tell them apart.
-func shortKey(key string) string {
-	parts := strings.Split(key, ".")
-	switch last := parts[len(parts)-1]; {
-	case !strings.HasPrefix(key, "yarn.") && !strings.HasPrefix(key, "fair."):
-		return key
-	case strings.HasPrefix(last, "enable") || last == "preemption":
-		return parts[len(parts)-2] + "." + last
-	default:
-		return last
-	}
 }

@@ -2,8 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
 	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
@@ -14,9 +12,6 @@ import (
 
 // capacityReason covers the states whose rules are the Capacity Scheduler's. For others it is empty.
 func (sc scene) capacityReason() reason {
-	if sc.cell.IsFair() {
-		return reason{}
-	}
 	config, err := yarnconf.Capacity(sc.values, sc.cell.Extras)
 	if err != nil {
 		return reason{}
@@ -26,7 +21,7 @@ func (sc scene) capacityReason() reason {
 	if c.leaf, _ = config.Find(sc.subject.typical.Queue); c.leaf == nil {
 		c.leaf, _, _ = config.Place(capacity.Applicant{User: sc.subject.typical.User, Queue: sc.subject.typical.Queue})
 	}
-	if c.leaf == nil || sc.subject.typical.Refusal != "" {
+	if c.leaf == nil {
 		return reason{}
 	}
 	switch sc.Cause {
@@ -37,7 +32,7 @@ func (sc scene) capacityReason() reason {
 	case cluster.AMLimit, cluster.UserAMLimit:
 		return c.masterLimit()
 	case cluster.AppLimit:
-		return c.appLimit()
+		return c.runningApps(settings.QueueMaxParallelApps, settings.UserMaxParallelApps)
 	case cluster.AwaitingOffer:
 		return c.awaitingOffer()
 	case cluster.BehindOthers:
@@ -74,10 +69,7 @@ func inherited[T any](c capacityScene, own, general *settings.Key[T], present fl
 	if !own.IsSet(c.values, scope...) && (general.IsSet(c.values) || c.leaf.Created) {
 		r = ladder(c.scene, general, nil, steps...)
 	}
-	for _, edits := range r {
-		edits[0].from = strconv.FormatFloat(float64(present), 'f', -1, 32)
-	}
-	return r
+	return r.from(present)
 }
 
 func (c capacityScene) raiseUserLimit() remedy {
@@ -158,23 +150,6 @@ func (c capacityScene) masterLimit() reason {
 	return r
 }
 
-func (c capacityScene) appLimit() reason {
-	key, steps := settings.UserMaxParallelApps, multiples(float64(c.Limit.VCores), 10_000, 2, 4)
-	if strings.HasPrefix(c.Scope, "root") {
-		key = settings.QueueMaxParallelApps
-	}
-	return c.runningApps(key, steps)
-}
-
-// runningApps accounts for a limit on how many applications may run, under either policy.
-func (sc scene) runningApps(key *settings.Key[int], steps []string) reason {
-	raise := ladder(sc, key, []string{sc.Scope}, steps...)
-	for _, edits := range raise {
-		edits[0].from = fmt.Sprint(sc.Limit.VCores)
-	}
-	return reason{fmt.Sprintf("%s runs %d applications, and may run %d.", sc.Scope, sc.Used.VCores, sc.Limit.VCores), key.Name(sc.Scope), []remedy{raise}}
-}
-
 func (c capacityScene) awaitingOffer() reason {
 	if c.cell.Allocator == results.Async {
 		interval := settings.AsyncInterval
@@ -197,11 +172,14 @@ func (c capacityScene) awaitingOffer() reason {
 }
 
 func (c capacityScene) behindOthers() reason {
+	first := "the highest priority, then the oldest application"
+	if c.leaf.Ordering == capacity.Fair {
+		first = "the application that holds least"
+	}
 	r := reason{
-		arithmetic: fmt.Sprintf("Others are served first: the queue that has used least of its guarantee and, within %s, %s.", c.leaf.Path,
-			map[bool]string{true: "the application that holds least", false: "the highest priority, then the oldest application"}[c.leaf.Ordering == capacity.Fair]),
-		key:      settings.QueueOrdering.Name(c.leaf.Path),
-		remedies: []remedy{ladder(c.scene, settings.QueueOrdering, []string{c.leaf.Path}, "fair")},
+		arithmetic: fmt.Sprintf("Others are served first: the queue that has used least of its guarantee and, within %s, %s.", c.leaf.Path, first),
+		key:        settings.QueueOrdering.Name(c.leaf.Path),
+		remedies:   []remedy{ladder(c.scene, settings.QueueOrdering, []string{c.leaf.Path}, "fair")},
 	}
 	if c.cell.Allocator == results.Sync && c.subject.lasting == nil {
 		r.remedies = append(r.remedies, c.awaitingOffer().remedies...) // the line moves faster

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -33,9 +34,13 @@ func account(cell *bench.Cell, s *subject, wait results.Wait) reason {
 	if request, listed := cell.Request(s.name); listed && !s.isQueue {
 		sc.request, sc.values = request, request.Settings
 	}
-	r := sc.capacityReason()
-	if cell.IsFair() {
+	var r reason
+	switch {
+	case s.typical.Refusal != "":
+	case cell.IsFair():
 		r = sc.fairReason()
+	default:
+		r = sc.capacityReason()
 	}
 	if r.arithmetic == "" {
 		return sc.commonReason()
@@ -195,6 +200,18 @@ func (sc scene) atLimit(holders string) string {
 	return fmt.Sprintf("%s %s, and %s more would pass the limit of %s.", holders, sc.amount(sc.Used), sc.amount(sc.Ask), sc.amount(sc.Limit))
 }
 
+// runningApps accounts for a limit on how many applications a queue or a user may run.
+func (sc scene) runningApps(ofQueue, ofUser *settings.Key[int]) reason {
+	key := ofQueue
+	name, isUser := strings.CutPrefix(sc.Scope, cluster.UserScope)
+	if isUser {
+		key = ofUser
+	}
+	limit := sc.Limit.VCores
+	raise := ladder(sc, key, []string{name}, multiples(float64(limit), 10_000, 2, 4)...).from(limit)
+	return reason{fmt.Sprintf("%s runs %s, and may run %d.", sc.Scope, doc.Plural(sc.Used.VCores, "application"), limit), key.Name(name), []remedy{raise}}
+}
+
 // pace is the arithmetic of waiting for offers.
 func (sc scene) pace(perOffer int, per time.Duration, offer string) string {
 	nodes := len(sc.cell.Nodes)
@@ -210,33 +227,4 @@ func (sc scene) pace(perOffer int, per time.Duration, offer string) string {
 func (sc scene) turnAsyncOn() remedy {
 	key := sc.cell.AsyncKey()
 	return remedy{{{key: key.Name(), from: "false", to: "true", place: key.Place(sc.values), allocator: results.Async}}}
-}
-
-// change returns the edit that sets a key. Scope fills the key's placeholders.
-func change[T any](sc scene, key *settings.Key[T], scope []string, to string) edit {
-	e := edit{key: key.Name(scope...), from: key.Declaration().Default(sc.values.Version()), to: to}
-	if entry, set := sc.values.Entry(e.key); set {
-		e.from, e.place = entry.Value, entry.Place
-	}
-	if e.from == "" {
-		e.from = "unset"
-	}
-	return e
-}
-
-func ladder[T any](sc scene, key *settings.Key[T], scope []string, steps ...string) (r remedy) {
-	for _, step := range steps {
-		r = append(r, []edit{change(sc, key, scope, step)})
-	}
-	return r
-}
-
-// multiples returns value times each factor, up to most, and then most itself.
-func multiples(value, most float64, factors ...float64) (steps []string) {
-	for _, factor := range factors {
-		if step := value * factor; step > 0 && step < most {
-			steps = append(steps, strconv.FormatFloat(step, 'f', -1, 32))
-		}
-	}
-	return append(steps, strconv.FormatFloat(most, 'f', -1, 32))
 }

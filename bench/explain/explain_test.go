@@ -10,6 +10,7 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/bench"
 	"allocbench/bench/explain"
+	"allocbench/internal/settings"
 	"allocbench/results"
 )
 
@@ -129,6 +130,16 @@ func TestTheFifthMasterWaits(t *testing.T) {
 	raised, _ := explained(t, "fifth-application", explain.Request{}, cs+"maximum-am-resource-percent=0.2")
 	if started(run) != 4 || started(raised) != 5 {
 		t.Errorf("%d and %d masters ran, want 4 and 5", started(run), started(raised))
+	}
+}
+
+func TestALimitOnAUsersApplicationsNamesThatUsersKey(t *testing.T) {
+	fair := "yarn.resourcemanager.scheduler.class=" + settings.FairSchedulerClass
+	for _, user := range []string{"ann", "root"} {
+		for key, policy := range map[string][]string{cs + "user." + user + ".max-parallel-apps": nil, "fair.user." + user + ".maxRunningApps": {fair, "queue=etl"}} {
+			_, text := explained(t, "", explain.Request{App: "app2"}, append(policy, "apps=2", "containers=2", "sleep=1m", "user="+user, key+"=1")...)
+			says(t, text, "user "+user+" runs 1 application, and may run 1", "What helps", key+"=2")
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"strings"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/settings"
@@ -12,9 +11,6 @@ import (
 // fairReason covers the states whose rules are the Fair Scheduler's. For others it is empty.
 func (sc scene) fairReason() reason {
 	scope := []string{sc.Scope}
-	if sc.subject.typical.Refusal != "" {
-		return reason{}
-	}
 	switch sc.Cause {
 	case cluster.QueueMax:
 		key := settings.FairMaxResources
@@ -22,20 +18,13 @@ func (sc scene) fairReason() reason {
 	case cluster.AMLimit:
 		key := settings.FairMaxAMShare
 		share := key.GetOr(sc.values, settings.FairDefaultMaxAMShare.Get(sc.values), scope...)
-		raise := ladder(sc, key, scope, append(multiples(share, 1, 2, 4), "-1")...)
-		for _, edits := range raise {
-			edits[0].from = fmt.Sprint(share)
-		}
+		raise := ladder(sc, key, scope, append(multiples(share, 1, 2, 4), "-1")...).from(share)
 		return reason{
 			sc.atLimit("The masters running in "+sc.Scope+" hold") + fmt.Sprintf(" That is the queue's fair share x maxAMShare %v.", share),
 			key.Name(scope...), []remedy{raise},
 		}
 	case cluster.AppLimit:
-		key := settings.FairUserMaxApps
-		if strings.HasPrefix(sc.Scope, "root") {
-			key = settings.FairMaxApps
-		}
-		return sc.runningApps(key, multiples(float64(sc.Limit.VCores), 10_000, 2, 4))
+		return sc.runningApps(settings.FairMaxApps, settings.FairUserMaxApps)
 	case cluster.UpdateTick:
 		key := settings.FairUpdateInterval
 		return reason{

@@ -67,8 +67,10 @@ func gain(before, after *subject) string {
 	switch {
 	case before.started != after.started && before.requested == 0:
 		return "it starts"
+	case before.containers != after.containers && before.containers == 1:
+		return "1 container becomes " + doc.Count(after.containers)
 	case before.containers != after.containers:
-		return fmt.Sprintf("%s %s %s", doc.Plural(before.containers, "container"), map[bool]string{true: "becomes", false: "become"}[before.containers == 1], doc.Count(after.containers))
+		return doc.Plural(before.containers, "container") + " become " + doc.Count(after.containers)
 	case before.started != after.started:
 		return "it starts"
 	}
@@ -106,7 +108,7 @@ func section(cell *bench.Cell, s *subject, where string, a advice, inFinding boo
 		if s.lasting != nil {
 			share = "" // of a whole that has no end
 		}
-		table.Row(string(state.Cause), time, share, shortKeyOf(r.key))
+		table.Row(string(state.Cause), time, share, shortKey(r.key))
 		if r.arithmetic != "" && (lasting || (s.lasting == nil && state.Seconds >= s.waited()*notableShare)) {
 			arithmetic = append(arithmetic, fmt.Sprintf("%s: %s%s", state.Cause, r.arithmetic, whereSet(cell, r.key)))
 		}
@@ -120,13 +122,6 @@ func section(cell *bench.Cell, s *subject, where string, a advice, inFinding boo
 	section.Add(doc.List(slices.Concat(arithmetic, remarks(cell, s))...))
 	section.Add(adviceBlocks(s, a)...)
 	return section
-}
-
-func shortKeyOf(key string) string {
-	if key == "" {
-		return ""
-	}
-	return shortKey(key)
 }
 
 // whereSet names a key in full, with the line that sets it.

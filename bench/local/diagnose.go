@@ -66,7 +66,7 @@ func (rm *ResourceManager) fitsSomewhere(now time.Duration, ask *cluster.Ask) bo
 	if slices.ContainsFunc(ask.Reservations(), func(r *cluster.Reservation) bool { return ask.Size.FitsIn(r.Node.Free()) }) {
 		return true
 	}
-	if ask.Strict && len(ask.Prefer) > 0 {
+	if ask.Bound() {
 		return slices.ContainsFunc(ask.Prefer, func(id cluster.NodeID) bool { return int(id) < len(rm.stops) && rm.books.Node(id).Takes(ask) })
 	}
 	nodes, question := rm.books.Nodes(), fitQuestion{ask.Size, ask.Partition}

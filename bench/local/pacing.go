@@ -26,8 +26,8 @@ type pacing struct {
 	heartbeats int64
 }
 
-// steady makes a Skipper of a worker that has to be stepped every time it asks.
-type steady struct {
+// unskippable makes a Skipper of a worker that has to be stepped every time it asks.
+type unskippable struct {
 	allocator.Worker
 	wake time.Duration
 }
@@ -36,16 +36,16 @@ func takingTurns(worker allocator.Worker) allocator.Skipper {
 	if skipper, ok := worker.(allocator.Skipper); ok {
 		return skipper
 	}
-	return &steady{Worker: worker}
+	return &unskippable{Worker: worker}
 }
 
-func (s *steady) Step(now time.Duration) time.Duration {
+func (s *unskippable) Step(now time.Duration) time.Duration {
 	s.wake = max(s.Worker.Step(now), now+1) // virtual time has to pass
 	return s.wake
 }
 
-func (s *steady) Next() time.Duration   { return s.wake }
-func (s *steady) CatchUp(time.Duration) {}
+func (s *unskippable) Next() time.Duration   { return s.wake }
+func (s *unskippable) CatchUp(time.Duration) {}
 
 // Pace implements [world.Scheduler].
 func (rm *ResourceManager) Pace(pacer world.Pacer) {
@@ -98,23 +98,6 @@ func (rm *ResourceManager) Step(now time.Duration) {
 		rm.lapsing.Lapse(now)
 	}
 	rm.mastersPoll = now + masterPoll
-	rm.settle()
-}
-
-// Tick does the policy's timed work.
-func (rm *ResourceManager) Tick(now time.Duration) {
-	rm.changes++
-	// Each is looked up again, since ending a master ends the rest of its application.
-	var victims []cluster.ContainerID
-	rm.Policy.Tick(now, func(c *cluster.Container) { victims = append(victims, c.ID()) })
-	for _, id := range victims {
-		if c := rm.books.Container(id); c != nil && c.State != cluster.Stopping {
-			if witness, listening := rm.listener.(world.Witness); listening && !witness.Preempting(c.Ask.App.ID, id) {
-				break
-			}
-			rm.takeBack(now, c, workloads.Preempted)
-		}
-	}
 	rm.settle()
 }
 

@@ -3,7 +3,6 @@ package world
 import (
 	"context"
 	"math/rand/v2"
-	"sync"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -44,13 +43,6 @@ type world struct {
 	contention contention
 
 	mail mailbox
-}
-
-// mailbox holds what other goroutines have posted.
-type mailbox struct {
-	sync.Mutex
-	posted []func(time.Duration) error
-	bell   chan struct{}
 }
 
 // Run plays a plan against a ResourceManager. With a nil clock it runs in virtual time, which needs
@@ -170,26 +162,4 @@ func (w *world) reach(ctx context.Context, step moment) bool {
 		w.cursor = step
 	}
 	return true
-}
-
-// Post implements [Listener].
-func (w *world) Post(f func(now time.Duration) error) {
-	w.mail.Lock()
-	w.mail.posted = append(w.mail.posted, f)
-	w.mail.Unlock()
-	select {
-	case w.mail.bell <- struct{}{}:
-	default:
-	}
-}
-
-func (w *world) readMail() bool {
-	w.mail.Lock()
-	posted := w.mail.posted
-	w.mail.posted = nil
-	w.mail.Unlock()
-	for _, f := range posted {
-		w.fail(f(w.now))
-	}
-	return len(posted) > 0
 }

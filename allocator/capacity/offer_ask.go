@@ -54,7 +54,7 @@ func (l *line) restartDelay(p *cluster.Proposal) {
 // notHere is the outcome for an ask that cannot use the node. An ask bound to its hosts lets the
 // application's next ask try, and does not count the offer.
 func (l *line) notHere(ask *cluster.Ask) outcome {
-	if ask.Strict && len(ask.Prefer) > 0 {
+	if ask.Bound() {
 		return nextAsk
 	}
 	return passed

@@ -15,6 +15,8 @@ func (t *Tuner) asyncSection(a *advice) doc.Section {
 	advised := t.space.allocator(a.recommended.at) == results.Async
 	var verdict string
 	switch {
+	case len(t.allocators) == 1:
+		verdict = "That was not weighed, since only " + t.allocators[0] + " was searched."
 	case a.unproven != nil:
 		verdict = "These trials cannot tell."
 	case isOn && advised:

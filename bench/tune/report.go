@@ -102,6 +102,9 @@ func (t *Tuner) finding(a *advice) string {
 		text = fmt.Sprintf("For %s, changing %s takes %s from %s to %s%s.", t.load(a), doc.Plural(changes, "setting"),
 			o.name(), o.format(before.seconds), o.format(after.seconds), speedUp(before.seconds, after.seconds))
 	}
+	if !t.allowed(before.at) {
+		text += " The present settings are ruled out by --allocator."
+	}
 	if o.excess(after.reading) > 0 {
 		text += " That is outside your bounds, and no settings tried stayed within them."
 	}

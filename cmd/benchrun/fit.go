@@ -24,9 +24,8 @@ that has such constants.`,
 	}
 	scenario, format := addScenarioFlagsOnly(cmd, "set", "hadoop", "sleep", "trials", "seed"), addFormatFlag(cmd, tableFormats)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		// The trials leave much garbage and keep almost nothing, so collecting it at the usual pace
-		// would take a third of the time.
-		debug.SetGCPercent(1000)
+		// The trials leave much garbage and keep almost nothing, so the collector's usual pace is wasted.
+		debug.SetGCPercent(500)
 		if len(names) == 0 {
 			names = fittedBuiltins()
 		}

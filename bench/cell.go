@@ -2,13 +2,12 @@ package bench
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"allocbench/allocator/cluster"
 	"allocbench/bench/world"
-	"allocbench/internal/fairconf"
+	"allocbench/internal/hadoopconf"
 	"allocbench/internal/settings"
 	"allocbench/internal/snapshot"
 	"allocbench/internal/yarnconf"
@@ -41,8 +40,9 @@ type Cell struct {
 
 	apps   []application
 	events []world.Event
-	read   Settings // what came from configuration files and the snapshot
-	files  []string // that the load was read from; if one changes, nothing is resumed
+	report hadoopconf.Report // on the configuration files
+	read   Settings          // what came from configuration files and the snapshot
+	files  []string          // that the load was read from; if one changes, nothing is resumed
 
 	// The load that the scenario does not list under apps.
 	load     []snapshot.App // already in the cluster, by a snapshot or the scenario's residents
@@ -95,21 +95,6 @@ func (c *Cell) checkTimes() error {
 		return s.at("deadline").Errorf("the deadline comes before the window closes at %s; raise it", s.Warmup+s.Window)
 	}
 	return nil
-}
-
-// noteIdleSettings tells the user of settings that have no part in the result.
-func (c *Cell) noteIdleSettings() {
-	if c.IsFair() {
-		c.Notes = append(c.Notes, fairconf.Caveats(c.Settings)...)
-	}
-	for _, entry := range c.Scenario.Settings { // readConf has warned of those in files
-		if declared, _, _ := settings.Lookup(entry.Key); !declared.ExistsIn(c.Settings.Version()) {
-			c.Notes = append(c.Notes, fmt.Sprintf("Hadoop %s does not read %s, which came in %s.", c.Settings.Version(), entry.Key, declared.Since))
-		}
-	}
-	for _, unmodelled := range yarnconf.Unmodelled(c.Settings) {
-		c.Notes = append(c.Notes, unmodelled.Key+" is set, and is not modelled.")
-	}
 }
 
 // With returns a copy of the cell with some settings changed, for the measured applications too.

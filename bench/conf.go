@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -137,25 +136,6 @@ func (c *Cell) pinDefaults(found sources) error {
 		}
 	}
 	return nil
-}
-
-// noteSources puts beside the result what the files say in vain, and whose rules were applied to them.
-func (c *Cell) noteSources(found sources) {
-	const mostWarnings = 5
-	if !found.versionGiven && found.report.DescribesYARN() {
-		c.Notes = append(c.Notes, fmt.Sprintf("The defaults and rules are those of Hadoop %s; --hadoop names another release.", c.Settings.Version()))
-	}
-	if found.snapshot != nil {
-		c.Notes = append(c.Notes, found.snapshot.Notes...)
-	}
-	for _, key := range found.report.Unknown {
-		c.Notes = append(c.Notes, fmt.Sprintf("%s (%s) is not modelled.", key.Name, key.Place))
-	}
-	warnings := confview.Warnings(c.Settings, found.report)
-	c.Notes = append(c.Notes, warnings[:min(len(warnings), mostWarnings)]...)
-	if more := len(warnings) - mostWarnings; more > 0 {
-		c.Notes = append(c.Notes, fmt.Sprintf("benchrun config lists %d more warnings about these files.", more))
-	}
 }
 
 // Configuration resolves the scenario's files, snapshot and settings, without applications. Unlike a

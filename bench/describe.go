@@ -72,20 +72,3 @@ func (e *Experiment) commonSettings() []results.Setting {
 	}
 	return common
 }
-
-// fillNotes warns where a steady load was measured on a cluster well short of its fill, since an
-// emptier cluster is easier to schedule.
-func (e *Experiment) fillNotes(records []results.Cell) (notes []string) {
-	for i, cell := range e.Cells {
-		churning := slices.IndexFunc(cell.apps, func(a application) bool { return a.driver == Churn })
-		if churning < 0 {
-			continue
-		}
-		wanted := cell.apps[churning].group.fill()
-		if slices.ContainsFunc(records[i].Trials, func(t results.Trial) bool { return t.Steady != nil && t.Steady.Fill < 0.95*wanted }) {
-			notes = append(notes, "Some trials used well under "+Share(wanted).String()+
-				" of the memory. Either the cluster had not filled yet, so raise --warmup, or another limit binds.")
-		}
-	}
-	return notes
-}

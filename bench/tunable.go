@@ -15,7 +15,7 @@ func (c *Cell) Reads(d settings.Declaration) bool {
 		return false
 	case isSparkSetting(Setting{Key: d.Pattern}):
 		return slices.ContainsFunc(c.apps, func(a application) bool { return a.driver == Spark })
-	case strings.HasPrefix(d.Pattern, settings.CapacityPrefix):
+	case d.File == settings.CapacityScheduler || strings.HasPrefix(d.Pattern, settings.PreemptionPrefix):
 		// Our own allocator has workers under either policy.
 		return !c.IsFair() || c.Target == results.Live && d.Pattern == settings.AsyncThreads.Name()
 	case strings.HasPrefix(d.Pattern, settings.FairPrefix) || d.File == settings.FairAllocations:

@@ -103,7 +103,7 @@ func (t *Tuner) finding(a *advice) string {
 			o.name(), o.format(before.seconds), o.format(after.seconds), speedUp(before.seconds, after.seconds))
 	}
 	if !t.allowed(before.at) {
-		text += " The present settings are ruled out by --allocator."
+		text += " The present allocator is not among those searched."
 	}
 	if o.excess(after.reading) > 0 {
 		text += " That is outside your bounds, and no settings tried stayed within them."

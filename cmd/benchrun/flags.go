@@ -26,7 +26,7 @@ var scenarioFlagTable = []scenarioFlag{
 	{name: "hadoop", help: "the `VERSION` whose defaults and rules apply (default 3.4)"},
 	{name: "busy", help: "fill a `SHARE` of the cluster, such as 85%, with other people's work"},
 	{name: "snapshot", help: "start from the ResourceManager's REST replies saved in `DIR`"},
-	{name: "turnover", help: "mean `TIME` until a container of that load ends (default never)"},
+	{name: "turnover", help: "mean `TIME` until a container of that load ends (by default none does)"},
 
 	{name: "containers", help: "`COUNTS` that an application asks for (default 2,20,50,100)"},
 	{name: "container-memory", help: "memory `SIZE` of a container, or an executor's heap (default 1g)"},

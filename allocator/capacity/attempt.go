@@ -77,7 +77,11 @@ func (l *line) offerQueue(q *queueView, limit, used cluster.Resources) (outcome,
 		return passed, cluster.Resources{}
 	}
 	result, withheld := passed, cluster.Resources{}
-	for child := q.Children.First(); child != nil; child = q.Children.Next() {
+	child := q.Children.First()
+	if l.Fits(limit, used) { // every child is at its limit
+		child = q.Children.FirstOf(l.mattersAtLimit)
+	}
+	for ; child != nil; child = q.Children.Next() {
 		childUsed := child.Own.meter.Used()
 		childLimit := l.policy.childLimit(limit.Sub(withheld).Sub(used), childUsed)
 		switch childResult, headroom := l.offerQueue(child, childLimit, childUsed); childResult {
@@ -100,7 +104,7 @@ func (l *line) offerLeaf(q *queueView, allowed, used cluster.Resources) (outcome
 	limit := l.whole.Smaller(q.Own.Maximum, allowed)
 	atLimit, headroom := l.whole.Compare(used, limit) >= 0, limit.Sub(used)
 	offering := l.attempt.node != nil
-	if offering && q.Own.config.Ordering == Fair {
+	if offering && q.Own.fair {
 		l.walks[q.Index]++
 	}
 	notes := offering && !atLimit && q.Own.activeApps > 0

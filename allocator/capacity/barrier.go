@@ -1,6 +1,9 @@
 package capacity
 
-import "allocbench/allocator/order"
+import (
+	"allocbench/allocator/cluster"
+	"allocbench/allocator/order"
+)
 
 // barrier is a leaf's first active application that has no reservation. A leaf at its limit serves
 // nobody from there on, which on a full cluster settles most leaves without a look at their applications.
@@ -15,7 +18,13 @@ func (b *barrier) update(a *appView) {
 	case b.stale:
 	case bars && (b.app == nil || !b.key.Less(&a.Own.key)):
 		b.app, b.key = a, a.Own.key
-	case b.app == a:
+	default:
+		b.remove(a)
+	}
+}
+
+func (b *barrier) remove(a *appView) {
+	if b.app == a {
 		*b = barrier{stale: true}
 	}
 }
@@ -30,4 +39,19 @@ func barred(leaf *queueView) bool {
 		}
 	}
 	return b.app != nil && leaf.Apps.Len() > 0 && !leaf.Apps.FirstKey().Less(&b.key)
+}
+
+// mattersAtLimit reports whether an offer to a queue that its parent allows nothing more could have
+// any effect. The answer stands until the queue's key is next worked out.
+func (l *line) mattersAtLimit(q *queueView) bool {
+	own := &q.Own
+	if !own.mattersKnown {
+		if own.mattersKnown = true; own.config.Leaf {
+			own.matters = own.fair || !barred(q) // fair ordering counts the offers
+		} else {
+			// By dominant shares, a parent at its own maximum can have children that are below theirs.
+			own.matters = l.Calculator == cluster.Dominant || q.Children.FirstOf(l.mattersAtLimit) != nil
+		}
+	}
+	return own.matters
 }

@@ -50,9 +50,7 @@ func (l *line) AppLeft(a *appView) {
 	if a.Own.active {
 		leaf.activeApps--
 	}
-	if leaf.barrier.app == a {
-		leaf.barrier = barrier{stale: true}
-	}
+	leaf.barrier.remove(a)
 	last := leaf.apps[len(leaf.apps)-1]
 	last.Own.index, leaf.apps[a.Own.index] = a.Own.index, last
 	leaf.apps = leaf.apps[:len(leaf.apps)-1]
@@ -60,7 +58,7 @@ func (l *line) AppLeft(a *appView) {
 
 // servingKey is an application's place in its leaf's order.
 func (l *line) servingKey(a *appView) order.Key {
-	if a.Leaf.Own.config.Ordering != Fair {
+	if !a.Leaf.Own.fair {
 		return order.Key{First: -float64(a.Priority), Tie: int64(a.ID)}
 	}
 	return order.Key{First: l.magnitude(a), Tie: int64(a.ID)}

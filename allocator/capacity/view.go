@@ -50,15 +50,18 @@ type line struct {
 }
 
 type queueState struct {
+	matters, mattersKnown bool // see mattersAtLimit
+
 	*queueShape
 	config *QueueConfig
 	meter  *cluster.Meter
 	// The rest is for leaves.
+	fair       bool // its ordering
+	barrier    barrier
 	users      leafUsers
 	lastOffer  *lastOffer
 	apps       []*appView // in line or not
 	activeApps int
-	barrier    barrier
 }
 
 type appState struct {
@@ -173,13 +176,14 @@ func (v *view) Plan(random uint64, sweep *allocator.Sweep) {
 func (l *line) NewQueue(q *queueView) {
 	q.Own = queueState{queueShape: &l.queues[q.Index], config: queueOf(q.Queue).QueueConfig, meter: &q.Meters[l.partition]}
 	if q.Own.config.Leaf {
-		q.Own.lastOffer = &queueOf(q.Queue).lastOffer
+		q.Own.fair, q.Own.lastOffer = q.Own.config.Ordering == Fair, &queueOf(q.Queue).lastOffer
 		l.prepareUserLimit(&q.Own)
 	}
 }
 
 func (l *line) QueueKey(q *queueView) order.Key {
 	own := &q.Own
+	own.mattersKnown = false
 	key := order.Key{Tie: own.rank}
 	used := l.Share(own.meter.Used())
 	if own.AbsoluteCapacity == 0 {

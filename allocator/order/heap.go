@@ -48,6 +48,7 @@ type entry[T any] struct {
 type Heap[T any] struct {
 	entries  []entry[T]
 	last     int   // the index that the walk returned last
+	listed   bool  // the frontier already holds all that is left of the walk
 	frontier []int // a heap of the indexes that may come next
 }
 
@@ -111,17 +112,32 @@ func (h *Heap[T]) First() *T {
 	if len(h.entries) == 0 {
 		return nil
 	}
-	h.last, h.frontier = 0, h.frontier[:0]
+	h.last, h.listed, h.frontier = 0, false, h.frontier[:0]
 	return h.entries[0].item.Value
+}
+
+// FirstOf starts a walk of only the values that are wanted. It looks at all, but orders only those.
+func (h *Heap[T]) FirstOf(wanted func(*T) bool) *T {
+	h.listed, h.frontier = true, h.frontier[:0]
+	for i := range h.entries {
+		if wanted(h.entries[i].item.Value) {
+			h.mayComeNext(i)
+		}
+	}
+	return h.Next()
+}
+
+func (h *Heap[T]) mayComeNext(index int) {
+	h.frontier = append(h.frontier, index)
+	for at := len(h.frontier) - 1; at > 0 && h.swapIfBefore(at, (at-1)/2); {
+		at = (at - 1) / 2
+	}
 }
 
 // Next returns the next value of the walk, or nil.
 func (h *Heap[T]) Next() *T {
-	for child := 2*h.last + 1; child <= 2*h.last+2 && child < len(h.entries); child++ {
-		h.frontier = append(h.frontier, child)
-		for at := len(h.frontier) - 1; at > 0 && h.swapIfBefore(at, (at-1)/2); {
-			at = (at - 1) / 2
-		}
+	for child := 2*h.last + 1; !h.listed && child <= 2*h.last+2 && child < len(h.entries); child++ {
+		h.mayComeNext(child)
 	}
 	end := len(h.frontier) - 1
 	if end < 0 {

@@ -39,6 +39,13 @@ func TestHeapWalksInTheOrderOfAStableSort(t *testing.T) {
 		for x := heap.First(); x != nil; x = heap.Next() {
 			got = append(got, x)
 		}
+		if step%2 == 1 {
+			odd := func(x *thing) bool { return x.id%2 == 1 }
+			want, got = slices.DeleteFunc(want, func(x *thing) bool { return !odd(x) }), nil
+			for x := heap.FirstOf(odd); x != nil; x = heap.Next() {
+				got = append(got, x)
+			}
+		}
 		if !slices.Equal(got, want) {
 			t.Fatalf("step %d: the walk differs from the sort", step)
 		}

@@ -88,6 +88,12 @@ func (r *Rooms) Put(p Place, room cluster.MB) {
 }
 
 func (r *Rooms) blockOf(p Place) *block {
+	// Most searches start from a node's own place.
+	if uint(p.Node) < uint(len(r.homes)) {
+		if b := r.homes[p.Node]; b != nil && b.count > 0 && !p.less(b.place(0)) && !b.place(b.count-1).less(p) {
+			return b
+		}
+	}
 	low, high := 0, len(r.starts)
 	for high-low > 1 {
 		if middle := (low + high) / 2; p.less(r.starts[middle]) {

@@ -47,6 +47,7 @@ type app struct {
 
 	record
 	waitLog
+	shortfall shortfall
 }
 
 func (w *world) scheduleApp(application workloads.Application, traced bool) {

@@ -8,6 +8,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/results"
+	"allocbench/workloads"
 )
 
 // Holding is the memory that one application has and wants, masters included.
@@ -27,11 +28,11 @@ type contention struct {
 	queues map[string]*queueWatch
 	active []*queueWatch
 	total  series
-	// short says since when each rival has been a container or more short of its share, and toShare
-	// is the longest that any has been.
-	short, wasShort map[rival]time.Duration
-	toShare         time.Duration
-	served          []float64
+	looks  int
+	// shortSince is when the oldest of the present shortfalls began, or Never, and toShare is the
+	// longest that any has lasted.
+	shortSince, toShare time.Duration
+	served              []float64
 	// stoppedAfter is how long containers had run when their nodes were told to stop them. It is for a
 	// ResourceManager that says only later, and only to the master, that it was for preemption.
 	stoppedAfter map[cluster.ContainerID]time.Duration
@@ -44,10 +45,10 @@ type contention struct {
 	rounds
 }
 
-// rival is a leaf queue, or else an application.
-type rival struct {
-	queue *queueWatch
-	app   cluster.AppID
+// shortfall is a spell in which a leaf queue, or an application, is a container or more short of its share.
+type shortfall struct {
+	since time.Duration
+	next  int // the look that would continue it
 }
 
 type queueWatch struct {
@@ -56,6 +57,7 @@ type queueWatch struct {
 	present     bool
 	used, share series
 	kills       []results.Seconds
+	shortfall   shortfall
 }
 
 func (c *contention) queue(path string) *queueWatch {
@@ -92,8 +94,11 @@ func (w *world) lookAtQueues(at time.Duration) {
 	}
 	var total cluster.MB
 	c.holdings = w.scheduler.Holdings(c.holdings[:0])
+	var q *queueWatch
 	for _, h := range c.holdings {
-		q := c.queue(h.Queue)
+		if q == nil || q.path != h.Queue {
+			q = c.queue(h.Queue)
+		}
 		if !q.present {
 			q.present, c.active = true, append(c.active, q)
 		}
@@ -114,40 +119,39 @@ func (w *world) lookAtQueues(at time.Duration) {
 		q.present = q.now.Queue != ""
 		return !q.present
 	})
-	c.compareRivals(at)
+	w.compareRivals(at)
 }
 
 // compareRivals measures the active queues against their shares or, if there is only one, its
 // applications against an even split. The fairness at the last look with two rivals stands.
-func (c *contention) compareRivals(at time.Duration) {
-	c.short, c.wasShort = c.wasShort, c.short
-	if clear(c.short); c.short == nil {
-		c.short = map[rival]time.Duration{}
-	}
-	c.served = c.served[:0]
-	compare := func(who rival, h Holding, share cluster.MB) {
+func (w *world) compareRivals(at time.Duration) {
+	c := &w.contention
+	c.looks++
+	c.toShare = max(c.toShare, at-c.shortSince)
+	c.shortSince, c.served = workloads.Never, c.served[:0]
+	compare := func(spell *shortfall, h Holding, share cluster.MB) {
 		if entitled := min(share, h.Used+h.Asked); entitled > 0 {
 			c.served = append(c.served, float64(h.Used)/float64(entitled))
 		}
 		if h.Asked > 0 && h.Used+h.NextAsk <= share {
-			since, already := c.wasShort[who]
-			if !already {
-				since = at
+			if spell.next != c.looks {
+				spell.since = at
 			}
-			c.short[who] = since
+			spell.next, c.shortSince = c.looks+1, min(c.shortSince, spell.since)
 		}
 	}
 	if len(c.active) > 1 {
 		for _, q := range c.active {
-			compare(rival{queue: q}, q.now, q.now.Share)
+			compare(&q.shortfall, q.now, q.now.Share)
 		}
 	} else if len(c.holdings) > 1 {
 		for _, h := range c.holdings {
-			compare(rival{app: h.App}, h, h.Share/cluster.MB(len(c.holdings)))
+			spell := new(shortfall) // of one that has ended, and whose master is on the way out
+			if a := w.apps[h.App]; a != nil {
+				spell = &a.shortfall
+			}
+			compare(spell, h, h.Share/cluster.MB(len(c.holdings)))
 		}
-	}
-	for _, since := range c.wasShort {
-		c.toShare = max(c.toShare, at-since)
 	}
 	if len(c.served) > 1 {
 		c.Fairness = jainIndex(c.served)
@@ -159,7 +163,7 @@ func (w *world) summarizeContention(trial *results.Trial) {
 	c := &w.contention
 	if w.scheduler != nil && w.Window == 0 {
 		w.lookAtQueues(w.now)
-		if len(c.short) == 0 {
+		if c.shortSince == workloads.Never {
 			c.ToFairShare = new(seconds(c.toShare))
 		}
 		if w.Series {

@@ -5,16 +5,18 @@ import (
 	"math/bits"
 	"time"
 
-	"allocbench/internal/grow"
 	"allocbench/results"
 )
 
 // Each doubling is cut into 64 buckets, so the middle of one is within 0.8% of all it holds.
 const bucketBits = 6
 
+// doubling is the counts of one power of two. The first has the values below 64, one to a bucket.
+type doubling [1 << bucketBits]int64
+
 // histogram summarises durations in constant space and a few nanoseconds each.
 type histogram struct {
-	counts      []int64
+	doublings   [64 - bucketBits]*doubling
 	n           int64
 	sum         float64
 	least, most time.Duration
@@ -22,46 +24,55 @@ type histogram struct {
 
 func (h *histogram) add(d time.Duration) {
 	d = max(d, 0)
-	shift := max(0, bits.Len64(uint64(d))-bucketBits-1)
-	bucket := shift<<bucketBits + int(d>>shift)
-	if bucket >= len(h.counts) {
-		h.counts = grow.To(h.counts, bucket)
+	row := max(0, bits.Len64(uint64(d))-bucketBits)
+	h.doubling(row)[d>>max(0, row-1)%(1<<bucketBits)]++
+	h.include(1, float64(d), d, d)
+}
+
+func (h *histogram) doubling(row int) *doubling {
+	if h.doublings[row] == nil {
+		h.doublings[row] = new(doubling)
 	}
-	h.counts[bucket]++
-	if h.n == 0 || d < h.least {
-		h.least = d
+	return h.doublings[row]
+}
+
+func (h *histogram) include(n int64, sum float64, least, most time.Duration) {
+	if h.n == 0 || least < h.least {
+		h.least = least
 	}
-	h.n++
-	h.sum += float64(d)
-	h.most = max(h.most, d)
+	h.n, h.sum, h.most = h.n+n, h.sum+sum, max(h.most, most)
 }
 
 func (h *histogram) merge(o *histogram) {
-	if o.n == 0 {
-		return
+	for row, counts := range o.doublings {
+		for i := 0; counts != nil && i < len(counts); i++ {
+			h.doubling(row)[i] += counts[i]
+		}
 	}
-	h.counts = grow.To(h.counts, len(o.counts)-1)
-	for bucket, count := range o.counts {
-		h.counts[bucket] += count
+	if o.n > 0 {
+		h.include(o.n, o.sum, o.least, o.most)
 	}
-	if h.n == 0 || o.least < h.least {
-		h.least = o.least
-	}
-	h.n, h.sum, h.most = h.n+o.n, h.sum+o.sum, max(h.most, o.most)
 }
 
+// reset keeps the memory, so that a measured window allocates none.
 func (h *histogram) reset() {
-	clear(h.counts)
-	*h = histogram{counts: h.counts}
+	for _, counts := range h.doublings {
+		if counts != nil {
+			*counts = doubling{}
+		}
+	}
+	*h = histogram{doublings: h.doublings}
 }
 
 func (h *histogram) percentile(p float64) time.Duration {
 	rank := int64(math.Ceil(p / 100 * float64(h.n)))
-	for bucket, count := range h.counts {
-		if rank -= count; rank <= 0 {
-			shift := max(0, bucket>>bucketBits-1)
-			middle := time.Duration(bucket-shift<<bucketBits)<<shift + 1<<shift/2
-			return min(max(middle, h.least), h.most)
+	for row, counts := range h.doublings {
+		for i := 0; counts != nil && i < len(counts); i++ {
+			if rank -= counts[i]; rank <= 0 {
+				shift := max(0, row-1)
+				middle := time.Duration(min(row, 1)<<bucketBits+i)<<shift + 1<<shift/2
+				return min(max(middle, h.least), h.most)
+			}
 		}
 	}
 	return h.most

@@ -52,6 +52,7 @@ func Run(ctx context.Context, plan Plan, rm ResourceManager, clock *WallClock) (
 		Plan: plan, rm: rm, clock: clock, phases: rand.New(rand.NewPCG(plan.Seed, 0)),
 		apps: map[cluster.AppID]*app{},
 	}
+	w.contention.shortSince = workloads.Never
 	w.mail.bell = make(chan struct{}, 1)
 	w.scheduler, _ = rm.(Scheduler)
 	rm.Attach(w)

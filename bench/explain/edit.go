@@ -79,11 +79,11 @@ func multiples(value, most float64, factors ...float64) (steps []string) {
 	return append(steps, strconv.FormatFloat(most, 'f', -1, 32))
 }
 
-// summary names edits by the last part of their keys: "user-limit-factor 1 to 4".
+// summary names edits by the last part of their keys: "user-limit-factor 4 (now 1)".
 func summary(edits []edit) string {
 	var parts []string
 	for _, e := range edits {
-		parts = append(parts, fmt.Sprintf("%s %s to %s", shortKey(e.key), e.from, e.to))
+		parts = append(parts, fmt.Sprintf("%s %s (now %s)", shortKey(e.key), e.to, e.from))
 	}
 	return strings.Join(parts, " and ")
 }

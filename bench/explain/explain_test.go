@@ -70,7 +70,7 @@ func TestRequestsThatAreNotMet(t *testing.T) {
 	}{
 		{"poor-packing", nil, 20, cluster.NodeFit, []string{
 			"173,184 MB is free in all", "16,384 MB of heap + 2,048 MB of overhead", "holds 2 containers of 18,432 MB, with 17,408 MB left over",
-			"spark.executor.memory 16384m to 16042m: 20 containers become 29",
+			"spark.executor.memory 16042m (now 16384m): 20 containers become 29",
 		}},
 		{"poor-packing", []string{"spark.executor.memoryOverhead=1706m"}, 29, "", nil},
 		{"poor-packing", []string{"spark.executor.memoryOverhead=1706m", "yarn.scheduler.minimum-allocation-mb=32"}, 20, cluster.NodeFit, []string{"18,112 MB"}},
@@ -80,7 +80,7 @@ func TestRequestsThatAreNotMet(t *testing.T) {
 
 		// With the master, these are 26, 51, 100 and 100 containers.
 		{"quarter-queue", nil, 25, cluster.UserLimit, []string{
-			"holds 26,624 MB, which is over the limit of 25,600 MB", "user-limit-factor 1 to 4: 25 containers become 99",
+			"holds 26,624 MB, which is over the limit of 25,600 MB", "user-limit-factor 4 (now 1): 25 containers become 99",
 			"quarter-queue.yaml:9 " + cs + "root.a.user-limit-factor=4",
 		}},
 		{"quarter-queue", []string{cs + "root.a.user-limit-factor=2"}, 50, cluster.UserLimit, nil},
@@ -88,12 +88,12 @@ func TestRequestsThatAreNotMet(t *testing.T) {
 		{"quarter-queue", []string{cs + "root.a.user-limit-factor=-1"}, 99, "", nil},
 		// Lifting one limit uncovers the next.
 		{"quarter-queue", []string{cs + "root.a.maximum-capacity=25"}, 24, cluster.QueueMax, []string{
-			"maximum-capacity 25 to 100 and user-limit-factor 1 to 4: 24 containers become 99",
+			"maximum-capacity 100 (now 25) and user-limit-factor 4 (now 1): 24 containers become 99",
 		}},
 
 		{"overhead-refused", nil, 0, cluster.MaxAllocation, []string{
-			"1,024 MB of heap + 384 MB of overhead = 1,408 MB", "maximum-allocation-mb 1024 to 1536: 0 containers become 1",
-			"spark.executor.memory 1024m to 640m: 0 containers become 1",
+			"1,024 MB of heap + 384 MB of overhead = 1,408 MB", "maximum-allocation-mb 1536 (now 1024): 0 containers become 1",
+			"spark.executor.memory 640m (now 1024m): 0 containers become 1",
 		}},
 		{"overhead-refused", []string{"spark.executor.memory=640m"}, 1, "", nil},
 	} {
@@ -126,7 +126,7 @@ func TestTheFifthMasterWaits(t *testing.T) {
 	}
 	run, text := explained(t, "fifth-application", explain.Request{})
 	says(t, text, "app5 does not start: it is held by am-limit", "charged 10,240 MB, and 2,560 MB more would pass the limit of 11,264 MB",
-		"maximum-am-resource-percent 0.1 to 0.2: it starts")
+		"maximum-am-resource-percent 0.2 (now 0.1): it starts")
 	raised, _ := explained(t, "fifth-application", explain.Request{}, cs+"maximum-am-resource-percent=0.2")
 	if started(run) != 4 || started(raised) != 5 {
 		t.Errorf("%d and %d masters ran, want 4 and 5", started(run), started(raised))
@@ -162,7 +162,7 @@ func TestHeartbeatsAndPollingSetThePace(t *testing.T) {
 		}
 		if c.least == 9 {
 			says(t, text, "4 nodes x 1 container for each heartbeat", "so 40 take about 10.0 s", "it calls at 0.2, 0.6, 1.4, 3, 6, 9",
-				"schedule-asynchronously.enable false to true", "in all")
+				"schedule-asynchronously.enable true (now false)", "in all")
 		}
 	}
 }
@@ -189,9 +189,9 @@ func TestTheFoundingCases(t *testing.T) {
 	says(t, text, "app3 does not start: it is held by am-limit", "activation is never taken back", "app2 falls from 1 to 0")
 	for variant, phrase := range map[string]string{
 		"as-posted":       "(no-victim)",
-		"threshold-0.5":   "fairSharePreemptionThreshold 0.5 to 1.0: 9 containers become 17",
+		"threshold-0.5":   "fairSharePreemptionThreshold 1.0 (now 0.5): 9 containers become 17",
 		"two-small-nodes": "(at-fair-share)",
-		"96g-nodes":       "cluster-utilization-threshold 0.8 to 0.6: 0 containers become 17",
+		"96g-nodes":       "cluster-utilization-threshold 0.6 (now 0.8): 0 containers become 17",
 	} {
 		_, text := explained(t, "weighted-preemption", explain.Request{Variant: variant, App: "high"}, "trials=3")
 		says(t, text, phrase)

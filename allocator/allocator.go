@@ -43,8 +43,10 @@ type Counts struct {
 	Proposals int64
 	Rejected  int64 // proposals of which nothing could be committed
 	Grants    int64
-	Batched   int64 // for each grant, how many went before it in its proposal
 	Retries   int64
+	// Ahead adds up how far each grant may be ahead of the exact order: by the grants before it in its
+	// batch, and by the containers that other turfs were waiting for.
+	Ahead int64
 }
 
 // Add adds other to c.
@@ -53,7 +55,7 @@ func (c *Counts) Add(other Counts) {
 	c.Proposals += other.Proposals
 	c.Rejected += other.Rejected
 	c.Grants += other.Grants
-	c.Batched += other.Batched
+	c.Ahead += other.Ahead
 	c.Retries += other.Retries
 }
 

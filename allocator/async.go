@@ -12,7 +12,8 @@ type Async struct {
 	Interval time.Duration // the pause after each sweep
 	// Batch is how many containers, each on a node of its own, one decision may grant to one ask.
 	// Hadoop's is 1. An application can get ahead of the exact order by Batch-1 containers for each
-	// worker; no limit is relaxed.
+	// worker. Above 1 and with no Interval, workers also keep to their turfs while the cluster has
+	// room for all. No limit is relaxed.
 	Batch int
 	// Backoff is a worker's pause after a commit that lost a race.
 	Backoff time.Duration

@@ -47,19 +47,20 @@ type rig struct {
 	t       testing.TB
 	policy  *capacity.Policy
 	books   *cluster.Cluster
+	site    *allocator.Site
 	workers []allocator.Worker
 	apps    []*cluster.App
 }
 
 func newRig(t testing.TB, config *capacity.Config, async allocator.Async, nodeSlots ...int64) *rig {
 	policy := capacity.New(config.Clone(), nil)
-	r := &rig{t: t, policy: policy, books: policy.Books()}
+	r := &rig{t: t, policy: policy, books: policy.Books(), site: &allocator.Site{Policy: policy}}
 	for _, slots := range nodeSlots {
 		_, err := r.books.AddNode(cluster.NodeSpec{Size: slot.Times(slots)})
 		must(t, err)
 	}
 	policy.NodesChanged(0)
-	r.workers = async.New(&allocator.Site{Policy: policy}).(allocator.Background).Workers()
+	r.workers = async.New(r.site).(allocator.Background).Workers()
 	return r
 }
 

@@ -28,6 +28,7 @@ func (h *homing) plan(random uint64, sweep *Sweep) *Placer {
 		return h.abroad
 	}
 	h.streak, h.granted = h.streak+1, h.home.counts.Grants
+	h.home.unseen = max(0, h.books.Pending()-h.turf.Pending())
 	h.home.view.Plan(random, sweep)
 	nodes = len(sweep.Nodes)
 	sweep.Nodes = sweep.Nodes[nodes*h.turf.Number/turfs : nodes*(h.turf.Number+1)/turfs]

@@ -38,6 +38,16 @@ func TestWorkersKeepToTheirTurfsWhileThereIsRoomForAll(t *testing.T) {
 	}
 }
 
+func TestOrderErrorCountsThoseWhoWaitOnOtherTurfs(t *testing.T) {
+	r := newRig(t, configure(t), twoTurfs, 10, 10, 10, 10)
+	r.submit("a", "ann", 2, 1)
+	r.submit("b", "bob", 5, 1)
+	r.visit(0, 1)
+	if counts := r.site.Counts(); counts.Grants != 2 || counts.Ahead != 5+6 {
+		t.Errorf("%d grants are %d ahead in all, want 2 that are 5 and 6 ahead", counts.Grants, counts.Ahead)
+	}
+}
+
 func TestTurfsDoNotDecideWhoGetsAFullCluster(t *testing.T) {
 	r := newRig(t, configure(t, "root.a.capacity=90", "root.b.capacity=10"), twoTurfs, 25, 25, 25, 25)
 	a := r.submit("a", "ann", 100, 1)

@@ -27,9 +27,12 @@ func TestEachGuardIsNeeded(t *testing.T) {
 		{Name: "reserving is not atomic", File: reservation, Old: "!node.reservation.CompareAndSwap(nil, r)", New: "node.reservation.Swap(r) == r"},
 		{Name: "a reservation is taken twice", File: reservation, Old: "!r.Node.reservation.CompareAndSwap(r, nil)", New: "r.Node.reservation.Swap(nil) == new(Reservation)"},
 		{Name: "a lost node keeps its reservation", File: reservation, Old: "if node.Gone() {\n\t\tc.drop", New: "if false {\n\t\tc.drop"},
+		{Name: "turfs decide who gets a full cluster", File: "homing.go", Old: "!h.books.RoomForAll()", New: "false"},
+		{Name: "a busy worker never leaves its turf", File: "homing.go", Old: "h.streak == homeSweeps", New: "false"},
+		{Name: "turfs ignore preferred nodes", File: "cluster/turf.go", Old: "len(spec.Prefer) > 0", New: "false"},
 		{
 			Name: "commit takes a lock", File: commit, Old: "done := 0",
 			New: "lock := h.cluster.slots.at(999); for !lock.CompareAndSwap(nil, p.Ask.App) {}; defer lock.Swap(nil); done := 0",
 		},
-	}, "-run", "Frozen|Interleavings")
+	}, "-run", "Frozen|Interleavings|Turf")
 }

@@ -14,6 +14,7 @@ type Placer struct {
 	costs     Costs
 	busyUntil time.Duration
 	counts    Counts
+	unseen    int // containers that are awaited outside its view
 
 	// These live here so that an offer allocates nothing.
 	proposal cluster.Proposal
@@ -79,7 +80,7 @@ func (p *Placer) commit(now time.Duration, proposal *cluster.Proposal) int {
 		p.counts.Rejected++
 	} else if proposal.Action == cluster.Grant {
 		p.counts.Grants += int64(done)
-		p.counts.Batched += int64(done * (done - 1) / 2)
+		p.counts.Ahead += int64(done*(done-1)/2 + done*p.unseen)
 	}
 	return done
 }

@@ -46,14 +46,19 @@ func (c *Cluster) turfOf(q *Queue) *Turf {
 	return q.turf
 }
 
+// Pending returns how many containers all applications are waiting for.
+func (c *Cluster) Pending() (total int) {
+	for _, turf := range c.turfs {
+		total += turf.Pending()
+	}
+	return total
+}
+
 // RoomForAll reports whether every outstanding ask would fit at once in what the cluster has free.
 // The order of service then decides when each is met, but not whether. It errs towards false, and
 // stays false once an ask has cared which node it gets.
 func (c *Cluster) RoomForAll() bool {
-	var pending int64
-	for _, turf := range c.turfs {
-		pending += int64(turf.Pending())
-	}
+	pending := int64(c.Pending())
 	room := c.options.Calculator.Enforced(c.Total(0).Sub(c.root.Meters[0].Used())).Array()
 	for i, amount := range c.largestAsk.Load().Array() {
 		if amount > 0 && pending > room[i]/amount {

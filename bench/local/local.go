@@ -113,7 +113,7 @@ func (rm *ResourceManager) Close(trial *results.Trial) error {
 	}
 	if steady := trial.Steady; steady != nil && counts.Grants > 0 {
 		steady.RetriesPerGrant = float64(counts.Retries+counts.Rejected) / float64(counts.Grants)
-		steady.OrderError = float64(counts.Batched) / float64(counts.Grants)
+		steady.OrderError = float64(counts.Ahead) / float64(counts.Grants)
 	}
 	return rm.books.Audit()
 }

@@ -26,10 +26,10 @@ type leafState struct {
 // it, and only when it differs. Each offer that changes nothing writes what the one before it did, so
 // skipping such offers is safe.
 type lastOffer struct {
-	_     [64]byte
-	limit [cluster.Dimensions]atom.Word
-	state atom.Word
-	_     [64]byte
+	_                              [64]byte
+	memory, vcores, extra1, extra2 atom.Word
+	state                          atom.Word
+	_                              [64]byte
 }
 
 // The states of a lastOffer.
@@ -40,13 +40,16 @@ const (
 )
 
 func (o *lastOffer) note(limit cluster.Resources) {
-	for i, amount := range limit.Array() {
-		if o.limit[i].Load() != uint64(amount) {
-			o.limit[i].Swap(uint64(amount))
-		}
-	}
-	if o.state.Load() != offered {
-		o.state.Swap(offered)
+	o.memory.Set(uint64(limit.Memory))
+	o.vcores.Set(uint64(limit.VCores))
+	o.extra1.Set(uint64(limit.Extra1))
+	o.extra2.Set(uint64(limit.Extra2))
+	o.state.Set(offered)
+}
+
+func (o *lastOffer) limit() cluster.Resources {
+	return cluster.Resources{
+		Memory: cluster.MB(o.memory.Load()), VCores: int64(o.vcores.Load()), Extra1: int64(o.extra1.Load()), Extra2: int64(o.extra2.Load()),
 	}
 }
 
@@ -61,11 +64,7 @@ func (l *line) waitsInEarlierPartition(q *queueView) bool {
 // cachedLimit returns the limit that a leaf's limit on masters is a fraction of.
 func (p *Policy) cachedLimit(q *queue) cluster.Resources {
 	s := p.shape.Load()
-	var amounts [cluster.Dimensions]int64
-	for i := range amounts {
-		amounts[i] = int64(q.lastOffer.limit[i].Load())
-	}
-	limit := cluster.FromArray(amounts)
+	limit := q.lastOffer.limit()
 	if q.lastOffer.state.Load() == parked {
 		limit = p.currentLimit(s, q.books)
 	}

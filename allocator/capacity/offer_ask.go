@@ -22,10 +22,11 @@ func (l *line) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfall cluster.
 		return l.notHere(ask)
 	}
 	fits, mustSwap := ask.Size.FitsIn(node.Free()), l.isShort(shortfall)
-	proposal := cluster.Proposal{Action: cluster.Grant, Ask: ask, Node: node, Locality: locality, More: a.proposal.More}
+	var from *cluster.Reservation
+	action := cluster.Grant
 	switch {
 	case mustSwap:
-		if proposal.From = l.reservationToSwap(ask, shortfall); proposal.From == nil {
+		if from = l.reservationToSwap(ask, shortfall); from == nil {
 			return l.notHere(ask)
 		}
 		if !fits {
@@ -34,13 +35,14 @@ func (l *line) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfall cluster.
 		}
 	case !l.mayHoldMore(ask):
 		a.need = min(a.need, ask.Size.Memory)
-		if proposal.From = l.reservationToSwap(ask, ask.Size); proposal.From == nil || !fits {
+		if from = l.reservationToSwap(ask, ask.Size); from == nil || !fits {
 			return l.notHere(ask)
 		}
 	case !fits:
-		proposal.Action = cluster.Reserve
+		action = cluster.Reserve
 	}
-	*a.proposal = proposal
+	p := a.proposal
+	p.Action, p.Locality, p.Ask, p.Node, p.From = action, locality, ask, node, from
 	return placed
 }
 

@@ -35,17 +35,14 @@ func (u *User) strandedApps() []*App {
 // updateStanding follows a change of asks. The application waited before it, or did not, and may
 // have opened an ask in it.
 func (a *App) updateStanding(waited, opened bool) {
-	before := a.standing.Load()
 	switch {
-	case waited && before != unheeded:
+	case waited && a.standing.Load() != unheeded:
 	case opened && int64(a.User.Activated.Load()) > 0:
-		if before != contending {
-			a.standing.Swap(contending)
-		}
+		a.standing.Set(contending)
 		if len(a.User.strandedApps()) > 0 {
 			a.Strand()
 		}
-	case before != unheeded:
-		a.standing.Swap(unheeded)
+	default:
+		a.standing.Set(unheeded)
 	}
 }

@@ -49,7 +49,7 @@ func (rm *ResourceManager) Submit(now time.Duration, id cluster.AppID, s *worklo
 	}
 	switch master := app.Collect(now, nil); {
 	case len(master) > 0:
-		rm.listener.MasterReady(id, new(describe(master[0])))
+		rm.listener.MasterReady(id, describe(master[0], new(workloads.Container)))
 	case app.Master.IsZero() || len(s.Holding) > 0:
 		rm.listener.MasterReady(id, nil)
 	default:
@@ -70,7 +70,7 @@ func (rm *ResourceManager) startMasters() {
 	rm.masters = slices.DeleteFunc(rm.masters, func(a *application) bool {
 		if a.awaitingMaster && a.Uncollected() != nil {
 			a.awaitingMaster = false
-			rm.listener.MasterReady(a.ID, new(describe(a.Collect(workloads.Never, nil)[0])))
+			rm.listener.MasterReady(a.ID, describe(a.Collect(workloads.Never, nil)[0], new(workloads.Container)))
 		}
 		return !a.awaitingMaster || rm.Costs != nil
 	})

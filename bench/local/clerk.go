@@ -6,7 +6,6 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
-	"allocbench/bench/world"
 	"allocbench/workloads"
 )
 
@@ -72,28 +71,16 @@ func (c *clerk) collect(until time.Duration, a *application, reply *workloads.Re
 			a.Revoke(container)
 			continue
 		}
-		reply.Granted = append(reply.Granted, describe(container))
+		reply.Granted = reply.Granted[:len(reply.Granted)+1]
+		describe(container, &reply.Granted[len(reply.Granted)-1])
 	}
 	reply.Ended = append(reply.Ended, a.ended...)
 	a.ended = a.ended[:0]
 }
 
-// Lend implements [world.Scheduler].
-func (rm *ResourceManager) Lend(id cluster.AppID) world.Loan {
-	a := rm.apps[id]
-	for len(rm.deskClerks) <= a.Turf.Number {
-		rm.deskClerks = append(rm.deskClerks, &clerk{policy: rm.Policy, books: rm.books})
-	}
-	return &loan{rm.deskClerks[a.Turf.Number], a}
-}
-
-type loan struct {
-	clerk *clerk
-	app   *application
-}
-
-func (l *loan) Turf() int { return l.app.Turf.Number }
-
-func (l *loan) Allocate(asks []workloads.Ask, release []cluster.ContainerID, reply *workloads.Reply) error {
-	return l.clerk.allocate(workloads.Never, l.app, asks, release, reply)
+// describe fills in what a master is told of a container. Returning it instead would copy it twice.
+func describe(c *cluster.Container, to *workloads.Container) *workloads.Container {
+	ask := c.Ask
+	to.ID, to.Node, to.Priority, to.RequestID, to.Size, to.GrantedAt = c.ID(), c.Node.ID, ask.Priority, ask.RequestID, ask.Size, c.GrantedAt
+	return to
 }

@@ -9,7 +9,6 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/bench/world"
 	"allocbench/results"
-	"allocbench/workloads"
 )
 
 // Options say what a ResourceManager is made of.
@@ -116,11 +115,4 @@ func (rm *ResourceManager) Close(trial *results.Trial) error {
 		steady.OrderError = float64(counts.Ahead) / float64(counts.Grants)
 	}
 	return rm.books.Audit()
-}
-
-func describe(c *cluster.Container) workloads.Container {
-	ask := c.Ask
-	return workloads.Container{
-		ID: c.ID(), Node: c.Node.ID, Priority: ask.Priority, RequestID: ask.RequestID, Size: ask.Size, GrantedAt: c.GrantedAt,
-	}
 }

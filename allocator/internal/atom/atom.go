@@ -34,6 +34,13 @@ func (w *Word) Swap(value uint64) uint64 {
 	return atomic.SwapUint64(&w.v, value)
 }
 
+// Set stores value unless it is there already, which keeps the cache line shared.
+func (w *Word) Set(value uint64) {
+	if Hook != nil || atomic.LoadUint64(&w.v) != value {
+		w.Swap(value)
+	}
+}
+
 // Or sets the given bits.
 func (w *Word) Or(bits uint64) {
 	if Hook != nil {

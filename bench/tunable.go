@@ -2,9 +2,9 @@ package bench
 
 import (
 	"slices"
-	"strings"
 
 	"allocbench/internal/settings"
+	"allocbench/internal/yarnconf"
 	"allocbench/results"
 )
 
@@ -15,13 +15,10 @@ func (c *Cell) Reads(d settings.Declaration) bool {
 		return false
 	case isSparkSetting(Setting{Key: d.Pattern}):
 		return slices.ContainsFunc(c.apps, func(a application) bool { return a.driver == Spark })
-	case d.File == settings.CapacityScheduler || strings.HasPrefix(d.Pattern, settings.PreemptionPrefix):
-		// Our own allocator has workers under either policy.
-		return !c.IsFair() || c.Target == results.Live && d.Pattern == settings.AsyncThreads.Name()
-	case strings.HasPrefix(d.Pattern, settings.FairPrefix) || d.File == settings.FairAllocations:
-		return c.IsFair()
+	case c.Target == results.Live && d.Pattern == settings.AsyncThreads.Name():
+		return true // our own allocator has workers under either policy
 	}
-	return true
+	return !yarnconf.OfOtherScheduler(c.Settings, d)
 }
 
 // Tunable returns the settings that declare values for the tuner, and that the cell reads. Spark's

@@ -52,12 +52,10 @@ func (r Resources) Times(n int64) Resources {
 	return Resources{r.Memory * MB(n), r.VCores * n, r.Extra1 * n, r.Extra2 * n}
 }
 
-// Scale multiplies each resource by f and truncates, as Hadoop does.
+// Scale multiplies each resource by f and truncates, as Hadoop does. It stops at Boundless.
 func (r Resources) Scale(f float64) Resources {
-	return Resources{
-		MB(float64(r.Memory) * f), int64(float64(r.VCores) * f),
-		int64(float64(r.Extra1) * f), int64(float64(r.Extra2) * f),
-	}
+	scale := func(amount int64) int64 { return min(int64(min(float64(amount)*f, Boundless)), Boundless) }
+	return Resources{MB(scale(int64(r.Memory))), scale(r.VCores), scale(r.Extra1), scale(r.Extra2)}
 }
 
 // Min returns the smaller amount of each resource.

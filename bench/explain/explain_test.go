@@ -86,6 +86,8 @@ func TestRequestsThatAreNotMet(t *testing.T) {
 		{"quarter-queue", []string{cs + "root.a.user-limit-factor=2"}, 50, cluster.UserLimit, nil},
 		{"quarter-queue", []string{cs + "root.a.user-limit-factor=4"}, 99, "", nil},
 		{"quarter-queue", []string{cs + "root.a.user-limit-factor=-1"}, 99, "", nil},
+		{"quarter-queue", []string{cs + "root.a.user-limit-factor=1e30"}, 99, "", nil},
+		{"quarter-queue", []string{cs + "root.a.user-limit-factor=1e30", dominant}, 99, "", nil},
 		// Lifting one limit uncovers the next.
 		{"quarter-queue", []string{cs + "root.a.maximum-capacity=25"}, 24, cluster.QueueMax, []string{
 			"maximum-capacity 100 (now 25) and user-limit-factor 4 (now 1): 24 containers become 99",

@@ -115,19 +115,19 @@ func (b *Busy) Apps(seed uint64) (apps []App, fraction float64) {
 	for _, p := range b.partitions {
 		slots := slices.Clone(p.slots)
 		random.Shuffle(len(slots), func(i, j int) { slots[i], slots[j] = slots[j], slots[i] })
-		used := map[*room]cluster.Resources{}
+		used := map[*room]*cluster.Resources{}
 		owed := 0.0 // carried from leaf to leaf, so that rounding does not add up
 		for _, q := range p.quotas {
 			owed += q.memory
-			byUser := cluster.MB(-1)
-			for ; len(slots) > 0 && float64(slots[0].Size.Memory) <= owed+0.5 && q.leaf.admit(slots[0].Size, used); slots = slots[1:] {
+			byUser, limits := cluster.MB(-1), q.leaf.limits(used)
+			for ; len(slots) > 0 && float64(slots[0].Size.Memory) <= owed+0.5 && admit(slots[0].Size, limits); slots = slots[1:] {
 				size := slots[0].Size.Memory
 				if byUser < 0 || byUser+size > q.leaf.perUser {
 					name := fmt.Sprint("busy", len(apps)+1)
-					apps, byUser = append(apps, App{ID: name, User: name, Queue: q.leaf.path, Label: p.label}), 0
+					apps, byUser = append(apps, App{ID: name, User: name, Queue: q.leaf.path, Label: p.label, Holding: slots[:0]}), 0
 				}
 				app := &apps[len(apps)-1]
-				app.Holding = append(app.Holding, slots[0])
+				app.Holding = app.Holding[:len(app.Holding)+1] // its slots lie side by side
 				byUser, held, owed = byUser+size, held+size, owed-float64(size)
 			}
 		}
@@ -135,15 +135,27 @@ func (b *Busy) Apps(seed uint64) (apps []App, fraction float64) {
 	return apps, float64(held) / float64(max(1, b.total))
 }
 
-// admit charges a container to a leaf and its ancestors, if it is within all their limits.
-func (r *room) admit(size cluster.Resources, used map[*room]cluster.Resources) bool {
+// limit is a queue's maximum, and what has been charged to it.
+type limit struct{ used, maximum *cluster.Resources }
+
+// limits returns those of a queue and its ancestors.
+func (r *room) limits(used map[*room]*cluster.Resources) (limits []limit) {
 	for q := r; q != nil; q = q.parent {
-		if !used[q].Add(size).FitsIn(q.maximum) {
-			return false
+		if used[q] == nil {
+			used[q] = new(cluster.Resources)
 		}
+		limits = append(limits, limit{used[q], &q.maximum})
 	}
-	for q := r; q != nil; q = q.parent {
-		used[q] = used[q].Add(size)
+	return limits
+}
+
+// admit charges a container to all the limits, if it is within them.
+func admit(size cluster.Resources, limits []limit) bool {
+	if slices.ContainsFunc(limits, func(l limit) bool { return !l.used.Add(size).FitsIn(*l.maximum) }) {
+		return false
+	}
+	for _, l := range limits {
+		*l.used = l.used.Add(size)
 	}
 	return true
 }

@@ -52,9 +52,9 @@ func (a *auditor) list(path string, depth int) {
 func (a *auditor) whyIdle(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {
 	v := a.v
 	switch {
-	case ofOtherScheduler(v, d) && IsFair(v):
+	case OfOtherScheduler(v, d) && IsFair(v):
 		return "the scheduler is the Fair Scheduler, so this and the other Capacity Scheduler keys are not read", true
-	case ofOtherScheduler(v, d):
+	case OfOtherScheduler(v, d):
 		return "the scheduler is the Capacity Scheduler, so this and the other Fair Scheduler keys are not read", true
 	case !d.ExistsIn(v.Version()):
 		return fmt.Sprintf("Hadoop %s does not have it; it came in %s", v.Version(), d.Since), false

@@ -22,7 +22,7 @@ func Unmodelled(v *settings.Values) []Warning {
 	var warnings []Warning
 	for _, entry := range v.Entries() {
 		d, _, _ := settings.Lookup(entry.Key)
-		if !d.Modelled && d.ExistsIn(v.Version()) && !isDefault(v, d, entry) && !ofOtherScheduler(v, d) {
+		if !d.Modelled && d.ExistsIn(v.Version()) && !isDefault(v, d, entry) && !OfOtherScheduler(v, d) {
 			warnings = append(warnings, Warning{entry.Key, entry.Place, "is not modelled; the results leave out its effect"})
 		}
 	}
@@ -36,7 +36,8 @@ func isDefault(v *settings.Values, d settings.Declaration, entry settings.Entry)
 	return strings.EqualFold(value, fallback) || err == nil && usualErr == nil && number == usual
 }
 
-func ofOtherScheduler(v *settings.Values, d settings.Declaration) bool {
+// OfOtherScheduler reports whether a setting belongs to the scheduler that is not in use.
+func OfOtherScheduler(v *settings.Values, d settings.Declaration) bool {
 	if IsFair(v) {
 		return d.File == settings.CapacityScheduler || strings.HasPrefix(d.Pattern, settings.PreemptionPrefix)
 	}

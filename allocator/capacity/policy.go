@@ -81,7 +81,9 @@ func (p *Policy) Admit(now time.Duration, a allocator.Applicant) (*cluster.App, 
 	if refusal != nil {
 		return nil, refusal
 	}
-	if created || p.stale {
+	if created {
+		p.adopt(config)
+	} else if p.stale {
 		p.reshape()
 	}
 	q := p.queues[config]

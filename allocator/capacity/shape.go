@@ -31,8 +31,30 @@ type queueShape struct {
 	accessible bool
 }
 
-// reshape gives new queues their books, works out every allotment and activates whom that lets in.
+// reshape works out every allotment and activates whom that lets in.
 func (p *Policy) reshape() {
+	p.publishShape()
+	p.rescan(p.books.Root())
+}
+
+// adopt takes in a leaf that was created on demand, with any parents created for it. Hadoop adds
+// them one at a time, and each time rescans only the queues below the new one's parent.
+func (p *Policy) adopt(leaf *QueueConfig) {
+	var parents []*QueueConfig
+	for q := leaf; p.queues[q] == nil; q = q.Parent {
+		parents = append(parents, q.Parent)
+	}
+	stale := p.stale
+	if p.publishShape(); stale {
+		p.rescan(p.books.Root())
+	}
+	for _, parent := range slices.Backward(parents) {
+		p.rescan(p.queues[parent].books)
+	}
+}
+
+// publishShape gives new queues their books and works out every allotment.
+func (p *Policy) publishShape() {
 	for config := range p.config.Queues() {
 		if p.queues[config] == nil {
 			p.addQueue(config)
@@ -53,9 +75,19 @@ func (p *Policy) reshape() {
 	}
 	p.shape.Swap(s)
 	p.stale = false
+}
+
+// rescan refreshes the cached limits of the leaves below top, and activates whom they let in. As in
+// Hadoop, top may hold up to its maximum, whatever the queues outside it hold.
+func (p *Policy) rescan(top *cluster.Queue) {
+	s := p.shape.Load()
 	for _, books := range p.books.Queues() {
-		if q := queueOf(books); q.Leaf {
-			q.lastOffer.note(p.currentLimit(s, books))
+		above := books
+		for above != nil && above != top {
+			above = above.Parent
+		}
+		if q := queueOf(books); q.Leaf && above == top {
+			q.lastOffer.note(p.limitBelow(s, top, books))
 			p.activate(q, nil)
 			q.recountIdleUsers()
 		}
@@ -120,10 +152,15 @@ func (p *Policy) childLimit(parentRoom, childUsed cluster.Resources) cluster.Res
 
 // currentLimit is what a queue may hold of the default partition, given what all others hold now.
 func (p *Policy) currentLimit(s *shape, q *cluster.Queue) cluster.Resources {
+	return p.limitBelow(s, p.books.Root(), q)
+}
+
+// limitBelow is currentLimit, counting only what the queues below top hold.
+func (p *Policy) limitBelow(s *shape, top, q *cluster.Queue) cluster.Resources {
 	partition := &s.partitions[0]
 	limit := partition.Total
-	if q.Parent != nil {
-		limit = p.childLimit(p.currentLimit(s, q.Parent).Sub(q.Parent.Meters[0].Used()), q.Meters[0].Used())
+	if q != top {
+		limit = p.childLimit(p.limitBelow(s, top, q.Parent).Sub(q.Parent.Meters[0].Used()), q.Meters[0].Used())
 	}
 	return partition.whole.Smaller(partition.queues[q.Index].Maximum, limit)
 }

@@ -19,7 +19,7 @@ func (p *Policy) checkCounts(q *queue, user string) *cluster.Refusal {
 		return &cluster.Refusal{Cause: cluster.AppLimit, Message: fmt.Sprintf("%s already has its maximum-applications of %d", who, limit)}
 	}
 	switch {
-	case q.apps >= inQueue:
+	case q.apps >= inQueue-q.countedTwice():
 		return full("queue "+q.Path, inQueue)
 	case q.user(user).pending+q.user(user).active >= perUser:
 		return full(fmt.Sprintf("user %s in queue %s", user, q.Path), perUser)

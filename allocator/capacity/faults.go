@@ -15,6 +15,21 @@ func (q *queue) servesUnactivated(app *cluster.App) bool {
 	return q.Ordering == Fair && q.SizeBasedWeight && app.Master.IsZero()
 }
 
+// countedTwice returns how many of a leaf's applications count double against maximum-applications,
+// because they are in its order and still pending. Hadoop puts one there with the first offer that
+// follows its ask. The model skips fruitless offers, so it counts those that hold something.
+func (q *queue) countedTwice() (count int) {
+	if !q.SizeBasedWeight {
+		return 0
+	}
+	for _, app := range q.pending {
+		if q.servesUnactivated(app) && !app.Used().Add(app.Reserved(app.Partition)).IsZero() {
+			count++
+		}
+	}
+	return count
+}
+
 // forgotten is a user whose record Hadoop has dropped while applications of theirs still ran. That
 // follows the end of one that max-parallel-apps held back, which lowers a count it never raised.
 // The user is refused until something makes a new record, which starts from no usage.

@@ -149,12 +149,7 @@ func (c *Cell) ListsMeasuredApps() bool {
 func (c *Cell) IsFair() bool { return yarnconf.IsFair(c.Settings) }
 
 // AsyncKey returns the setting that chooses between the allocators under the cell's scheduler.
-func (c *Cell) AsyncKey() *settings.Key[bool] {
-	if c.IsFair() {
-		return settings.FairContinuous
-	}
-	return settings.AsyncEnable
-}
+func (c *Cell) AsyncKey() *settings.Key[bool] { return yarnconf.AsyncKey(c.Settings) }
 
 // PresentAllocator returns the allocator that the cell's settings select.
 func (c *Cell) PresentAllocator() string {

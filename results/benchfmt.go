@@ -53,7 +53,7 @@ func benchValues(trial []Trial) []string {
 		}
 	}
 	add("grants/s", throughput.Of(c))
-	add("p99-latency-sec", tailLatency.Of(c))
+	add("p99-latency-sec", TailLatency.Of(c))
 	add("retries/grant", steady(func(s *Steady) float64 { return s.RetriesPerGrant })(c))
 	add("allocs/grant", steady(func(s *Steady) float64 { return s.AllocsPerGrant })(c))
 	add("container-wait-sec", containerWait.Of(c))

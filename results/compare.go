@@ -93,7 +93,7 @@ func (p pair) measures() []Measure {
 	both := func(test func(*Cell) bool) bool { return test(p.base) && test(p.other) }
 	var measures []Measure
 	if both((*Cell).IsSteady) {
-		measures = append(measures, throughput, tailLatency)
+		measures = append(measures, throughput, TailLatency)
 	}
 	if both((*Cell).IsRequest) {
 		measures = append(measures, FullAllocationTime, RuntimeTime)

@@ -95,7 +95,7 @@ var (
 		Name: "grants per second", HigherIsBetter: true,
 		Of: steady(func(s *Steady) float64 { return s.GrantsPerSecond }),
 	}
-	tailLatency = Measure{
+	TailLatency = Measure{
 		Name: "p99 latency", IsTime: true,
 		Of: perTrial(func(t *Trial) (float64, bool) {
 			if t.Steady == nil {

@@ -73,7 +73,9 @@ func report(b *testing.B, cell *bench.Cell, measured *results.Cell) {
 	case cell.Steady():
 		b.ReportMetric(0, "ns/op") // which would only be the length of the window
 		b.ReportMetric(measured.GrantsPerSecond, "grants/s")
-		mean("p99-latency-sec", func(t *results.Trial) float64 { return float64(t.Steady.Latency.P99) })
+		if tail := results.TailLatency.Of(measured); tail.Complete() {
+			b.ReportMetric(tail.Mean(), "p99-latency-sec")
+		}
 		mean("retries/grant", func(t *results.Trial) float64 { return t.Steady.RetriesPerGrant })
 		mean("allocs/grant", func(t *results.Trial) float64 { return t.Steady.AllocsPerGrant })
 	case !cell.ListsMeasuredApps():

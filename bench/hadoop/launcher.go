@@ -42,14 +42,6 @@ func (c Cluster) config() (*sealed.Config, error) {
 	return sealed.NewConfig(c.Settings, c.Extras, c.Groups)
 }
 
-// asyncKey returns the setting that chooses between the allocators.
-func (c Cluster) asyncKey() *settings.Key[bool] {
-	if yarnconf.IsFair(c.Settings) {
-		return settings.FairContinuous
-	}
-	return settings.AsyncEnable
-}
-
 // admits refuses an application that a real ResourceManager cannot be given.
 func (c Cluster) admits(s *workloads.Submission) error {
 	if len(s.Holding) > 0 {
@@ -84,7 +76,7 @@ func (l *Launcher) Open(ctx context.Context, c Cluster) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.LockStep && c.asyncKey().Get(c.Settings) {
+	if l.LockStep && yarnconf.AsyncKey(c.Settings).Get(c.Settings) {
 		return nil, errors.New("asynchronous scheduling cannot be run in lock-step")
 	}
 	// If the old process cannot take the configuration, a new one says why or does not mind.

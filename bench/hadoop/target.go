@@ -13,6 +13,7 @@ import (
 	"allocbench/bench/world"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
+	"allocbench/internal/yarnconf"
 	"allocbench/results"
 )
 
@@ -57,7 +58,7 @@ func ClusterOf(setup trial.Setup) (Cluster, error) {
 			return Cluster{}, err
 		}
 	}
-	return c, c.Settings.Set(c.asyncKey().Name(), strconv.FormatBool(setup.Allocator == results.Async), input.Place{})
+	return c, c.Settings.Set(yarnconf.AsyncKey(c.Settings).Name(), strconv.FormatBool(setup.Allocator == results.Async), input.Place{})
 }
 
 // Run implements [trial.Target].

@@ -21,7 +21,7 @@ type reading struct {
 	rejected   float64 // share of proposals
 	packing    float64
 	fairness   float64
-	tail       float64 // p99 from ask to grant under a steady load, in seconds
+	tail       float64 // p99 from ask to grant under a steady load, in seconds; 0 if nothing was granted
 	retries    float64 // per grant
 	orderError float64
 	deprecated bool // it uses the Fair Scheduler's continuous scheduling
@@ -49,7 +49,7 @@ func (o objective) read(at point, c *results.Cell) *reading {
 	switch {
 	case o.steady:
 		steady := func(t *results.Trial) results.Steady { return *cmp.Or(t.Steady, &results.Steady{}) }
-		r.tail = mean(func(t *results.Trial) float64 { return float64(steady(t).Latency.P99) })
+		r.tail = results.TailLatency.Of(c).Mean()
 		r.retries = mean(func(t *results.Trial) float64 { return steady(t).RetriesPerGrant })
 		r.orderError = mean(func(t *results.Trial) float64 { return steady(t).OrderError })
 		r.packing, r.fairness = 1, 1 // they describe a request being met, and here none is

@@ -178,7 +178,7 @@ func (t *Tuner) costTable(first string, labels []string, readings []*reading, wi
 		{"rejected", !t.live(), func(r *reading) string { return doc.Percent(r.rejected) }},
 		{"packing", timesRequest, func(r *reading) string { return fmt.Sprintf("%.2f", r.packing) }},
 		{"fairness", unfair, func(r *reading) string { return fmt.Sprintf("%.2f", r.fairness) }},
-		{"p99 latency", steady, func(r *reading) string { return doc.Duration(r.tail) }},
+		{"p99 latency", steady, (*reading).tailText},
 		{"retries/grant", steady && t.live(), func(r *reading) string { return fmt.Sprintf("%.4f", r.retries) }},
 		{"order error", steady && t.live(), func(r *reading) string { return fmt.Sprintf("%.1f", r.orderError) }},
 	}, func(c column) bool { return !c.applies })
@@ -244,4 +244,11 @@ func (t *Tuner) verifiedSection(a *advice) doc.Section {
 	first := a.verified[0].record
 	return doc.NewSection("On a real ResourceManager",
 		doc.Textf("Target %s. The %s over %s.", results.TargetLabel(first), t.objective.name(), doc.Plural(len(first.Trials), "trial")), table.Block())
+}
+
+func (r *reading) tailText() string {
+	if r.tail == 0 {
+		return doc.Never
+	}
+	return doc.Duration(r.tail)
 }

@@ -86,11 +86,7 @@ func New(in Input) (*View, error) {
 		totals[node.Label] = totals[node.Label].Add(node.Size)
 		v.Total = new(node.Size.Add(*cmp.Or(v.Total, &cluster.Resources{})))
 	}
-	mode := settings.AsyncEnable
-	if yarnconf.IsFair(values) {
-		mode = settings.FairContinuous
-	}
-	if in.VersionGiven || mode.IsSet(values) || yarnconf.IsFair(values) {
+	if mode := yarnconf.AsyncKey(values); in.VersionGiven || mode.IsSet(values) || yarnconf.IsFair(values) {
 		v.Mode = map[bool]string{false: "sync", true: "async"}[mode.Get(values)]
 	}
 	var err error

@@ -11,11 +11,6 @@ import (
 	"allocbench/internal/settings"
 )
 
-// IsFair reports whether the settings choose the Fair Scheduler.
-func IsFair(v *settings.Values) bool {
-	return settings.SchedulerClass.Get(v) == settings.FairSchedulerClass
-}
-
 // Capacity returns the configuration that v gives a cluster whose nodes have the named extra
 // resources. If v lists no queues there is one, root.default, at 100%. Errors are input errors.
 func Capacity(v *settings.Values, extras cluster.Extras) (*capacity.Config, error) {

@@ -35,11 +35,3 @@ func isDefault(v *settings.Values, d settings.Declaration, entry settings.Entry)
 	usual, usualErr := strconv.ParseFloat(fallback, 64)
 	return strings.EqualFold(value, fallback) || err == nil && usualErr == nil && number == usual
 }
-
-// OfOtherScheduler reports whether a setting belongs to the scheduler that is not in use.
-func OfOtherScheduler(v *settings.Values, d settings.Declaration) bool {
-	if IsFair(v) {
-		return d.File == settings.CapacityScheduler || strings.HasPrefix(d.Pattern, settings.PreemptionPrefix)
-	}
-	return d.File == settings.FairAllocations || strings.HasPrefix(d.Pattern, settings.FairPrefix)
-}

@@ -15,11 +15,11 @@ type WallClock struct {
 	Started func()
 	// Idle, if set, is a short piece of work that the world does over and over instead of sleeping.
 	Idle  func()
-	start time.Time
+	start time.Duration
 }
 
 // Now returns the time since the start.
-func (c *WallClock) Now() time.Duration { return time.Since(c.start) }
+func (c *WallClock) Now() time.Duration { return monotonic() - c.start }
 
 // pass is the world's own way to wait.
 func (c *WallClock) pass(ctx context.Context, until time.Duration, wake <-chan struct{}) time.Duration {

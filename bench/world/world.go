@@ -66,7 +66,7 @@ func Run(ctx context.Context, plan Plan, rm ResourceManager, clock *WallClock) (
 	}
 	w.schedulePlan()
 	if clock != nil && w.err == nil {
-		if clock.start = time.Now(); clock.Started != nil {
+		if clock.start = monotonic(); clock.Started != nil {
 			clock.Started()
 		}
 	}

@@ -12,6 +12,8 @@ type Reservation struct {
 	Ask    *Ask
 	Node   *Node
 	MadeAt time.Duration
+
+	nodeID NodeID // so that a search need not look at the nodes
 }
 
 // reservationSet is an ask's reservations in order of node, replaced whole on every change.
@@ -45,7 +47,7 @@ func (k *Ask) Reservations() []*Reservation {
 
 // FindReserved returns where a node is, or would be, in a list of reservations in order of node.
 func FindReserved(list []*Reservation, id NodeID) (int, bool) {
-	return slices.BinarySearchFunc(list, id, func(r *Reservation, id NodeID) int { return cmp.Compare(r.Node.ID, id) })
+	return slices.BinarySearchFunc(list, id, func(r *Reservation, id NodeID) int { return cmp.Compare(r.nodeID, id) })
 }
 
 // Renewed reports whether the ask's reserved nodes have been offered this many times since it last
@@ -100,9 +102,10 @@ func (c *Cluster) list(r *Reservation, sign int) {
 		if sign > 0 {
 			at, _ := FindReserved(before, r.Node.ID)
 			after = slices.Concat(before[:at], []*Reservation{r}, before[at:])
-		} else {
-			at := slices.Index(before, r)
+		} else if at := slices.Index(before, r); at > 0 {
 			after = slices.Concat(before[:at], before[at+1:])
+		} else {
+			after = before[1:] // the usual one to swap
 		}
 		if ask.reservations.CompareAndSwap(old, &reservationSet{list: after, offers: c.offersTo(after)}) {
 			break
@@ -123,7 +126,7 @@ func (h *Hand) reserve(now time.Duration, p *Proposal, userCeiling *Resources) i
 		return 0
 	}
 	// Listed first, so that whoever takes it off the node always finds it in the list.
-	r := &Reservation{ask, node, now}
+	r := &Reservation{ask, node, now, node.ID}
 	c.list(r, 1)
 	if !node.reservation.CompareAndSwap(nil, r) {
 		c.list(r, -1)

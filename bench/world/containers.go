@@ -22,6 +22,8 @@ type container struct {
 	number   int64 // in order of launch
 	readyAt  time.Duration
 	hasTimer bool
+	running  bool
+	inSlot   bool // of the roster
 }
 
 func (w *world) launch(a *app, granted *workloads.Container, cost workloads.LaunchCost, runFor time.Duration) *container {
@@ -36,7 +38,7 @@ func (w *world) launch(a *app, granted *workloads.Container, cost workloads.Laun
 	if n.gone {
 		return c
 	}
-	c.owner = c
+	c.owner, c.running = c, true
 	w.containers.add(c)
 	n.report.Started = append(n.report.Started, c.id)
 	n.place()
@@ -52,7 +54,7 @@ func (c *container) due() { c.end(workloads.Completed) }
 
 // end stops the container and has its node say so at once, as a real NodeManager does.
 func (c *container) end(cause workloads.EndCause) {
-	if w := c.node.world; w.containers.find(c.id) == c {
+	if c.running {
 		c.forget()
 		c.node.report.Ended = append(c.node.report.Ended, workloads.Ending{ID: c.id, Cause: cause})
 		c.node.hurry()
@@ -61,6 +63,7 @@ func (c *container) end(cause workloads.EndCause) {
 
 func (c *container) forget() {
 	w := c.node.world
+	c.running = false
 	w.containers.remove(c)
 	w.stalls.changed(w, c.app)
 	if c.hasTimer {

@@ -22,7 +22,7 @@ func (r *roster) add(c *container) {
 		r.slots = grow.To(r.slots, index)
 	}
 	if slot := r.slot(c.id); slot != nil && *slot == nil {
-		*slot = c
+		*slot, c.inSlot = c, true
 		return
 	}
 	if r.others == nil {
@@ -50,8 +50,8 @@ func (r *roster) find(id cluster.ContainerID) *container {
 
 func (r *roster) remove(c *container) {
 	r.count--
-	if slot := r.slot(c.id); slot != nil && *slot == c {
-		*slot = nil
+	if c.inSlot {
+		*r.slot(c.id) = nil
 	} else {
 		delete(r.others, c.id)
 	}

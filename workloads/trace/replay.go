@@ -38,7 +38,7 @@ type master struct {
 	// requests gives the group of each request ID of the stage, from firstRequest on.
 	requests     []int32
 	firstRequest int64
-	running      map[cluster.ContainerID]task
+	running      runningTasks
 
 	asks    []workloads.Ask
 	surplus []cluster.ContainerID
@@ -48,11 +48,6 @@ type groupState struct {
 	*Group
 	fresh RunTimes
 	again []time.Duration // run times of tasks that lost their containers
-}
-
-type task struct {
-	group  int32
-	runFor time.Duration
 }
 
 func (m *master) Submission() workloads.Submission { return m.job.Submission }
@@ -67,7 +62,7 @@ func (m *master) Step(now time.Duration, session workloads.Session) workloads.Wa
 		}
 		due := m.askForDueGroups(now)
 		if called && len(m.asks) == 0 && len(m.surplus) == 0 {
-			return workloads.Wait{Until: due, Poll: pollInterval, Stuck: due == workloads.Never && len(m.running) == 0}
+			return workloads.Wait{Until: due, Poll: pollInterval, Stuck: due == workloads.Never && m.running.count == 0}
 		}
 		reply := session.Allocate(m.asks, m.surplus)
 		m.asks, m.surplus = m.asks[:0], m.surplus[:0]
@@ -128,10 +123,7 @@ func (m *master) launch(container *workloads.Container, session workloads.Sessio
 		m.surplus = append(m.surplus, container.ID)
 		return
 	}
-	if m.running == nil {
-		m.running = make(map[cluster.ContainerID]task)
-	}
-	m.running[container.ID] = next
+	m.running.start(container.ID, next)
 	session.Launch(*container, workloads.LaunchCost{}, next.runFor)
 }
 
@@ -151,16 +143,17 @@ func (m *master) taskFor(request int64) (task, bool) {
 }
 
 func (m *master) end(ending workloads.Ending) {
-	ended, ok := m.running[ending.ID]
-	if !ok {
-		return // never collected: the scheduler puts such an ask back by itself
-	}
-	delete(m.running, ending.ID)
-	if ending.Cause == workloads.Completed {
+	if ending.Cause == workloads.Completed { // so it was launched
+		m.running.end(ending.ID)
 		m.left--
 		return
 	}
-	group := &m.groups[ended.group]
-	group.again = append(group.again, ended.runFor)
-	m.ask(ended.group, 1)
+	lost, ok := m.running.find(ending.ID)
+	if !ok {
+		return // never collected: the scheduler puts such an ask back by itself
+	}
+	m.running.end(ending.ID)
+	group := &m.groups[lost.group]
+	group.again = append(group.again, lost.runFor)
+	m.ask(lost.group, 1)
 }

@@ -44,7 +44,11 @@ func containersIn(p *cluster.Proposal) int {
 func (c *committer) Step(now time.Duration) time.Duration {
 	p := &c.line[c.head].Proposal
 	c.head++
-	p.Ask.App.Proposed -= containersIn(p)
+	app := p.Ask.App
+	if app.Proposed >= app.Pending(p.Ask.Partition) {
+		app.Touch() // it was passed over for having no more to ask, and may have again
+	}
+	app.Proposed -= containersIn(p)
 	c.placer.commit(now, p)
 	return c.Next()
 }

@@ -21,7 +21,7 @@ func TestEachGuardIsNeeded(t *testing.T) {
 		{Name: "earlier meters are not undone", File: commit, Old: "if got < n {", New: "if false {"},
 		{Name: "meters are not undone", File: commit, Old: "if granted < charged {", New: "if false {"},
 		{Name: "nodes are not undone", File: commit, Old: "node.add(ask.size, -1)", New: "_ = node"},
-		{Name: "nobody hears of a failed commit", File: commit, Old: "p.Ask.App.touch(h.own)", New: "if done > 0 { p.Ask.App.touch(h.own) }"},
+		{Name: "nobody hears of a failed commit", File: commit, Old: "h.cluster.Observer == nil", New: "false"},
 		{Name: "a push is not atomic", File: container, Old: "stack.CompareAndSwap(top, l.first)", New: "stack.Swap(l.first) != closed"},
 		{Name: "the inbox never closes", File: "cluster/app.go", Old: "app.inbox.Swap(&c.pool.closed)", New: "app.inbox.Swap(nil)"},
 		{Name: "reserving is not atomic", File: reservation, Old: "!node.reservation.CompareAndSwap(nil, r)", New: "node.reservation.Swap(r) == r"},

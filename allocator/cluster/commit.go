@@ -56,6 +56,7 @@ func (c *Cluster) NewHand(own *Watcher) *Hand { return &Hand{cluster: c, own: ow
 // it cannot use. Since the ask comes last, it is never undone, and so never lost or granted twice.
 func (h *Hand) Commit(now time.Duration, p *Proposal, userCeiling *Resources) int {
 	done := 0
+	reserved := p.Ask.reservations.Load()
 	switch p.Action {
 	case Grant:
 		done = h.grant(now, p, userCeiling)
@@ -66,8 +67,10 @@ func (h *Hand) Commit(now time.Duration, p *Proposal, userCeiling *Resources) in
 			done = 1
 		}
 	}
-	// Even after a failure: others may have seen the claims that were undone.
-	p.Ask.App.touch(h.own)
+	// After a failure too, if other goroutines may have seen the claims that were undone.
+	if done > 0 || h.cluster.Observer == nil || p.Ask.reservations.Load() != reserved {
+		p.Ask.App.touch(h.own)
+	}
 	return done
 }
 

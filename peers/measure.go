@@ -39,6 +39,7 @@ type comparison struct {
 type row struct {
 	load.Shape
 	ours     map[live.Tuning]load.Rate
+	handover time.Duration // between the cores, just after ours was measured
 	yunikorn load.Rate
 	hadoop   map[hadoop.Mode]load.Rate
 }
@@ -98,6 +99,7 @@ func (c *comparison) measureOurs(ctx context.Context) (err error) {
 				return err
 			}
 		}
+		r.handover = commit.Handover()
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 func (c *comparison) report() []doc.Section {
 	rates := doc.NewTable("shape", "nodes", "apps", "queues", "ours, batch 1", "ours, best", "at", "YuniKorn", "Hadoop", "in mode")
 	ratios := doc.NewTable("shape", "YuniKorn, batch 1", "YuniKorn, best batch", "Hadoop, batch 1", "Hadoop, best batch")
-	scaling := doc.NewTable("shape", "queues", "batch", "1 worker", "2 workers", "change")
+	scaling := doc.NewTable("shape", "queues", "batch", "1 worker", "2 workers", "change", "core to core")
 	for _, r := range c.rows {
 		_, single := best(r.ours, tunings(batches[:1]))
 		tuning, ours := best(r.ours, tunings(batches))
@@ -27,7 +27,8 @@ func (c *comparison) report() []doc.Section {
 		ratios.Row(r.Name, times(single, r.yunikorn), times(ours, r.yunikorn), times(single, theirs), times(ours, theirs))
 		one, two := r.ours[live.Tuning{Workers: 1, Batch: tuning.Batch}], r.ours[live.Tuning{Workers: 2, Batch: tuning.Batch}]
 		if one > 0 && two > 0 {
-			scaling.Row(r.Name, doc.Count(r.Queues), doc.Count(tuning.Batch), rounded(one), rounded(two), doc.Change(float64(two/one-1)))
+			scaling.Row(r.Name, doc.Count(r.Queues), doc.Count(tuning.Batch), rounded(one), rounded(two), doc.Change(float64(two/one-1)),
+				fmt.Sprint(r.handover.Nanoseconds(), " ns"))
 		}
 	}
 	sections := []doc.Section{doc.NewSection("Grants per second", doc.Text(c.setting()), rates.WithoutBlankColumns().Block())}

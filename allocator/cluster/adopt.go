@@ -20,6 +20,18 @@ func (h *Hand) Adopt(app *App, key AskKey, holding []Held, masters bool) error {
 	}
 	asks := map[kind]*Ask{}
 	var ask *Ask
+	h.claimed = h.claimed[:0]
+	// Neighbours of one kind are booked in one step.
+	book := func() {
+		if count := len(h.claimed); count > 0 {
+			addAll(ask.meters, ask.size, count)
+			app.owed += count
+			h.deliver(ask, 0, 0)
+			app.Touch()
+			h.claimed = h.claimed[:0]
+		}
+	}
+	defer book()
 	for _, held := range holding {
 		if held.Master != masters || held.Count == 0 {
 			continue
@@ -29,32 +41,19 @@ func (h *Hand) Adopt(app *App, key AskKey, holding []Held, masters bool) error {
 		}
 		node := h.cluster.byID[held.Node]
 		if k := (kind{held.Size, node.Partition}); ask == nil || k != (kind{ask.Size, ask.Partition}) {
+			book()
 			if ask = asks[k]; ask == nil {
 				ask = app.newAsk(AskSpec{AskKey: key, Size: k.size, Partition: k.partition, Master: masters})
 				asks[k] = ask
 			}
 		}
-		if err := h.adopt(ask, node, held.Count); err != nil {
-			return err
+		if got := node.claim(ask.size, held.Count, &node.limit, &h.Retries); got < held.Count {
+			node.add(ask.size, -got)
+			return fmt.Errorf("%d containers of %v held by %s do not fit on node %d", held.Count, held.Size, app.Name, node.ID+1)
+		}
+		for range held.Count {
+			h.claimed = append(h.claimed, node)
 		}
 	}
-	if ask != nil {
-		app.Touch()
-	}
-	return nil
-}
-
-func (h *Hand) adopt(ask *Ask, node *Node, count int) error {
-	if got := node.claim(ask.size, count, &node.limit, &h.Retries); got < count {
-		node.add(ask.size, -got)
-		return fmt.Errorf("%d containers of %v held by %s do not fit on node %d", count, ask.Size, ask.App.Name, node.ID+1)
-	}
-	addAll(ask.meters, ask.size, count)
-	ask.App.owed += count
-	h.claimed = h.claimed[:0]
-	for range count {
-		h.claimed = append(h.claimed, node)
-	}
-	h.deliver(ask, 0, 0)
 	return nil
 }

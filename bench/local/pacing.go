@@ -6,6 +6,7 @@ import (
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/bench/world"
+	"allocbench/internal/grow"
 	"allocbench/workloads"
 )
 
@@ -22,6 +23,7 @@ type pacing struct {
 	turn       int                 // whose step Next last found; -1 for the control goroutine's own
 	reached    time.Duration       // how far the workers have caught up
 	changed    []*cluster.Node
+	isChanged  []bool // by node
 	changes    uint64
 	heartbeats int64
 }
@@ -113,8 +115,8 @@ func (rm *ResourceManager) CatchUp(now time.Duration) {
 
 // NodeChanged implements [cluster.Observer].
 func (rm *ResourceManager) NodeChanged(node *cluster.Node) {
-	if last := len(rm.changed) - 1; rm.Costs != nil && (last < 0 || rm.changed[last] != node) {
-		rm.changed = append(rm.changed, node)
+	if rm.isChanged = grow.To(rm.isChanged, int(node.ID)); rm.Costs != nil && !rm.isChanged[node.ID] {
+		rm.isChanged[node.ID], rm.changed = true, append(rm.changed, node)
 	}
 }
 
@@ -143,6 +145,7 @@ func (rm *ResourceManager) settle() {
 	}
 	for _, node := range rm.changed {
 		rm.changes++
+		rm.isChanged[node.ID] = false
 		room := rm.prospects.Refresh(node)
 		if rm.pace == allocator.NoHeartbeats {
 			room = 0

@@ -40,8 +40,9 @@ func (w *world) launch(a *app, granted *workloads.Container, cost workloads.Laun
 	}
 	c.owner, c.running = c, true
 	w.containers.add(c)
-	n.report.Started = append(n.report.Started, c.id)
-	n.place()
+	if n.report.Started = append(n.report.Started, c.id); len(n.report.Started) == 1 {
+		n.place()
+	}
 	if runFor < workloads.Never {
 		c.hasTimer = true
 		w.stalls.addBusy(a, 1)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -24,8 +23,6 @@ that has such constants.`,
 	}
 	scenario, format := addScenarioFlagsOnly(cmd, "set", "hadoop", "sleep", "trials", "seed"), addFormatFlag(cmd, tableFormats)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		// The trials leave much garbage and keep almost nothing, so the collector's usual pace is wasted.
-		debug.SetGCPercent(500)
 		if len(names) == 0 {
 			names = fittedBuiltins()
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -28,7 +29,14 @@ const (
 	exitBadInput = 2
 )
 
-func main() { os.Exit(run()) }
+func main() {
+	// Trials leave much garbage and keep little, so the collector would run after every few. This
+	// spaces it out, and takes no memory itself because it is never touched.
+	ballast := make([]byte, 16<<20)
+	status := run()
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}
 
 // run carries out the command line and returns the exit status.
 func run() int {

@@ -33,7 +33,14 @@ func differences(a, b *Run, pairs []pair) []string {
 		differ(key, settingsA[key], settingsB[key])
 	}
 	if a.Name == b.Name {
-		differ("the scenario's text", linesOnlyIn(a.Scenario, b.Scenario), linesOnlyIn(b.Scenario, a.Scenario))
+		said := func(line string) bool {
+			key, _, _ := strings.Cut(line, ":")
+			return line == "settings:" || settingsA[key] != settingsB[key]
+		}
+		unsaid := func(in, notIn *Run) string {
+			return strings.Join(slices.DeleteFunc(linesOnlyIn(in.Scenario, notIn.Scenario), said), "; ")
+		}
+		differ("the scenario's text", unsaid(a, b), unsaid(b, a))
 	}
 	const most = 12
 	if len(notes) > most {
@@ -73,18 +80,17 @@ func settingValues(r *Run) map[string]string {
 	return values
 }
 
-// linesOnlyIn joins the lines that text has more often than other.
-func linesOnlyIn(text, other string) string {
+// linesOnlyIn returns the lines that text has more often than other.
+func linesOnlyIn(text, other string) (only []string) {
 	spare := map[string]int{}
 	for line := range strings.Lines(other) {
 		spare[strings.TrimSpace(line)]++
 	}
-	var only []string
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if spare[line]--; spare[line] < 0 {
 			only = append(only, line)
 		}
 	}
-	return strings.Join(only, "; ")
+	return only
 }

@@ -256,7 +256,7 @@ func subject(c *Cell, measure Measure, axes Axes) string {
 	switch measure.Name {
 	case FullAllocationTime.Name:
 		return fmt.Sprintf("getting %s%s takes", doc.Plural(c.Requested, "container"), aside(axes.Without(ByContainers), c))
-	case throughput.Name:
+	case throughput.Name, containersGranted.Name:
 		return fmt.Sprintf("the number of %s%s is", measure.Name, aside(axes, c))
 	}
 	return fmt.Sprintf("the %s%s is", measure.Name, aside(axes, c))

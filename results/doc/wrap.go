@@ -14,13 +14,22 @@ var measure = &runewidth.Condition{StrictEmojiNeutral: true}
 var (
 	// A word keeps the unit that follows it.
 	wordPattern = regexp.MustCompile(`[^ ]+(?: (?:[mµ]?s|MB|GB)\b[^ ]*)?`)
-	// A long word breaks best after a hyphen, dot or slash that follows a letter.
-	jointPattern = regexp.MustCompile(`.*?\pL[-./]|.+`)
+	// A long word breaks best after a hyphen, dot, comma or slash that follows a letter.
+	jointPattern = regexp.MustCompile(`.*?\pL[-.,/]|.+`)
 )
 
 func words(text string) []string { return wordPattern.FindAllString(text, -1) }
 
-func joints(word string) []string { return jointPattern.FindAllString(word, -1) }
+// joints cuts a word into pieces. None is very long, since wrapping one takes time by its square.
+func joints(word string) (pieces []string) {
+	const longest = 4096
+	for _, piece := range jointPattern.FindAllString(word, -1) {
+		for part := range slices.Chunk([]rune(piece), longest) {
+			pieces = append(pieces, string(part))
+		}
+	}
+	return pieces
+}
 
 // How finely text may be broken.
 const (

@@ -23,16 +23,22 @@ func (s *series) add(at time.Duration, value int) {
 	}
 }
 
-// thinned returns at most maxPoints evenly chosen points, the first and last among them.
+// thinned returns at most maxPoints points, the first and last among them. Half are spread over the
+// changes, to show bursts, and half over the time, to show what lies between them.
 func (s series) thinned() []results.Point {
 	if len(s) <= maxPoints {
 		return s
 	}
-	points := make([]results.Point, maxPoints)
-	for i := range points {
-		points[i] = s[i*(len(s)-1)/(maxPoints-1)]
+	first, last := s[0], s[len(s)-1]
+	var points []results.Point
+	reached := -1
+	for i, point := range s[:len(s)-1] {
+		progress := (float64(i)/float64(len(s)) + float64((point.At-first.At)/(last.At-first.At))) / 2
+		if step := int(progress * (maxPoints - 1)); step > reached {
+			points, reached = append(points, point), step
+		}
 	}
-	return points
+	return append(points, last)
 }
 
 func seconds(d time.Duration) results.Seconds {

@@ -69,6 +69,7 @@ var Shapes = []Shape{
 	{Name: "many-nodes", Nodes: 10_000, Slots: 8, Apps: 50, Queues: 10, Churn: true},
 	{Name: "few-apps", Nodes: 1000, Slots: 16, Apps: 2, Queues: 2, Churn: true},
 	{Name: "many-apps", Nodes: 1000, Slots: 64, Apps: 1000, Queues: 100, Churn: true},
+	{Name: "many-queues", Nodes: 1000, Slots: 128, Apps: 100, Queues: 100, Churn: true},
 	{Name: "empty", Nodes: 1000, Slots: 105, Apps: 50, Queues: 1},
 	{Name: "empty-small", Nodes: 100, Slots: 110, Apps: 50, Queues: 2},
 	{Name: "empty-large", Nodes: 10_000, Slots: 8, Apps: 1000, Queues: 10},

@@ -71,6 +71,7 @@ func TestAnAskFindsItsNodeOnAnotherTurf(t *testing.T) {
 	r := newRig(t, configure(t, "rack-locality-additional-delay=40"), twoTurfs, 10, 10, 10, 10)
 	app := r.submit("a", "ann", 0, 1)
 	app.SetAsks([]cluster.AskUpdate{{AskSpec: cluster.AskSpec{Size: slot, Prefer: []cluster.NodeID{3}}, Count: 1}})
+	r.submit("a", "bob", 12, 1) // which would keep the worker at home
 	r.visit(0, 200)
 	if got := nodesOf(app); !slices.Equal(got, []cluster.NodeID{3}) {
 		t.Errorf("it prefers node 3 and is on %v", got)

@@ -20,12 +20,17 @@ type Mutant struct {
 	Also *Mutant
 }
 
-// Kill checks that each mutant makes `go test args...` fail in the current package.
+// Kill checks that each mutant makes `go test args...` fail in the current package. Under -short it checks
+// only that each still applies to the source.
 func Kill(t *testing.T, mutants []Mutant, args ...string) {
 	for _, m := range mutants {
 		t.Run(m.Name, func(t *testing.T) {
 			t.Parallel()
-			command := exec.Command("go", append([]string{"test", "-count=1", "-failfast", "-vet=off", "-overlay", m.overlay(t)}, args...)...)
+			overlay := m.overlay(t)
+			if testing.Short() {
+				return
+			}
+			command := exec.Command("go", append([]string{"test", "-count=1", "-failfast", "-vet=off", "-overlay", overlay}, args...)...)
 			output, err := command.CombinedOutput()
 			switch {
 			case err == nil:

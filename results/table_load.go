@@ -28,7 +28,7 @@ func (v view) steady() doc.Section {
 			doc.Percent(mean(func(s *Steady) float64 { return s.Fill })),
 			twoDecimals(mean(func(s *Steady) float64 { return s.RetriesPerGrant })),
 			twoDecimals(mean(func(s *Steady) float64 { return s.AllocsPerGrant })),
-			twoDecimals(mean(func(s *Steady) float64 { return s.OrderError })))...)
+			doc.Number(mean(func(s *Steady) float64 { return s.OrderError })))...)
 	}
 	return tableSection("Steady throughput", "Means of "+trialCount(cells)+". The percentiles are of the time from ask to grant, "+
 		"fill is the share of memory in use, and allocs are heap allocations.", table)

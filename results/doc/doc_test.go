@@ -88,8 +88,8 @@ func TestHTMLEscapesEveryKindOfBlock(t *testing.T) {
 	}
 }
 
-func TestAnyTableFitsAndLosesNothing(t *testing.T) {
-	text := rapid.StringOfN(rapid.RuneFrom([]rune("abs.1 長")), 0, 150, -1)
+func TestAnyTableOfTextFitsAndLosesNothing(t *testing.T) {
+	text := rapid.Map(rapid.StringOfN(rapid.RuneFrom([]rune("abs.1 長")), 0, 150, -1), func(s string) string { return "a" + s }) // no figures
 	letters := func(s string) []rune {
 		return slices.Sorted(slices.Values([]rune(strings.NewReplacer(" ", "", "\n", "", "-", "").Replace(s))))
 	}
@@ -104,6 +104,16 @@ func TestAnyTableFitsAndLosesNothing(t *testing.T) {
 			t.Fatalf("text was lost:\n%s", out)
 		}
 	})
+}
+
+func TestAFigureIsNeverBroken(t *testing.T) {
+	for columns := 1; columns <= 12; columns++ {
+		table := &Table{Header: slices.Repeat([]string{"allocations"}, columns), Rows: [][]string{slices.Repeat([]string{"10,137,231"}, columns)}}
+		out := render(t, WriteText, NewSection("", table.Block()))
+		if strings.Count(out, "10,137,231") != columns || columns <= 8 && widest(strings.Split(out, "\n")) > Width {
+			t.Errorf("%d columns:\n%s", columns, out)
+		}
+	}
 }
 
 func TestWrapKeepsUnitsAndBreaksKeysAtJoints(t *testing.T) {

@@ -51,7 +51,7 @@ func narrowest(text string) [anywhere + 1]int {
 }
 
 // fitColumns chooses widths that add up to at most Width, by the least harmful breaks that will do.
-// Figures stay whole until nothing else is left.
+// Figures stay whole, even if the table is then too wide: half of one reads as another number.
 func fitColumns(grid [][]string, figures []bool) []int {
 	columns := len(grid[0])
 	header, body, widths := make([][anywhere + 1]int, columns), make([][anywhere + 1]int, columns), make([]int, columns)
@@ -64,13 +64,14 @@ func fitColumns(grid [][]string, figures []bool) []int {
 			}
 		}
 		if figures[column] {
-			body[column][atSpaces], body[column][atJoints] = body[column][unbroken], body[column][unbroken]
+			whole := body[column][unbroken]
+			body[column] = [...]int{whole, whole, whole, whole}
 		}
 		widths[column] = max(header[column][unbroken], body[column][unbroken], 1)
 		excess += widths[column]
 	}
 	for _, way := range []struct{ header, body int }{
-		{atSpaces, unbroken}, {atJoints, unbroken}, {atJoints, atSpaces}, {atJoints, atJoints}, {anywhere, anywhere},
+		{atSpaces, unbroken}, {atJoints, unbroken}, {atJoints, atSpaces}, {atJoints, atJoints}, {anywhere, atJoints}, {anywhere, anywhere},
 	} {
 		for ; excess > 0; excess-- {
 			loosest := -1

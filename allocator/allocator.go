@@ -15,7 +15,8 @@ type Allocator interface {
 // Background is an allocator that also has work of its own between heartbeats.
 type Background interface {
 	Allocator
-	// Workers is called once. On the live target each worker gets a goroutine.
+	// Workers is called once. On the live target each worker gets a goroutine, which under churn it
+	// shares with masters and nodes, so a step must not block.
 	Workers() []Worker
 }
 

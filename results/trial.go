@@ -156,8 +156,8 @@ type Steady struct {
 	Fill            float64   `json:"fill"`      // mean share of the cluster's memory in use
 	RetriesPerGrant float64   `json:"retries_per_grant"`
 	AllocsPerGrant  float64   `json:"allocs_per_grant"` // heap allocations in the whole process
-	// OrderError is the mean number of containers per grant that went to an application after one
-	// decision chose it: how far the order is relaxed. One worker with a batch of 1 gives 0.
+	// OrderError is how many containers a grant may have overtaken, on average: the earlier ones of
+	// its batch, and those awaited on other workers' turfs.
 	OrderError float64 `json:"order_error"`
 }
 

@@ -54,9 +54,9 @@ func (c *Cluster) Pending() (total int) {
 	return total
 }
 
-// RoomForAll reports whether every outstanding ask would fit at once in what the cluster has free.
-// The order of service then decides when each is met, but not whether. It errs towards false, and
-// stays false once an ask has cared which node it gets.
+// RoomForAll reports whether every outstanding ask would fit at once in what the cluster has free in
+// all. Fragmentation apart, the order of service then decides when each is met, but not whether. It
+// takes every ask to be the largest so far, and stays false once one has cared which node it gets.
 func (c *Cluster) RoomForAll() bool {
 	pending := int64(c.Pending())
 	room := c.options.Calculator.Enforced(c.Total(0).Sub(c.root.Meters[0].Used())).Array()

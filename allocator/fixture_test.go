@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"allocbench/allocator"
-	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 	"allocbench/internal/yarnconf"
 )

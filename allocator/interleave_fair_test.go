@@ -8,9 +8,9 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
-	"allocbench/allocator/fair"
 	"allocbench/internal/fairconf"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 )
 

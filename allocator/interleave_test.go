@@ -12,7 +12,7 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
-	"allocbench/allocator/internal/atom"
+	"allocbench/internal/atom"
 )
 
 // actor is a goroutine that can be stopped before any of its atomic steps.

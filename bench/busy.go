@@ -3,8 +3,8 @@ package bench
 import (
 	"fmt"
 
+	"allocbench/internal/doc"
 	"allocbench/internal/snapshot"
-	"allocbench/results/doc"
 )
 
 // addBusyLoad fills a share of the cluster with other people's applications.

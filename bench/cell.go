@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench/world"
 	"allocbench/internal/hadoopconf"
 	"allocbench/internal/settings"
+	"allocbench/internal/sim"
 	"allocbench/internal/snapshot"
 	"allocbench/internal/yarnconf"
 	"allocbench/results"
@@ -39,7 +39,7 @@ type Cell struct {
 	Notes      []string
 
 	apps   []application
-	events []world.Event
+	events []sim.Event
 	report hadoopconf.Report // on the configuration files
 	read   Settings          // what came from configuration files and the snapshot
 	files  []string          // that the load was read from; if one changes, nothing is resumed

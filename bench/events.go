@@ -7,19 +7,19 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench/world"
+	"allocbench/internal/sim"
 )
 
-// eventKinds names the events, in the order of [world.EventKind], each with the keys that it takes.
+// eventKinds names the events, in the order of [sim.EventKind], each with the keys that it takes.
 var eventKinds = []struct {
 	name  string
 	takes []string
 }{
-	world.KillContainer:  {"kill-container", []string{"app", "count"}},
-	world.KillApp:        {"kill-app", []string{"app"}},
-	world.LoseNode:       {"lose-node", []string{"node"}},
-	world.AddNode:        {"add-node", []string{"nodes"}},
-	world.LoseHeartbeats: {"lose-heartbeats", []string{"node", "for"}},
+	sim.KillContainer:  {"kill-container", []string{"app", "count"}},
+	sim.KillApp:        {"kill-app", []string{"app"}},
+	sim.LoseNode:       {"lose-node", []string{"node"}},
+	sim.AddNode:        {"add-node", []string{"nodes"}},
+	sim.LoseHeartbeats: {"lose-heartbeats", []string{"node", "for"}},
 }
 
 // buildEvents puts the events in order of time, and checks each against the cluster as it is by then.
@@ -31,7 +31,7 @@ func (c *Cell) buildEvents() error {
 		if err != nil {
 			return err
 		}
-		event, repeats := world.Event{At: time.Duration(e.At), Kind: kind, App: e.App, N: max(1, e.Count), For: time.Duration(e.For)}, 1
+		event, repeats := sim.Event{At: time.Duration(e.At), Kind: kind, App: e.App, N: max(1, e.Count), For: time.Duration(e.For)}, 1
 		switch {
 		case e.At == Forever:
 			return e.at("at").Errorf("an event needs a time that comes")
@@ -50,13 +50,13 @@ func (c *Cell) buildEvents() error {
 				return err
 			}
 		}
-		c.events = append(c.events, slices.Repeat([]world.Event{event}, repeats)...)
+		c.events = append(c.events, slices.Repeat([]sim.Event{event}, repeats)...)
 	}
 	return nil
 }
 
 // kind returns what the event does, if it has the keys for that and no others.
-func (e Event) kind() (world.EventKind, error) {
+func (e Event) kind() (sim.EventKind, error) {
 	var names []string
 	for _, kind := range eventKinds {
 		names = append(names, kind.name)
@@ -75,5 +75,5 @@ func (e Event) kind() (world.EventKind, error) {
 			return 0, e.at().Errorf("%s needs the key %q; add it", name, key)
 		}
 	}
-	return world.EventKind(kind), nil
+	return sim.EventKind(kind), nil
 }

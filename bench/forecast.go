@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"allocbench/bench/trial"
 	"allocbench/internal/settings"
+	"allocbench/internal/trial"
 	"allocbench/results"
 )
 

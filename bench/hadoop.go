@@ -3,7 +3,7 @@ package bench
 import (
 	"context"
 
-	"allocbench/bench/hadoop"
+	"allocbench/internal/hadoop"
 	"allocbench/internal/hadoop/sealed"
 )
 

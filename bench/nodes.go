@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench/world"
 	"allocbench/internal/settings"
+	"allocbench/internal/sim"
 )
 
 // MaxNodes is the most nodes in a cluster, those that events add included.
@@ -92,7 +92,7 @@ func sizesNodes(s Setting) bool {
 func (c *Cell) allNodes() []cluster.NodeSpec {
 	nodes := slices.Clip(c.Nodes)
 	for _, event := range c.events {
-		if event.Kind == world.AddNode {
+		if event.Kind == sim.AddNode {
 			nodes = append(nodes, event.Spec)
 		}
 	}

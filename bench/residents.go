@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/internal/snapshot"
-	"allocbench/results/doc"
 	"allocbench/workloads"
 	"allocbench/workloads/resident"
 )

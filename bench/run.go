@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"allocbench/bench/hadoop"
-	"allocbench/bench/trial"
+	"allocbench/internal/hadoop"
 	"allocbench/internal/input"
+	"allocbench/internal/trial"
 	"allocbench/results"
 )
 

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench/trial"
-	"allocbench/bench/world"
 	"allocbench/internal/settings"
+	"allocbench/internal/sim"
+	"allocbench/internal/trial"
 	"allocbench/results"
 )
 
@@ -24,7 +24,7 @@ func (c *Cell) trialSeed(index int) uint64 {
 // Setup builds the trial with this index. Each call makes new applications.
 func (c *Cell) Setup(index int) (trial.Setup, error) {
 	s := &c.Scenario
-	plan := world.Plan{
+	plan := sim.Plan{
 		Seed: c.trialSeed(index), Nodes: c.Nodes, Events: c.events, Series: index == 0,
 		Warmup: time.Duration(s.Warmup), Window: time.Duration(s.Window),
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // The snapshots were saved from real ResourceManagers, which then granted each probe what it records.
-// go test -tags hadoop ./bench/hadoop -run SnapshotPredicts -save-snapshots records them again.
+// go test -tags hadoop ./internal/hadoop -run SnapshotPredicts -save-snapshots records them again.
 func TestRecordedSnapshotsPredictWhatANewApplicationGot(t *testing.T) {
 	for _, c := range []struct {
 		name     string
@@ -24,7 +24,7 @@ func TestRecordedSnapshotsPredictWhatANewApplicationGot(t *testing.T) {
 		{"fair-3.4", true}, {"fair-3.5", true},
 	} {
 		t.Run(fmt.Sprintf("%s/conf=%v", c.name, c.withConf), func(t *testing.T) {
-			dir := filepath.Join("testdata", "snapshots", c.name)
+			dir := filepath.Join("..", "internal", "snapshot", "testdata", c.name)
 			var probes []struct {
 				Queue, User                 string
 				Memory, Containers, Granted int
@@ -54,7 +54,7 @@ func TestRecordedSnapshotsPredictWhatANewApplicationGot(t *testing.T) {
 
 func TestAStoredRunRepeatsWithoutItsFiles(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "snapshots", "capacity-3.5"))); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("..", "internal", "snapshot", "testdata", "capacity-3.5"))); err != nil {
 		t.Fatal(err)
 	}
 	run := func(s *Scenario) *results.Run {
@@ -93,7 +93,7 @@ func TestAStoredRunRepeatsWithoutItsFiles(t *testing.T) {
 
 func TestFollowingAnApplicationOfTheSnapshot(t *testing.T) {
 	s := Default()
-	s.Snapshot, s.Trials = filepath.Join("testdata", "snapshots", "capacity-3.4"), 1
+	s.Snapshot, s.Trials = filepath.Join("..", "internal", "snapshot", "testdata", "capacity-3.4"), 1
 	experiment, err := s.Prepare()
 	if err != nil {
 		t.Fatal(err)
@@ -119,7 +119,7 @@ func TestFollowingAnApplicationOfTheSnapshot(t *testing.T) {
 
 func TestCellsThatDifferShareNoTrialsInAJournal(t *testing.T) {
 	s := Default()
-	s.Snapshot = filepath.Join("testdata", "snapshots", "capacity-3.4")
+	s.Snapshot = filepath.Join("..", "internal", "snapshot", "testdata", "capacity-3.4")
 	experiment, err := s.Prepare()
 	if err != nil {
 		t.Fatal(err)

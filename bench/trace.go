@@ -9,8 +9,8 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
+	"allocbench/internal/trace"
 	"allocbench/workloads"
-	"allocbench/workloads/trace"
 )
 
 // Trace is a load of many applications, recorded per queue. It is read from File or generated.

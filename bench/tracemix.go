@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/workloads/trace"
+	"allocbench/internal/trace"
 )
 
 // Mix describes a generated trace. Each trial draws its own from the trial's seed.

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
+	"allocbench/internal/trace"
 	"allocbench/internal/yarnconf"
-	"allocbench/workloads/trace"
 )
 
 // queuesPerGroup is how many generated leaves share a parent.

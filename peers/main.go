@@ -16,11 +16,11 @@ import (
 	"syscall"
 	"time"
 
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/peers/load"
 	"allocbench/peers/yunikorn"
-	"allocbench/results/doc"
 )
 
 // The things that can be measured beside our allocator.

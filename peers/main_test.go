@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"allocbench/bench"
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/peers/hadoop"
 	"allocbench/peers/live"
 	"allocbench/peers/load"
 	"allocbench/peers/yunikorn"
-	"allocbench/results/doc"
 )
 
 func TestMain(m *testing.M) {

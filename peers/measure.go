@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"allocbench/internal/doc"
 	"allocbench/peers/commit"
 	"allocbench/peers/hadoop"
 	"allocbench/peers/live"
 	"allocbench/peers/load"
 	"allocbench/peers/yunikorn"
-	"allocbench/results/doc"
 )
 
 // What is tried of our own allocator.

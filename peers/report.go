@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strconv"
 
+	"allocbench/internal/doc"
 	"allocbench/peers/hadoop"
 	"allocbench/peers/live"
 	"allocbench/peers/load"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 func (c *comparison) report() []doc.Section {

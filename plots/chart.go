@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"allocbench/internal/doc"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 const (

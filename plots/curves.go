@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
+	"allocbench/internal/doc"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // rivals are the axes whose values share a panel, because they are there to be compared.

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
+	"allocbench/internal/doc"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // front draws what a search tried, with the points that nothing beats picked out.

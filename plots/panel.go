@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"allocbench/internal/doc"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // panel is one pair of axes and the marks on them.

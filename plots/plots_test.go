@@ -18,8 +18,8 @@ import (
 	"gonum.org/v1/plot"
 	"pgregory.net/rapid"
 
+	"allocbench/internal/resultstest"
 	"allocbench/results"
-	"allocbench/results/resultstest"
 )
 
 // texts returns every string that the chart's SVG shows, and fails if the SVG is not well formed.

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/plot"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // unit says how an axis is labelled.

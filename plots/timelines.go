@@ -3,8 +3,8 @@ package plots
 import (
 	"slices"
 
+	"allocbench/internal/doc"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // firstTrial says which of a run's trials a plot over time shows.

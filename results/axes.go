@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // AxisKind says which field of a cell an Axis reads.

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // writeBenchfmt writes a line per trial in Go's benchmark format, which benchstat reads. Prose goes

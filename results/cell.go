@@ -3,7 +3,7 @@ package results
 import (
 	"fmt"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // Target is what was measured.

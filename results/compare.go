@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
-	"allocbench/results/doc"
 )
 
 // Verdict says how B stands against A in one measure of one cell.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // differences lists what sets two runs apart, other than their results.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"allocbench/internal/input"
+	"allocbench/internal/resultstest"
 	"allocbench/results"
-	"allocbench/results/resultstest"
 )
 
 func compare(t *testing.T, a, b *results.Run) *results.Comparison {

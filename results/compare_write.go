@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 func (c *Comparison) finding() string {

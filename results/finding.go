@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"allocbench/allocator/cluster"
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // Conclusion is the run's finding in a sentence or two: Finding if that is set, or else what the

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // flatTable is the whole run as one rectangle for CSV: a row per cell, with unrounded figures in

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
-	"allocbench/results/doc"
 )
 
 // Format is a way to print results.

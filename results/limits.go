@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"allocbench/allocator/cluster"
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 func causeText(cause *cluster.Cause) string {

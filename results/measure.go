@@ -3,7 +3,7 @@ package results
 import (
 	"slices"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // Measure is one figure that each trial of a cell may yield.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // Queues averages each queue of a trace over the cell's trials, the longest p95 wait first.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // remarks gathers sentences about cells, so that one that holds for several is said once.

@@ -5,7 +5,7 @@ package results
 import (
 	"runtime"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // FormatVersion is the version of results.json that this build writes, and the newest that it reads.

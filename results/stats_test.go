@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/resultstest"
 	"allocbench/results"
-	"allocbench/results/resultstest"
 )
 
 func seconds(s results.Seconds) *results.Seconds { return &s }

@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"allocbench/internal/input"
+	"allocbench/internal/resultstest"
 	"allocbench/results"
-	"allocbench/results/resultstest"
 )
 
 func TestARunSurvivesStorage(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // applications has a table of counts, unless every application simply got what it asked for, and

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 func (c *Cell) contention(value func(*Contention) (float64, bool)) Sample {

@@ -3,7 +3,7 @@ package results
 import (
 	"slices"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // jobRuns is one job of one application over a cell's trials.

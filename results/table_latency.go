@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 func (v view) latency() doc.Section {

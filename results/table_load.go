@@ -1,7 +1,7 @@
 package results
 
 import (
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 func (v view) steady() doc.Section {

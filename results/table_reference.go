@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // Errors sums up how far figures lie from their references, as fractions of the references.

@@ -3,7 +3,7 @@ package results
 import (
 	"slices"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // sweep spreads the last swept setting across the columns, with the headline measure in each.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 // AllTables returns the sections that the cells call for, with the detail that only report.html has room for.

@@ -14,9 +14,9 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/perf/benchfmt"
 
+	"allocbench/internal/doc"
+	"allocbench/internal/resultstest"
 	"allocbench/results"
-	"allocbench/results/doc"
-	"allocbench/results/resultstest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected tables in testdata")

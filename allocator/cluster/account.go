@@ -1,6 +1,6 @@
 package cluster
 
-import "allocbench/allocator/internal/atom"
+import "allocbench/internal/atom"
 
 // Memory and vcores share one word, and the extras another, so that the usual claim is a single
 // compare-and-swap. The split bounds the size of a cluster; see [Largest].

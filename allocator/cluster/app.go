@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"allocbench/allocator/internal/atom"
+	"allocbench/internal/atom"
 )
 
 // MaxApps is how many applications can be in a cluster at once.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"allocbench/allocator/internal/atom"
+	"allocbench/internal/atom"
 )
 
 // MasterPriority is the ask priority of a master's container.

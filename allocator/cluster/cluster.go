@@ -14,7 +14,7 @@ import (
 	"fmt"
 	"slices"
 
-	"allocbench/allocator/internal/atom"
+	"allocbench/internal/atom"
 )
 
 // Options are the rules of accounting on which the policies differ.

@@ -3,7 +3,7 @@ package cluster
 import (
 	"time"
 
-	"allocbench/allocator/internal/atom"
+	"allocbench/internal/atom"
 )
 
 // ContainerState is how far a container has come.

@@ -1,6 +1,6 @@
 package cluster
 
-import "allocbench/allocator/internal/atom"
+import "allocbench/internal/atom"
 
 // RackID numbers racks in order of first appearance.
 type RackID int32

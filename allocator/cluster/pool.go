@@ -1,6 +1,6 @@
 package cluster
 
-import "allocbench/allocator/internal/atom"
+import "allocbench/internal/atom"
 
 // page is the unit in which containers are made. At this size Go aligns it with the cache lines.
 type page [512]Container

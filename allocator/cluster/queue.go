@@ -3,7 +3,7 @@ package cluster
 import (
 	"strings"
 
-	"allocbench/allocator/internal/atom"
+	"allocbench/internal/atom"
 )
 
 // Queue is a queue's books. Its meters are per partition, and a parent's include its descendants.

@@ -3,7 +3,7 @@ package cluster
 import (
 	"math/bits"
 
-	"allocbench/allocator/internal/atom"
+	"allocbench/internal/atom"
 )
 
 const firstSlab = 64

@@ -3,7 +3,7 @@ package cluster
 import (
 	"slices"
 
-	"allocbench/allocator/internal/atom"
+	"allocbench/internal/atom"
 )
 
 // Turf is some of root's children, with everything below them. Two turfs share only root's meter

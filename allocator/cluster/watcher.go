@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"allocbench/allocator/internal/atom"
+	"allocbench/internal/atom"
 )
 
 // Watcher tells one goroutine which applications have changed, so that it can keep its own order

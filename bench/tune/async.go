@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"allocbench/internal/doc"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // asyncSection answers "should I turn async on?" or, where it is on, whether to keep it.

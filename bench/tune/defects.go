@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"allocbench/internal/doc"
 	"allocbench/internal/settings"
-	"allocbench/results/doc"
 )
 
 type release struct{ major, minor, patch int }

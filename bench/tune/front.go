@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/doc"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // front returns the readings that no other beats in both time and cost, the fastest first.

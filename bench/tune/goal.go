@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"allocbench/bench"
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // Goal says what to minimise, and within which bounds. The zero value minimises the p95 of acquired.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"allocbench/bench"
+	"allocbench/internal/doc"
 	"allocbench/internal/settings"
-	"allocbench/results/doc"
 )
 
 // pasteBlocks writes changes as the lines of the files that they belong in. dimensions and changes

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/doc"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // The names of the cells in a tuning's results.

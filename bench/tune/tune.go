@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"allocbench/bench"
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // Request says what to tune. Its zero value asks for the defaults.

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"allocbench/bench"
-	"allocbench/bench/fit"
+	"allocbench/internal/doc"
 	"allocbench/internal/eventlog"
+	"allocbench/internal/fit"
 	"allocbench/internal/input"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 func newCalibrateCommand() *cobra.Command {

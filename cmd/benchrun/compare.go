@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"allocbench/bench"
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 func newCompareCommand() *cobra.Command {

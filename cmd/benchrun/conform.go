@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"allocbench/bench/conform"
+	"allocbench/internal/conform"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/results"

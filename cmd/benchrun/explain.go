@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"allocbench/bench/explain"
+	"allocbench/internal/explain"
 )
 
 func newExplainCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"allocbench/bench"
-	"allocbench/bench/fit"
+	"allocbench/internal/doc"
+	"allocbench/internal/fit"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 func newFitCommand() *cobra.Command {

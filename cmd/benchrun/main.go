@@ -17,9 +17,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
-	"allocbench/results/doc"
 )
 
 // The exit statuses.

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"allocbench/bench"
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/results"
-	"allocbench/results/doc"
 	"allocbench/results/report"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"allocbench/internal/doc"
 	"allocbench/results"
-	"allocbench/results/doc"
 	"allocbench/results/report"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"allocbench/bench"
-	"allocbench/results/doc"
+	"allocbench/internal/doc"
 )
 
 func newScenariosCommand() *cobra.Command {

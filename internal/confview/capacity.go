@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 	"allocbench/internal/yarnconf"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"allocbench/allocator/cluster"
-	"allocbench/allocator/fair"
 	"allocbench/internal/fairconf"
+	"allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 // Write prints the view.

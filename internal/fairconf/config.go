@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"allocbench/allocator/cluster"
-	"allocbench/allocator/fair"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 	"allocbench/internal/yarnconf"
 )

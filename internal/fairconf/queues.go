@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"allocbench/allocator/cluster"
-	"allocbench/allocator/fair"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 	"allocbench/internal/xmltree"
 	"allocbench/internal/yarnconf"

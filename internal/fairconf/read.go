@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/allocator/fair"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 	"allocbench/internal/xmltree"
 )

@@ -10,9 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"allocbench/allocator/cluster"
-	"allocbench/allocator/fair"
 	"allocbench/internal/fairconf"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 	"allocbench/internal/testfiles"
 	"allocbench/internal/xmltree"

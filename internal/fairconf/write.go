@@ -4,7 +4,7 @@ import (
 	"encoding/xml"
 	"strconv"
 
-	"allocbench/allocator/fair"
+	"allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 )
 

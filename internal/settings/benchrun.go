@@ -17,7 +17,7 @@ var LoadTurnover = Duration(Benchrun, "benchrun.load.turnover", 0,
 	"Mean time until a container of other people's load ends and is asked for again; 0 is never.")
 
 // What the modelled ResourceManager's work costs in virtual time. The defaults are CPU times measured on
-// Hadoop 3.4.1 by BenchmarkCosts in bench/hadoop.
+// Hadoop 3.4.1 by BenchmarkCosts in internal/hadoop.
 var (
 	CostVisit     = Duration(Benchrun, "benchrun.cost.visit", 400*time.Nanosecond, "Model: time to offer a node when nothing comes of it.")
 	CostAttempt   = Duration(Benchrun, "benchrun.cost.attempt", 6*time.Microsecond, "Model: time to propose one container.")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/allocator/fair"
+	"allocbench/internal/policy/fair"
 )
 
 // AllocationPrefix starts the keys that stand for elements of the Fair Scheduler's allocation file.

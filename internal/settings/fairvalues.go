@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"allocbench/allocator/fair"
+	"allocbench/internal/policy/fair"
 )
 
 // Limit is an amount of resources as an allocation file writes it. The zero value names none.

@@ -1,9 +1,9 @@
 package snapshot
 
 import (
-	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 	"allocbench/internal/yarnconf"
 )

@@ -1,10 +1,10 @@
 package snapshot
 
 import (
-	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
-	"allocbench/allocator/fair"
 	"allocbench/internal/fairconf"
+	"allocbench/internal/policy/capacity"
+	"allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 	"allocbench/internal/yarnconf"
 )

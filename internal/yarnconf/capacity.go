@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"slices"
 
-	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
 

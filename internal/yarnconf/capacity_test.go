@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 	"allocbench/internal/yarnconf"
 )

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"allocbench/allocator/capacity"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoop/sealed"
 	"allocbench/internal/hadoop/yarn"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 	"allocbench/internal/yarnconf"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/allocator/capacity"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
 

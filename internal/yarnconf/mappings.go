@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/allocator/capacity"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"allocbench/allocator/capacity"
+	"allocbench/internal/policy/capacity"
 )
 
 const (

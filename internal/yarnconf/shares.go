@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"allocbench/allocator/capacity"
 	"allocbench/internal/input"
+	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
-	"allocbench/bench/trial"
-	"allocbench/bench/world"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
+	"allocbench/internal/sim"
+	"allocbench/internal/trial"
 	"allocbench/peers/load"
 	"allocbench/results"
 	"allocbench/workloads/churn"
@@ -62,8 +62,8 @@ func Measure(ctx context.Context, shape load.Shape, tuning Tuning, timing load.T
 	return load.Rate(median), err
 }
 
-func plan(shape load.Shape, timing load.Timing, seed uint64) world.Plan {
-	p := world.Plan{Seed: seed, Deadline: time.Minute + timing.Warmup + timing.Window}
+func plan(shape load.Shape, timing load.Timing, seed uint64) sim.Plan {
+	p := sim.Plan{Seed: seed, Deadline: time.Minute + timing.Warmup + timing.Window}
 	if shape.Churn {
 		p.Warmup, p.Window = timing.Warmup/3/trials, timing.Window/3/trials
 	}

@@ -7,9 +7,9 @@ import (
 	"io"
 	"strings"
 
+	"allocbench/internal/doc"
 	"allocbench/plots"
 	"allocbench/results"
-	"allocbench/results/doc"
 )
 
 //go:embed page.html

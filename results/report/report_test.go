@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
+	"allocbench/internal/resultstest"
 	"allocbench/plots"
 	"allocbench/results"
-	"allocbench/results/resultstest"
 )
 
 func saved(t *testing.T, run *results.Run) (dir, page string) {

@@ -1,0 +1,107 @@
+package conform
+
+import (
+	"time"
+
+	"allocbench/allocator"
+	"allocbench/allocator/cluster"
+	"allocbench/internal/local"
+	"allocbench/internal/sim"
+	"allocbench/internal/trial"
+	"allocbench/results"
+)
+
+// callTime is how long a call takes in the model's time. It keeps submissions in order.
+const callTime = time.Microsecond
+
+type modelSide struct {
+	*local.ResourceManager
+	now time.Duration
+}
+
+func newModel(c Case) (*modelSide, error) {
+	values, err := c.settings()
+	if err != nil {
+		return nil, err
+	}
+	setup := trial.Setup{Plan: sim.Plan{Nodes: c.specs()}, Settings: values, Extras: c.extras()}
+	if c.async() {
+		setup.Allocator = results.Async
+		rm, err := setup.Simulation()
+		return &modelSide{ResourceManager: rm}, err
+	}
+	policy, err := setup.Policy()
+	if err != nil {
+		return nil, err
+	}
+	if c.noRenewals {
+		policy.Books().Offers = stoppedClock{}
+	}
+	return &modelSide{ResourceManager: local.New(local.Options{Policy: policy, Allocator: allocator.Sync, Costs: &allocator.Costs{}})}, nil
+}
+
+// stoppedClock never counts an offer.
+type stoppedClock struct{}
+
+func (stoppedClock) Offers([]*cluster.Reservation) int64                   { return 0 }
+func (stoppedClock) NotBefore([]*cluster.Reservation, int64) time.Duration { return 0 }
+
+// OnModel plays the case on the model.
+func (c Case) OnModel() (Outcome, error) {
+	model, err := newModel(c)
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome, err := play(c, model)
+	if err != nil {
+		return outcome, err
+	}
+	return outcome, model.Policy.Books().Audit()
+}
+
+func (m *modelSide) Now() time.Duration {
+	m.now += callTime
+	return m.now
+}
+
+func (m *modelSide) Wait(d time.Duration) error {
+	until := m.now + d
+	for next := m.Next(); next <= until; next = m.Next() {
+		m.now = max(m.now, next)
+		m.Step(m.now)
+	}
+	m.now = until
+	m.CatchUp(until)
+	return nil
+}
+
+// AwaitUpdate waits out two ticks, as on Hadoop, so that timers started by two steps do not tie.
+func (m *modelSide) AwaitUpdate() error { return m.Wait(2 * quickTick) }
+
+func (m *modelSide) AwaitPreemption() error {
+	for meter := &m.Policy.Books().Root().Meters[0]; ; {
+		before := meter.Used()
+		if err := m.Wait(m.Policy.Traits().Patience); err != nil || meter.Used() == before {
+			return err
+		}
+	}
+}
+
+func (m *modelSide) ReservedNodes() (map[cluster.NodeID]cluster.AppID, error) {
+	holders := map[cluster.NodeID]cluster.AppID{}
+	for _, node := range m.Policy.Books().Nodes() {
+		if r := node.Reservation(); r != nil {
+			holders[node.ID] = r.Ask.App.ID
+		}
+	}
+	return holders, nil
+}
+
+func (m *modelSide) Reserved(id cluster.AppID) (total cluster.Resources, _ error) {
+	for _, node := range m.Policy.Books().Nodes() {
+		if r := node.Reservation(); r != nil && r.Ask.App.ID == id {
+			total = total.Add(r.Ask.Size)
+		}
+	}
+	return total, nil
+}

@@ -1,0 +1,191 @@
+package hadoop
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"allocbench/allocator/cluster"
+	"allocbench/internal/hadoop/sealed"
+	"allocbench/internal/hadoop/yarn"
+	"allocbench/internal/input"
+	"allocbench/internal/sim"
+)
+
+// Session is one trial's or one case's use of a ResourceManager. It implements
+// [sim.ResourceManager], and like it is called by one goroutine.
+type Session struct {
+	server   *server
+	cluster  Cluster
+	topology topology
+	listener sim.Listener
+
+	outer      context.Context // the caller's
+	ctx        context.Context // also ends with the session
+	cancel     context.CancelFunc
+	detach     func() bool // keeps the end of outer from stopping the process
+	background sync.WaitGroup
+	failed     bool
+
+	epoch   time.Time     // of offset 0
+	blocked time.Duration // in heartbeats and allocate calls
+
+	nodes map[cluster.NodeID]*node
+	hosts map[string]cluster.NodeID // by host:port
+
+	apps     map[cluster.AppID]*app
+	byHadoop map[yarn.AppID]*app
+	managed  bool          // some application has a managed master
+	waiting  []*app        // in lock-step, those whose masters have no container yet
+	lastSent chan struct{} // closed once the latest submission has been sent
+
+	due          map[event]int64
+	logStart     int64
+	reservations reservationLog
+}
+
+var _ sim.ResourceManager = (*Session)(nil)
+
+func newSession(ctx context.Context, server *server, c Cluster) (*Session, error) {
+	s := &Session{
+		server: server, cluster: c, topology: newTopology(server.nodeSide.Port()), outer: ctx, epoch: time.Now(),
+		nodes: map[cluster.NodeID]*node{}, hosts: map[string]cluster.NodeID{},
+		apps: map[cluster.AppID]*app{}, byHadoop: map[yarn.AppID]*app{}, due: map[event]int64{},
+	}
+	server.busy.Store(true)
+	if err := s.begin(); err != nil {
+		return nil, server.Explain(err)
+	}
+	s.ctx, s.cancel = context.WithCancel(ctx)
+	s.detach = context.AfterFunc(ctx, server.stop)
+	return s, nil
+}
+
+func (s *Session) begin() (err error) {
+	for _, spec := range s.cluster.Nodes {
+		if err := s.server.declareLabel(spec.Label); err != nil {
+			return err
+		}
+	}
+	for _, kind := range []event{nodeAdded, nodeRemoved, nodeUpdate, appRemoved} {
+		if s.due[kind], err = s.server.Handled(string(kind)); err != nil {
+			return err
+		}
+	}
+	s.logStart, err = s.server.LogSize()
+	s.reservations.offset = s.logStart
+	return err
+}
+
+// Attach implements [sim.ResourceManager]. In lock-step, Post is never called.
+func (s *Session) Attach(listener sim.Listener) {
+	s.listener = listener
+	if s.server.lockStep {
+		return
+	}
+	s.background.Go(func() {
+		select {
+		case <-s.server.Exited():
+			s.post(func(time.Duration) error { return sealed.ErrExited })
+		case <-s.ctx.Done():
+		}
+	})
+}
+
+// post runs f on the world's goroutine, unless the session is over.
+func (s *Session) post(f func(now time.Duration) error) {
+	if s.ctx.Err() == nil {
+		s.listener.Post(func(now time.Duration) error { return s.check(f(now)) })
+	}
+}
+
+// block notes that a call has held up the world's goroutine since start.
+func (s *Session) block(start time.Time) { s.blocked += time.Since(start) }
+
+// check passes on refusals, and makes any other error name its cause and the log.
+func (s *Session) check(err error) error {
+	if err == nil || isRefusal(err) {
+		return err
+	}
+	s.failed = true
+	switch {
+	case s.outer.Err() != nil:
+		return s.outer.Err()
+	case input.IsError(err):
+		return err
+	}
+	return s.server.Explain(err)
+}
+
+// Version returns the release that is running, as it reports itself.
+func (s *Session) Version() string { return s.server.Version }
+
+// Get returns the JSON at a path of the REST interface, such as /ws/v1/cluster/scheduler. In lock-step
+// the list of nodes holds one more, which is unhealthy and unknown to the scheduler.
+func (s *Session) Get(path string) ([]byte, error) { return s.server.Get(path) }
+
+// Close empties the cluster. An error means that the ResourceManager was not sound to the end, so
+// what the session saw cannot be trusted.
+func (s *Session) Close() error {
+	defer s.detach()
+	s.cancel()
+	if s.failed { // the caller has the error, and the process may be hung
+		s.server.stop()
+	}
+	s.background.Wait()
+	s.ctx = s.outer
+	var err error
+	if !s.failed {
+		err = s.check(s.empty())
+	}
+	for _, a := range s.apps {
+		a.disconnect()
+	}
+	s.server.launches.slots.Clear()
+	s.server.busy.Store(s.failed)
+	return err
+}
+
+func (s *Session) empty() error {
+	for _, a := range s.apps {
+		if err := s.kill(a); err != nil {
+			return err
+		}
+		s.removed(a) // a master that has unregistered goes with its node
+	}
+	for _, n := range s.nodes {
+		if err := s.unregister(n); err != nil {
+			return err
+		}
+	}
+	if err := s.awaitHandled(nodeRemoved, appRemoved); err != nil {
+		return err
+	}
+	log, err := s.server.LogSince(s.logStart)
+	if crash := sealed.Crash(log); crash != "" {
+		return fmt.Errorf("one of its threads crashed: %s", crash)
+	}
+	return err
+}
+
+// resource converts an amount for Hadoop.
+func (s *Session) resource(r cluster.Resources) yarn.Resource {
+	converted := yarn.Resource{MB: int64(r.Memory), VCores: r.VCores}
+	if amounts := r.Array(); len(s.cluster.Extras) > 0 {
+		converted.Named = map[string]int64{}
+		for slot, name := range s.cluster.Extras {
+			converted.Named[name] = amounts[2+slot]
+		}
+	}
+	return converted
+}
+
+// resources converts an amount from Hadoop.
+func (s *Session) resources(r yarn.Resource) cluster.Resources {
+	amounts := [cluster.Dimensions]int64{r.MB, r.VCores}
+	for slot, name := range s.cluster.Extras {
+		amounts[2+slot] = r.Named[name]
+	}
+	return cluster.FromArray(amounts)
+}

@@ -1,0 +1,113 @@
+package capacity
+
+import (
+	"slices"
+
+	"allocbench/allocator/cluster"
+	"allocbench/internal/atom"
+)
+
+// cached is what Hadoop works out for a leaf while it schedules, and uses, however stale it has
+// become, when it next activates applications.
+type cached struct {
+	lastOffer lastOffer
+	// idleUsers counts the users who have only pending applications. Hadoop recounts them when it
+	// recomputes the user limit, which it does after the leaf's usage or contenders have changed.
+	idleUsers int
+	countedAt leafState
+}
+
+type leafState struct {
+	used       cluster.Resources
+	contenders int
+}
+
+// lastOffer is the limit that a leaf had when an offer last reached its applications. Workers write
+// it, and only when it differs. Each offer that changes nothing writes what the one before it did, so
+// skipping such offers is safe.
+type lastOffer struct {
+	_                              [64]byte
+	memory, vcores, extra1, extra2 atom.Word
+	state                          atom.Word
+	_                              [64]byte
+}
+
+// The states of a lastOffer.
+const (
+	unoffered = iota // since the idle users were counted
+	offered
+	parked // the model no longer visits the leaf, but Hadoop does, so its limit stays current
+)
+
+func (o *lastOffer) note(limit cluster.Resources) {
+	o.memory.Set(uint64(limit.Memory))
+	o.vcores.Set(uint64(limit.VCores))
+	o.extra1.Set(uint64(limit.Extra1))
+	o.extra2.Set(uint64(limit.Extra2))
+	o.state.Set(offered)
+}
+
+func (o *lastOffer) limit() cluster.Resources {
+	return cluster.Resources{
+		Memory: cluster.MB(o.memory.Load()), VCores: int64(o.vcores.Load()), Extra1: int64(o.extra1.Load()), Extra2: int64(o.extra2.Load()),
+	}
+}
+
+// waitsInEarlierPartition reports whether a leaf that is in line here is also in an earlier line.
+// Hadoop keeps the limit of whichever partition was offered last. The model keeps the earliest's,
+// so that the order of fruitless offers does not matter.
+func (l *line) waitsInEarlierPartition(q *queueView) bool {
+	app := q.Apps.First().App
+	return slices.ContainsFunc(l.lines[:l.partition], func(earlier *line) bool { return earlier.tree.App(app).Leaf.Apps.Len() > 0 })
+}
+
+// cachedLimit returns the limit that a leaf's limit on masters is a fraction of.
+func (p *Policy) cachedLimit(q *queue) cluster.Resources {
+	s := p.shape.Load()
+	limit := q.lastOffer.limit()
+	if q.lastOffer.state.Load() == parked {
+		limit = p.currentLimit(s, q.books)
+	}
+	partition := &s.partitions[0]
+	return partition.whole.Smaller(partition.queues[q.books.Index].Maximum.RoundDown(p.config.Minimum), limit)
+}
+
+// contendingUsers counts the users who are waiting for containers. One whose application is leaving
+// still counts.
+func (l *leaf) contendingUsers(leaving *cluster.App) int {
+	users := map[*cluster.User]bool{}
+	for _, app := range slices.Concat(l.active, l.pending) {
+		if app.Contending() {
+			users[app.User] = true
+		}
+	}
+	if leaving != nil && leaving.LeftContending {
+		users[leaving.User] = true
+	}
+	return len(users)
+}
+
+// catchUpIdleUsers is called before a leaf's applications change. It makes the count that Hadoop
+// would have made since they last did.
+func (q *queue) catchUpIdleUsers(leaving *cluster.App) {
+	if q.UserLimitPercent >= 100 || q.lastOffer.state.Load() == unoffered {
+		return
+	}
+	if now := (leafState{q.books.Meters[0].Used(), q.contendingUsers(leaving)}); now != q.countedAt {
+		q.countedAt = now
+		q.recountIdleUsers()
+	}
+}
+
+func (l *leaf) recountIdleUsers() {
+	if len(l.active) == 0 {
+		l.lastOffer.state.Swap(unoffered)
+		return
+	}
+	l.idleUsers = 0
+	for _, user := range l.users {
+		if user.pending > 0 && user.active == 0 {
+			l.idleUsers++
+		}
+	}
+}

@@ -1,0 +1,175 @@
+// Package capacity is Hadoop's Capacity Scheduler as an [allocator.Policy].
+package capacity
+
+import (
+	"fmt"
+	"time"
+
+	"allocbench/allocator"
+	"allocbench/allocator/cluster"
+	"allocbench/internal/atom"
+)
+
+// Policy holds the scheduler's rules and the control goroutine's records. Workers read only the
+// configuration and what is published through shape and sorted.
+type Policy struct {
+	config *Config
+	books  *cluster.Cluster
+	queues map[*QueueConfig]*queue
+
+	shape atom.Pointer[shape]
+	stale bool // nodes changed while no application was present
+
+	apps       int
+	runningBy  map[string]int // by user, for max-parallel-apps
+	heldBack   []*cluster.App // by max-parallel-apps, oldest first
+	nodeSorter nodeSorter
+	monitor    monitor
+}
+
+// queue is the control goroutine's record of a queue.
+type queue struct {
+	*QueueConfig
+	books   *cluster.Queue
+	running int // applications at or below it that max-parallel-apps has let through
+	leaf
+}
+
+func queueOf(q *cluster.Queue) *queue { return q.Policy.(*queue) }
+
+// New returns a scheduler with no nodes. It takes over config. Labels lists the nodes' partitions.
+func New(config *Config, labels []string) *Policy {
+	p := &Policy{
+		config: config, queues: map[*QueueConfig]*queue{}, runningBy: map[string]int{},
+		books: cluster.New(cluster.Options{Calculator: config.Calculator, ChargeReservations: true, CountRenewals: config.MultiNode, Labels: labels}),
+	}
+	p.nodeSorter.configure(config)
+	p.monitor.configure(&config.Preemption)
+	p.reshape()
+	return p
+}
+
+// Books implements [allocator.Policy].
+func (p *Policy) Books() *cluster.Cluster { return p.books }
+
+// Traits implements [allocator.Policy].
+func (p *Policy) Traits() allocator.Traits {
+	return allocator.Traits{
+		Anywhere: p.config.MultiNode, SilentAfter: p.config.Rules.SkipSilentAfter,
+		Preempts: p.config.Preemption.kills(), Patience: p.config.Preemption.patience(),
+	}
+}
+
+// NodesChanged implements [allocator.Policy].
+func (p *Policy) NodesChanged(time.Duration) {
+	if p.stale = p.apps == 0; !p.stale {
+		p.reshape()
+	}
+}
+
+// current returns the shape, first bringing it up to date with the nodes.
+func (p *Policy) current() *shape {
+	if p.stale {
+		p.reshape()
+	}
+	return p.shape.Load()
+}
+
+// Admit implements [allocator.Policy].
+func (p *Policy) Admit(now time.Duration, a allocator.Applicant) (*cluster.App, *cluster.Refusal) {
+	config, created, refusal := p.config.Place(Applicant{User: a.User, Groups: a.Groups, Name: a.Name, Queue: a.Queue, Placed: a.Placed})
+	if refusal != nil {
+		return nil, refusal
+	}
+	if created {
+		p.adopt(config)
+	} else if p.stale {
+		p.reshape()
+	}
+	q := p.queues[config]
+	spec := cluster.AppSpec{ID: a.ID, Name: a.Name, Submitted: now, Priority: a.Priority}
+	if spec.Priority == 0 {
+		spec.Priority = int32(q.DefaultPriority)
+	}
+	spec.Priority = min(spec.Priority, int32(p.config.MaxPriority))
+	if spec.Partition, refusal = p.partition(q, a.Label); refusal != nil {
+		return nil, refusal
+	}
+	if !a.Master.IsZero() {
+		if spec.Master, refusal = p.round(q, a.Master); refusal != nil {
+			return nil, refusal
+		}
+	}
+	if refusal := p.checkCounts(q, a.User); refusal != nil && !a.Running {
+		return nil, refusal
+	}
+	app, refusal := p.books.AddApp(q.books, a.User, spec)
+	if refusal == nil {
+		p.enter(app, a.Running)
+	}
+	return app, refusal
+}
+
+// Normalize implements [allocator.Policy].
+func (p *Policy) Normalize(app *cluster.App, size cluster.Resources, label string) (cluster.Resources, cluster.Partition, *cluster.Refusal) {
+	q := queueOf(app.Queue)
+	size, refusal := p.round(q, size)
+	if refusal != nil || label == "" {
+		return size, app.Partition, refusal
+	}
+	partition, refusal := p.partition(q, label)
+	return size, partition, refusal
+}
+
+func (p *Policy) round(q *queue, size cluster.Resources) (cluster.Resources, *cluster.Refusal) {
+	maximum := q.MaximumAllocation.Min(p.shape.Load().largestNode)
+	if !size.FitsIn(maximum) {
+		return size, allocator.TooLarge(p.config.Extras, size, maximum)
+	}
+	return p.config.Calculator.Normalize(size, p.config.Minimum, maximum, p.config.Minimum), nil
+}
+
+func (p *Policy) partition(q *queue, label string) (cluster.Partition, *cluster.Refusal) {
+	if label == "" {
+		label = q.DefaultLabel
+	}
+	partition, exists := p.books.Partition(label)
+	switch {
+	case !exists:
+		return 0, &cluster.Refusal{Cause: cluster.LabelRefused, Message: fmt.Sprintf("no node has the label %q", label)}
+	case !q.CanUse(label):
+		return 0, &cluster.Refusal{Cause: cluster.LabelRefused, Message: fmt.Sprintf(
+			"queue %s may not use the label %q; add it to the queue's accessible-node-labels", q.Path, label)}
+	}
+	return partition, nil
+}
+
+// Room implements [allocator.Policy].
+func (p *Policy) Room(node *cluster.Node) cluster.MB {
+	free := node.Free()
+	if r := node.Reservation(); r != nil {
+		// Renewals are derived from the offers, except that an ask with preferences counts each one.
+		if r.Ask.Pending() == 0 || r.Ask.Size.FitsIn(free) || len(r.Ask.Prefer) > 0 {
+			return allocator.Urgent
+		}
+	}
+	// Multi-node placement looks at no node's room before an attempt, and may reserve a full one.
+	if !p.config.MultiNode && (node.Reservation() != nil || !p.config.Minimum.FitsIn(free)) {
+		return 0
+	}
+	return max(1, free.Memory)
+}
+
+// Share implements [allocator.Policy].
+func (p *Policy) Share(q *cluster.Queue) cluster.Resources {
+	return p.current().partitions[0].queues[q.Index].Guarantee
+}
+
+// NextTick implements [allocator.Policy].
+func (p *Policy) NextTick() time.Duration { return min(p.nodeSorter.next, p.monitor.next) }
+
+// Tick implements [allocator.Policy].
+func (p *Policy) Tick(now time.Duration, kill func(*cluster.Container)) {
+	p.nodeSorter.tick(now, p.books)
+	p.preempt(now, kill)
+}

@@ -1,0 +1,244 @@
+package fair
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"allocbench/allocator"
+	"allocbench/allocator/cluster"
+	"allocbench/internal/atom"
+)
+
+// Policy is the Fair Scheduler. The control goroutine works out demand and shares on the update
+// tick and publishes them through atomic pointers; views only read them.
+type Policy struct {
+	config *Config
+	books  *cluster.Cluster
+	root   *queue
+	queues map[string]*queue
+	users  map[string]*user
+	apps   int
+	// waiting holds the applications that maxRunningApps keeps from running, oldest first.
+	waiting []*app
+	// largestNode caps the maximum allocation.
+	largestNode cluster.Resources
+	joined      int // nodes that largestNode has seen
+	resized     bool
+
+	updater
+	preemptor
+}
+
+// queue is the policy's record of a queue.
+type queue struct {
+	*Queue
+	books    *cluster.Queue
+	parent   *queue
+	children []*queue // in order of name
+	declared bool
+	hasMax   bool
+
+	rank   atom.Word // among its siblings, by name
+	demand atom.Pointer[cluster.Resources]
+	share  atom.Pointer[cluster.Resources]
+
+	// The rest belongs to the control goroutine.
+	apps       []*app // the runnable ones, in no order
+	runnable   int    // here and below
+	wanted     cluster.Resources
+	stale      bool // the division of its share is out of date
+	staleBelow bool
+	atMinShare time.Duration
+}
+
+// app is the policy's record of an application.
+type app struct {
+	books *cluster.App
+	leaf  *queue
+	user  *user
+
+	// demand is usage plus asks as of the last tick.
+	demand atom.Pointer[cluster.Resources]
+	share  atom.Pointer[cluster.Resources]
+	// owed is what it was found to be starved of when it was last examined.
+	owed atom.Pointer[starvation]
+
+	// The rest belongs to the control goroutine.
+	index        int // in leaf.apps
+	asking       bool
+	atFairShare  time.Duration
+	nextCheck    time.Duration
+	foundVictims bool // in the last round on its behalf
+}
+
+type user struct{ runnable, limit int }
+
+func queueOf(q *cluster.Queue) *queue { return q.Policy.(*queue) }
+func appOf(a *cluster.App) *app       { return a.Policy.(*app) }
+
+var nothing cluster.Resources
+
+// New returns the policy with the declared queues and no nodes. The seed fixes the phase of the
+// update tick.
+func New(config *Config, seed uint64) *Policy {
+	p := &Policy{
+		config: config,
+		books:  cluster.New(cluster.Options{Calculator: cluster.Dominant, MeterMasters: true}),
+		queues: map[string]*queue{},
+		users:  map[string]*user{},
+	}
+	p.changes = p.books.Watch(nil)
+	p.origin = -time.Duration(rand.New(rand.NewPCG(seed, 0)).Int64N(int64(config.UpdateInterval)))
+	p.due = allocator.Never
+	p.earmarks.Swap(new([]*earmarks))
+	p.root = p.declare(config.Root, nil)
+	return p
+}
+
+func (p *Policy) declare(config *Queue, parent *queue) *queue {
+	q := p.addQueue(0, config, parent)
+	q.declared = true
+	for _, child := range config.Children {
+		p.declare(child, q)
+	}
+	return q
+}
+
+// Books returns the cluster that the policy schedules.
+func (p *Policy) Books() *cluster.Cluster { return p.books }
+
+// Traits says that heartbeats go on placing under continuous scheduling, and how slow the timers are.
+func (p *Policy) Traits() allocator.Traits {
+	patience := 2 * p.config.UpdateInterval
+	if l := p.config.Locality; p.config.Continuous && p.config.delaysForLocality() {
+		patience += l.NodeDelay + l.RackDelay
+	}
+	if preemption := p.config.Preemption; preemption.Enabled {
+		if timeout, some := longestTimeout(p.config.Root); some {
+			patience += timeout + preemption.HoldOff + preemption.KillDelay
+		}
+	}
+	return allocator.Traits{HeartbeatsWithSweeps: true, Preempts: p.config.Preemption.Enabled, Patience: patience}
+}
+
+// NodesChanged brings the next update forward, as a node joining or leaving does in Hadoop.
+func (p *Policy) NodesChanged(now time.Duration) {
+	nodes := p.books.Nodes()
+	if len(nodes) < p.joined {
+		p.largestNode, p.joined = nothing, 0
+	}
+	for _, node := range nodes[p.joined:] {
+		p.largestNode = p.largestNode.Max(node.Size)
+		p.track(node)
+	}
+	p.joined, p.resized = len(nodes), true
+	if p.apps > 0 {
+		p.resize()
+		p.restartTicks(now)
+	}
+}
+
+// resize applies the cluster's new size to the limits. Nodes that join an empty cluster share one call.
+func (p *Policy) resize() {
+	if !p.resized {
+		return
+	}
+	p.resized = false
+	for _, books := range p.books.Queues() {
+		q := queueOf(books)
+		books.Meters[0].SetLimit(q.MaxIn(p.books.Total(0)))
+		p.setShare(q, *q.share.Load())
+		q.addDemand(nothing)
+		q.invalidate()
+	}
+	p.touchAll()
+}
+
+func (p *Policy) touchAll() {
+	for _, a := range p.books.Apps(nil) {
+		a.Touch()
+	}
+}
+
+// Normalize rounds a request up to the increment, or refuses it as the ResourceManager would.
+func (p *Policy) Normalize(a *cluster.App, size cluster.Resources, label string) (cluster.Resources, cluster.Partition, *cluster.Refusal) {
+	size, refusal := p.normalize(queueOf(a.Queue), size, label)
+	return size, 0, refusal
+}
+
+func (p *Policy) normalize(leaf *queue, size cluster.Resources, label string) (cluster.Resources, *cluster.Refusal) {
+	c := p.config
+	largest := c.Maximum.Min(leaf.MaxContainer)
+	if p.joined > 0 {
+		largest = largest.Min(p.largestNode)
+	}
+	switch {
+	case label != "":
+		return size, &cluster.Refusal{Cause: cluster.LabelRefused, Message: "the Fair Scheduler does not support node labels"}
+	case !size.FitsIn(largest):
+		return size, allocator.TooLarge(c.Extras, size, largest)
+	}
+	limit := leaf.books.Meters[0].Limit().Array()
+	for resource, amount := range size.Array() {
+		if amount > 0 && limit[resource] == 0 {
+			return size, &cluster.Refusal{Cause: cluster.QueueMax, Message: fmt.Sprintf(
+				"a container of %s needs a resource of which the maxResources of %s allows none", c.Extras.Describe(size), leaf.Path)}
+		}
+	}
+	return cluster.Dominant.Normalize(size, c.Minimum, largest, c.Increment), nil
+}
+
+// Share returns a queue's instantaneous fair share as of the last tick.
+func (p *Policy) Share(q *cluster.Queue) cluster.Resources { return *queueOf(q).share.Load() }
+
+// Room returns a node's free memory, unless an earmark or a reservation decides its next offer.
+func (p *Policy) Room(node *cluster.Node) cluster.MB {
+	free := node.Free()
+	usable := p.config.Minimum.Min(p.largestNode).FitsIn(free)
+	if usable && len(p.earmarksOn(node)) > 0 {
+		return allocator.Urgent
+	}
+	if r := node.Reservation(); r != nil {
+		// A limit can void the reservation without any change to the node.
+		if r.Ask.Pending() == 0 || r.Ask.Size.FitsIn(free) || r.Ask.Master || queueOf(r.Ask.App.Queue).capped() {
+			return allocator.Urgent
+		}
+		return -1
+	}
+	if !usable {
+		return 0
+	}
+	return free.Memory
+}
+
+// capped reports whether the queue or an ancestor has a maximum in any resource.
+func (q *queue) capped() bool {
+	return q != nil && (q.hasMax || q.parent.capped())
+}
+
+// scale compares amounts as a leaf's ordering does.
+func (p *Policy) scale(leaf *queue) cluster.Scale {
+	if leaf.Ordering == ByDominant {
+		return cluster.Scale{Calculator: cluster.Dominant, Total: p.books.Total(0)}
+	}
+	return cluster.Scale{Calculator: cluster.MemoryOnly, Total: p.books.Total(0)}
+}
+
+// below reports whether usage is under share: in memory or, under drf, in the dominant resource of each.
+func (p *Policy) below(leaf *queue, usage, share cluster.Resources) bool {
+	if leaf.Ordering != ByDominant {
+		return usage.Memory < share.Memory
+	}
+	scale := p.scale(leaf)
+	return scale.Share(usage) < scale.Share(share)
+}
+
+// weight returns an application's weight, given its demand.
+func (p *Policy) weight(demand cluster.Resources) float32 {
+	if p.config.SizeBasedWeight {
+		return float32(math.Log1p(float64(demand.Memory)) / math.Ln2)
+	}
+	return 1
+}

@@ -1,0 +1,86 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"allocbench/allocator/cluster"
+	"allocbench/workloads"
+)
+
+// stopped is the cause that a node reports for a container it was told to stop. The
+// ResourceManager already knows the real one.
+const stopped = workloads.Lost
+
+// container is a launched container on its node.
+type container struct {
+	entry
+	id       cluster.ContainerID
+	app      *app
+	node     *node
+	number   int64 // in order of launch
+	readyAt  time.Duration
+	hasTimer bool
+	running  bool
+	inSlot   bool // of the roster
+}
+
+func (w *world) launch(a *app, granted *workloads.Container, cost workloads.LaunchCost, runFor time.Duration) *container {
+	n := w.nodes[granted.Node]
+	start := w.now
+	if cost.Serial > 0 {
+		n.launcherFree = max(n.launcherFree, start) + cost.Serial
+		start = n.launcherFree
+	}
+	w.tally.launched++
+	c := &container{id: granted.ID, app: a, node: n, number: w.tally.launched, readyAt: start + cost.Delay}
+	if n.gone {
+		return c
+	}
+	c.owner, c.running = c, true
+	w.containers.add(c)
+	if n.report.Started = append(n.report.Started, c.id); len(n.report.Started) == 1 {
+		n.place()
+	}
+	if runFor < workloads.Never {
+		c.hasTimer = true
+		w.stalls.addBusy(a, 1)
+		w.agenda.setTimer(&c.entry, c.readyAt+runFor)
+	}
+	return c
+}
+
+func (c *container) due() { c.end(workloads.Completed) }
+
+// end stops the container and has its node say so at once, as a real NodeManager does.
+func (c *container) end(cause workloads.EndCause) {
+	if c.running {
+		c.forget()
+		c.node.report.Ended = append(c.node.report.Ended, workloads.Ending{ID: c.id, Cause: cause})
+		c.node.hurry()
+	}
+}
+
+func (c *container) forget() {
+	w := c.node.world
+	c.running = false
+	w.containers.remove(c)
+	w.stalls.changed(w, c.app)
+	if c.hasTimer {
+		w.agenda.cancel(&c.entry)
+		w.stalls.addBusy(c.app, -1)
+	}
+}
+
+// containersWhere returns the running containers that match, oldest first.
+func (w *world) containersWhere(match func(*container) bool) []*container {
+	var found []*container
+	for c := range w.containers.all() {
+		if match(c) {
+			found = append(found, c)
+		}
+	}
+	slices.SortFunc(found, func(a, b *container) int { return cmp.Compare(a.number, b.number) })
+	return found
+}

@@ -1,0 +1,90 @@
+package trial_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"allocbench/internal/trial"
+	"allocbench/results"
+)
+
+const randomTrials = 300
+
+func run(t testing.TB, target trial.Target, setup trial.Setup) results.Trial {
+	t.Helper()
+	result, err := target.Run(t.Context(), setup)
+	if err != nil {
+		t.Fatalf("seed %d, %s: %v", setup.Plan.Seed, setup.Allocator, err)
+	}
+	return result
+}
+
+func forRandomTrials(check func(seed uint64, allocator string)) {
+	for seed := range uint64(randomTrials) {
+		check(seed, results.Sync)
+		check(seed, results.Async)
+	}
+}
+
+func checkSkipping(t *testing.T, policy scheduler) {
+	forRandomTrials(func(seed uint64, allocator string) {
+		skipping := run(t, trial.Model{}, randomSetup(t, seed, allocator, policy))
+		setup := randomSetup(t, seed, allocator, policy)
+		setup.Plan.EveryStep = true
+		if diff := cmp.Diff(run(t, trial.Model{}, setup), skipping); diff != "" {
+			t.Fatalf("seed %d, %s (-every step +skipping):\n%s", seed, allocator, diff)
+		}
+	})
+}
+
+func TestSkippingChangesNoResult(t *testing.T) { checkSkipping(t, capacityScheduler) }
+
+func TestWaitsAddUpToTheTimeUntilReady(t *testing.T) {
+	checked := 0
+	forRandomTrials(func(seed uint64, allocator string) {
+		for _, app := range run(t, trial.Model{}, randomSetup(t, seed, allocator, capacityScheduler)).Apps {
+			if app.Ready == nil {
+				continue
+			}
+			checked++
+			sum := app.SubmittedAt
+			for _, wait := range app.Waits {
+				sum += wait.Seconds
+			}
+			if ready := *app.AskedAt + *app.Ready; math.Abs(float64(sum-ready)) > 1e-6 {
+				t.Fatalf("seed %d, %s, %s: waits end at %v, but it was ready at %v: %+v", seed, allocator, app.Name, sum, ready, app.Waits)
+			}
+		}
+	})
+	if checked < randomTrials {
+		t.Errorf("only %d applications became ready", checked)
+	}
+}
+
+func TestAnUnmetRequestHasALastingCause(t *testing.T) {
+	causes := map[string]int{}
+	forRandomTrials(func(seed uint64, allocator string) {
+		result := run(t, trial.Model{}, randomSetup(t, seed, allocator, capacityScheduler))
+		if result.Outcome == results.Deadline && !slices.ContainsFunc(result.Apps, func(a results.AppTrial) bool { return a.Killed > 2 }) {
+			t.Fatalf("seed %d, %s: ran to its deadline", seed, allocator)
+		}
+		for _, app := range result.Apps {
+			if app.FullAllocation != nil {
+				continue
+			}
+			if app.LimitedBy == nil {
+				t.Fatalf("seed %d, %s: %s has %d of %d, and no cause", seed, allocator, app.Name, app.Granted, app.Requested)
+			}
+			causes[string(app.LimitedBy.Cause)]++
+		}
+	})
+	for _, cause := range []string{"user-limit", "queue-max", "am-limit", "node-fit", "cluster-full"} {
+		if causes[cause] == 0 {
+			t.Errorf("no request was limited by %s: %v", cause, causes)
+		}
+	}
+	t.Log(causes)
+}

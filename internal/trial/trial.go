@@ -1,0 +1,69 @@
+// Package trial runs one trial on a target. It turns settings into a policy and an allocator, and
+// gives the world its clock.
+package trial
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"allocbench/allocator"
+	"allocbench/allocator/cluster"
+	"allocbench/internal/settings"
+	"allocbench/internal/sim"
+	"allocbench/results"
+)
+
+// Setup is everything that one trial needs.
+type Setup struct {
+	// Plan needs no Heartbeat or Settle: they follow from the settings.
+	Plan     sim.Plan
+	Settings *settings.Values
+	Extras   cluster.Extras
+	// Allocator is results.Sync or results.Async. It overrides the setting that chooses between them.
+	Allocator string
+	// Custom, if set, is used instead.
+	Custom allocator.Factory
+}
+
+// Target is something that trials can be run on.
+type Target interface {
+	Run(context.Context, Setup) (results.Trial, error)
+}
+
+// quietRounds is how many heartbeat rounds without a change show that none is coming. Releasing a
+// container and waiting out a locality delay take two each.
+const quietRounds = 5
+
+// Complete returns the plan with what follows from the settings filled in. Every target uses it.
+func (s Setup) Complete() (sim.Plan, error) {
+	policy, err := s.Policy()
+	if err != nil {
+		return sim.Plan{}, err
+	}
+	return s.complete(policy), nil
+}
+
+func (s Setup) complete(policy allocator.Policy) sim.Plan {
+	plan := s.Plan
+	plan.Heartbeat = settings.HeartbeatInterval.Get(s.Settings)
+	round := plan.Heartbeat
+	if s.Allocator == results.Async {
+		round = max(round, s.async(false).Interval)
+	}
+	plan.Settle = max(quietRounds*round, time.Second) + policy.Traits().Patience
+	// A node that stays silent for long enough is given up for lost.
+	plan.Events = slices.Clone(plan.Events)
+	for _, event := range s.Plan.Events {
+		if expiry := settings.NodeExpiry.Get(s.Settings); event.Kind == sim.LoseHeartbeats && event.For >= expiry {
+			plan.Events = append(plan.Events, sim.Event{At: event.At + expiry, Kind: sim.LoseNode, Node: event.Node})
+		}
+	}
+	return plan
+}
+
+// Check reports what the scheduler would refuse in a setup's settings.
+func Check(s Setup) error {
+	_, err := s.Policy()
+	return err
+}

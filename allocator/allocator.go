@@ -76,16 +76,16 @@ type Simulation struct {
 	// View is shared by all placers, and Watcher keeps it fresh.
 	View    View
 	Watcher *cluster.Watcher
-	// Prospects, if set, lets offers that cannot matter be skipped.
-	Prospects *Prospects
+	// Candidates, if set, lets offers that cannot matter be skipped.
+	Candidates *CandidateNodes
 }
 
 // NewPlacer returns a placer for one worker, or for the heartbeats.
 func (s *Site) NewPlacer() *Placer { return s.newPlacer(nil) }
 
 // newPlacer returns a placer that sees only one turf or, given nil, all.
-func (s *Site) newPlacer(turf *cluster.Turf) *Placer {
-	p, books := new(Placer), s.Policy.Books()
+func (s *Site) newPlacer(turf *cluster.Shard) *Placer {
+	p, books := new(Placer), s.Policy.Cluster()
 	var watcher *cluster.Watcher
 	if s.Simulation != nil {
 		p.view, watcher, p.costs = s.Simulation.View, s.Simulation.Watcher, s.Simulation.Costs
@@ -93,7 +93,7 @@ func (s *Site) newPlacer(turf *cluster.Turf) *Placer {
 		watcher = books.Watch(turf)
 		p.view = s.Policy.NewView(watcher)
 	}
-	p.hand = books.NewHand(watcher)
+	p.hand = books.NewCommitter(watcher)
 	s.placers = append(s.placers, p)
 	return p
 }

@@ -33,7 +33,7 @@ func (config Async) New(site *Site) Allocator {
 		a.workers = append(a.workers, queue)
 	}
 	if config.divides(site) {
-		site.Policy.Books().Divide(config.Workers)
+		site.Policy.Cluster().SplitIntoShards(config.Workers)
 	}
 	var sweepers []*sweeper
 	for i := range max(1, config.Workers) {
@@ -41,7 +41,7 @@ func (config Async) New(site *Site) Allocator {
 		sweepers, a.workers = append(sweepers, s), append(a.workers, s)
 	}
 	if site.Simulation != nil && a.heartbeats == nil {
-		site.Policy.Books().Offers = sweepClock(sweepers)
+		site.Policy.Cluster().Offers = sweepClock(sweepers)
 	}
 	return a
 }

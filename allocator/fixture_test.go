@@ -54,7 +54,7 @@ type rig struct {
 
 func newRig(t testing.TB, config *capacity.Config, async allocator.Async, nodeSlots ...int64) *rig {
 	policy := capacity.New(config.Clone(), nil)
-	r := &rig{t: t, policy: policy, books: policy.Books(), site: &allocator.Site{Policy: policy}}
+	r := &rig{t: t, policy: policy, books: policy.Cluster(), site: &allocator.Site{Policy: policy}}
 	for _, slots := range nodeSlots {
 		_, err := r.books.AddNode(cluster.NodeSpec{Size: slot.Times(slots)})
 		must(t, err)
@@ -67,7 +67,7 @@ func newRig(t testing.TB, config *capacity.Config, async allocator.Async, nodeSl
 // submit adds an application that asks for count containers of a size in slots.
 func (r *rig) submit(queue, user string, count int, slots int64) *cluster.App {
 	id := cluster.AppID(len(r.apps))
-	app, refusal := r.policy.Admit(0, allocator.Applicant{ID: id, Name: fmt.Sprint("app", id), User: user, Queue: queue})
+	app, refusal := r.policy.Admit(0, allocator.Submission{ID: id, Name: fmt.Sprint("app", id), User: user, Queue: queue})
 	if refusal != nil {
 		r.t.Fatal(refusal)
 	}
@@ -102,12 +102,12 @@ func (r *rig) overLimit(userSlots int64) error {
 		}
 	}
 	for _, q := range r.books.Queues() {
-		if meter := &q.Meters[0]; !meter.Used().FitsIn(meter.Limit()) {
+		if meter := &q.Usage[0]; !meter.Used().FitsIn(meter.Limit()) {
 			return fmt.Errorf("queue %s holds %v, over its %v", q.Path, meter.Used(), meter.Limit())
 		}
 	}
 	for _, app := range r.apps {
-		if used := app.User.Meters[0].Used(); userSlots > 0 && app.Queue.Path == "root.a" && !used.FitsIn(slot.Times(userSlots)) {
+		if used := app.User.Usage[0].Used(); userSlots > 0 && app.Queue.Path == "root.a" && !used.FitsIn(slot.Times(userSlots)) {
 			return fmt.Errorf("user %s holds %v, over %d slots", app.User.Name, used, userSlots)
 		}
 	}

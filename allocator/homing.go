@@ -11,7 +11,7 @@ const homeSweeps = 128
 // from each other.
 type homing struct {
 	books        *cluster.Cluster
-	turf         *cluster.Turf
+	turf         *cluster.Shard
 	home, abroad *Placer
 
 	streak  int   // home sweeps in a row
@@ -20,16 +20,16 @@ type homing struct {
 
 // plan fills in the next sweep and returns the placer to make it with.
 func (h *homing) plan(random uint64, sweep *Sweep) *Placer {
-	nodes, turfs := len(h.books.Nodes()), len(h.books.Turfs())
+	nodes, turfs := len(h.books.Nodes()), len(h.books.Shards())
 	fruitless := h.streak > 0 && h.home.counts.Grants == h.granted
 	if fruitless || h.streak == homeSweeps || nodes < turfs || !h.books.RoomForAll() {
 		h.streak = 0
-		h.abroad.view.Plan(random, sweep)
+		h.abroad.view.PlanSweep(random, sweep)
 		return h.abroad
 	}
 	h.streak, h.granted = h.streak+1, h.home.counts.Grants
 	h.home.unseen = max(0, h.books.Pending()-h.turf.Pending())
-	h.home.view.Plan(random, sweep)
+	h.home.view.PlanSweep(random, sweep)
 	nodes = len(sweep.Nodes)
 	sweep.Nodes = sweep.Nodes[nodes*h.turf.Number/turfs : nodes*(h.turf.Number+1)/turfs]
 	sweep.Visits = len(sweep.Nodes)

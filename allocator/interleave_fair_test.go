@@ -28,7 +28,7 @@ func TestFairWorkersFinishWhileOneIsFrozen(t *testing.T) {
 	one := cluster.Resources{Memory: 1024, VCores: 1}
 	for step, thawed := 0, false; !thawed; step++ {
 		policy := fair.New(config, 1)
-		r := &rig{t: t, books: policy.Books()}
+		r := &rig{t: t, books: policy.Cluster()}
 		for range 4 {
 			_, err := r.books.AddNode(cluster.NodeSpec{Size: cluster.Resources{Memory: 4096, VCores: 16}})
 			must(t, err)
@@ -36,7 +36,7 @@ func TestFairWorkersFinishWhileOneIsFrozen(t *testing.T) {
 		policy.NodesChanged(0)
 		r.workers = allocator.Async{Workers: 2}.New(&allocator.Site{Policy: policy}).(allocator.Background).Workers()
 		for id, queue := range []string{"a", "b", "b", "b", "b"} {
-			app, _ := policy.Admit(0, allocator.Applicant{ID: cluster.AppID(id), Queue: queue})
+			app, _ := policy.Admit(0, allocator.Submission{ID: cluster.AppID(id), Queue: queue})
 			update := cluster.AskUpdate{AskSpec: cluster.AskSpec{Size: one, Master: true}, Count: 1}
 			if queue == "a" {
 				update.Master, update.Count = false, 8

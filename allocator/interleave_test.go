@@ -274,7 +274,7 @@ func TestInterleavings(t *testing.T) {
 				fail(r.overLimit(c.userSlots))
 				r.visit(firstGoes, 8)
 				fail(r.books.Audit())
-				if reserved := r.books.Root().Meters[0].Reserved.Used(); r.held() != c.held || reserved != slot.Times(c.reserved) {
+				if reserved := r.books.Root().Usage[0].Reserved.Used(); r.held() != c.held || reserved != slot.Times(c.reserved) {
 					fail(fmt.Errorf("%d held and %v reserved, want %d and %d slots", r.held(), reserved, c.held, c.reserved))
 				}
 				return firstDone, secondDone

@@ -10,7 +10,7 @@ import (
 // goroutine, and takes no lock.
 type Placer struct {
 	view      View
-	hand      *cluster.Hand
+	hand      *cluster.Committer
 	costs     Costs
 	busyUntil time.Duration
 	counts    Counts
@@ -71,7 +71,7 @@ func (p *Placer) commitInTurn(now time.Duration) int {
 func (p *Placer) commit(now time.Duration, proposal *cluster.Proposal) int {
 	p.counts.Proposals++
 	done, allowed := 0, false
-	if p.ceiling, allowed = p.view.Ceiling(proposal); allowed {
+	if p.ceiling, allowed = p.view.PrepareCommit(proposal); allowed {
 		done = p.hand.Commit(now, proposal, &p.ceiling)
 	} else {
 		proposal.Ask.App.Touch()

@@ -16,7 +16,7 @@ const Never = cluster.Never
 // Policy is a scheduler's rules. The cluster's control goroutine makes every call, except that an
 // application's owner may call Normalize while the nodes stay the same.
 type Policy interface {
-	Books() *cluster.Cluster
+	Cluster() *cluster.Cluster
 	Traits() Traits
 	// NewView returns one worker's view of the applications that a watcher covers.
 	NewView(*cluster.Watcher) View
@@ -24,7 +24,7 @@ type Policy interface {
 	// NodesChanged is called after a node has joined or left.
 	NodesChanged(now time.Duration)
 	// Admit places an application in a queue, adds it to the books and activates it if it may run.
-	Admit(now time.Duration, a Applicant) (*cluster.App, *cluster.Refusal)
+	Admit(now time.Duration, a Submission) (*cluster.App, *cluster.Refusal)
 	// Removed is called after an application has been taken off the books.
 	Removed(now time.Duration, app *cluster.App)
 	// Normalize returns the size and partition that a request is served with.
@@ -35,10 +35,10 @@ type Policy interface {
 	// Tick does the policy's timed work. It calls preempt for each container that it takes back.
 	Tick(now time.Duration, preempt func(*cluster.Container))
 
-	// Room says how promising an offer of a node is. See [View.Need].
-	Room(*cluster.Node) cluster.MB
-	// Held returns why an application is not activated.
-	Held(*cluster.App) cluster.Verdict
+	// FreeSpaceHint says how promising an offer of a node is. See [View.LeastUsefulSize].
+	FreeSpaceHint(*cluster.Node) cluster.MB
+	// WhyNotActivated returns why an application is not activated.
+	WhyNotActivated(*cluster.App) cluster.Verdict
 	// Share returns what a queue is entitled to in the default partition.
 	Share(*cluster.Queue) cluster.Resources
 }
@@ -49,9 +49,9 @@ type Preemptor interface {
 	WhyNoPreemption(*cluster.Ask) cluster.Verdict
 }
 
-// Urgent is the Room of a node whose next offer matters whoever is in line. As a Need, it says that
+// AlwaysOffer is the Room of a node whose next offer matters whoever is in line. As a Need, it says that
 // no other offer does.
-const Urgent cluster.MB = cluster.Boundless
+const AlwaysOffer cluster.MB = cluster.Boundless
 
 // Traits are the ways in which a policy bends the allocators.
 type Traits struct {
@@ -63,12 +63,12 @@ type Traits struct {
 	Preempts bool
 	// SilentAfter is the heartbeat intervals of silence after which sweeps pass a node by; 0 is never.
 	SilentAfter int
-	// Patience is the longest that the policy's timers can leave things unchanged before they act.
-	Patience time.Duration
+	// SettleTime is the longest that the policy's timers can leave things unchanged before they act.
+	SettleTime time.Duration
 }
 
-// Applicant is an application at the door.
-type Applicant struct {
+// Submission is an application at the door.
+type Submission struct {
 	ID         cluster.AppID
 	Name, User string
 	Groups     []string
@@ -86,27 +86,27 @@ type Applicant struct {
 type View interface {
 	// Propose makes one attempt on a node and fills in p, which arrives empty. It claims nothing.
 	Propose(now time.Duration, node *cluster.Node, p *cluster.Proposal)
-	// Ceiling returns, at the moment of commit, what the user's account may reach through p.
+	// PrepareCommit returns, at the moment of commit, what the user's account may reach through p.
 	// It returns false if p must be turned down.
-	Ceiling(p *cluster.Proposal) (cluster.Resources, bool)
+	PrepareCommit(p *cluster.Proposal) (cluster.Resources, bool)
 	// Continue reports whether a pass over one node goes on after p.
 	Continue(pass *Pass, p *cluster.Proposal) bool
-	// Plan fills in the next sweep. Random is the sweep's own draw.
-	Plan(random uint64, sweep *Sweep)
+	// PlanSweep fills in the next sweep. Random is the sweep's own draw.
+	PlanSweep(random uint64, sweep *Sweep)
 
-	// Need returns the least [Policy.Room] at which an offer might have any effect, as things stand.
+	// LeastUsefulSize returns the least [Policy.FreeSpaceHint] at which an offer might have any effect, as things stand.
 	// Too low a figure costs time; too high a one changes results.
-	Need() cluster.MB
+	LeastUsefulSize() cluster.MB
 	// Diagnose returns the limit that refuses an active application's next ask or, failing that,
 	// BehindOthers, AwaitingOffer or the like. Whether a node has room is not its concern.
 	Diagnose(ask *cluster.Ask) cluster.Verdict
 }
 
-// Lapsing is a [View] whose Need can fall as time passes, with no change in the books.
-type Lapsing interface {
-	// Lapses returns when Need has to be lowered, or Never. Lapse does that.
-	Lapses() time.Duration
-	Lapse(now time.Duration)
+// Expiring is a [View] whose Need can fall as time passes, with no change in the books.
+type Expiring interface {
+	// NextExpiry returns when Need has to be lowered, or Never. Lapse does that.
+	NextExpiry() time.Duration
+	Expire(now time.Duration)
 }
 
 // Pass is the progress of one heartbeat's attempts on a node, the latest included.

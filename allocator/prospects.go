@@ -5,41 +5,41 @@ import (
 	"allocbench/allocator/order"
 )
 
-// Prospects knows which nodes are worth an offer.
-type Prospects struct {
+// CandidateNodes knows which nodes are worth an offer.
+type CandidateNodes struct {
 	policy   Policy
 	view     View
 	anywhere bool
-	rooms    order.Rooms
+	rooms    order.FreeSpaceIndex
 	// gains counts the times that a node has been found to have room.
 	gains uint64
 }
 
-// NewProspects returns prospects with no nodes.
-func NewProspects(policy Policy, view View) *Prospects {
-	return &Prospects{policy: policy, view: view, anywhere: policy.Traits().Anywhere}
+// NewCandidateNodes returns prospects with no nodes.
+func NewCandidateNodes(policy Policy, view View) *CandidateNodes {
+	return &CandidateNodes{policy: policy, view: view, anywhere: policy.Traits().Anywhere}
 }
 
 // Refresh looks at a node that has changed, and returns its room.
-func (p *Prospects) Refresh(node *cluster.Node) cluster.MB {
+func (p *CandidateNodes) Refresh(node *cluster.Node) cluster.MB {
 	room := p.room(node)
-	p.rooms.Put(order.Place{Node: node.ID}, room)
+	p.rooms.Put(order.Position{Node: node.ID}, room)
 	if room > 0 {
 		p.gains++
 	}
 	return room
 }
 
-func (p *Prospects) room(node *cluster.Node) cluster.MB {
+func (p *CandidateNodes) room(node *cluster.Node) cluster.MB {
 	if !node.Heard() {
 		return -1
 	}
-	return p.policy.Room(node)
+	return p.policy.FreeSpaceHint(node)
 }
 
-// Need returns the least room that makes a node worth an offer.
-func (p *Prospects) Need() cluster.MB {
-	need := p.view.Need()
+// LeastUsefulSize returns the least room that makes a node worth an offer.
+func (p *CandidateNodes) LeastUsefulSize() cluster.MB {
+	need := p.view.LeastUsefulSize()
 	if p.anywhere && p.rooms.Largest() >= need {
 		return 0
 	}

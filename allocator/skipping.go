@@ -47,7 +47,7 @@ func (s *sweeper) Next() time.Duration {
 	if s.prospects == nil {
 		return s.due()
 	}
-	need := s.prospects.Need()
+	need := s.prospects.LeastUsefulSize()
 	if s.prospects.rooms.Largest() < need {
 		return Never
 	}
@@ -80,11 +80,11 @@ func (s *sweeper) promising(need cluster.MB) int {
 	}
 	from := (s.sweep.Start + s.visit) % len(nodes)
 	to := len(nodes)
-	if place, found := s.prospects.rooms.After(order.Place{Node: idAt(nodes, from) - 1}, need); found {
+	if place, found := s.prospects.rooms.After(order.Position{Node: idAt(nodes, from) - 1}, need); found {
 		to = indexOf(nodes, place.Node)
 	}
 	if to == len(nodes) {
-		if place, found := s.prospects.rooms.After(order.Place{Node: -1}, need); found {
+		if place, found := s.prospects.rooms.After(order.Position{Node: -1}, need); found {
 			to += indexOf(nodes, place.Node)
 		} else {
 			return last

@@ -60,7 +60,7 @@ func TestGrantsAndReleasesUnderStress(t *testing.T) {
 			workers.Wait()
 			r.visit(0, 20) // drops reservations that are no longer wanted
 			must(t, r.books.Audit())
-			if used := r.books.Root().Meters[0].Used(); !used.IsZero() {
+			if used := r.books.Root().Usage[0].Used(); !used.IsZero() {
 				t.Errorf("%v is still in use", used)
 			}
 		})

@@ -15,7 +15,7 @@ type sweeper struct {
 	Async
 	placer    *Placer
 	queue     *committer // nil in real time, where a worker commits for itself
-	prospects *Prospects
+	prospects *CandidateNodes
 	homing    *homing // nil unless it has a turf; it chooses placer for each sweep
 	seed      uint64
 
@@ -35,12 +35,12 @@ type sweeper struct {
 
 func newSweeper(config Async, site *Site, number int, queue *committer) *sweeper {
 	s := &sweeper{Async: config, placer: site.NewPlacer(), queue: queue, seed: site.Seed + uint64(number)*0x9e3779b97f4a7c15}
-	if books := site.Policy.Books(); config.divides(site) {
-		turf := books.Turfs()[number]
+	if books := site.Policy.Cluster(); config.divides(site) {
+		turf := books.Shards()[number]
 		s.homing = &homing{books: books, turf: turf, home: site.newPlacer(turf), abroad: s.placer}
 	}
 	if site.Simulation != nil {
-		s.prospects = site.Simulation.Prospects
+		s.prospects = site.Simulation.Candidates
 		// Time has to pass in a sweep, even one of no nodes with no pause.
 		s.placer.costs.Visit = max(s.placer.costs.Visit, 1)
 		// The threads were running long before the trial, so it finds them anywhere in their pause.
@@ -82,7 +82,7 @@ func (s *sweeper) begin() {
 	if s.homing != nil {
 		s.placer = s.homing.plan(s.draw(s.finished), &s.sweep)
 	} else {
-		s.placer.view.Plan(s.draw(s.finished), &s.sweep)
+		s.placer.view.PlanSweep(s.draw(s.finished), &s.sweep)
 	}
 	s.open, s.visit = true, 0
 }

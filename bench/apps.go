@@ -28,7 +28,7 @@ type application struct {
 	group    *App
 	driver   string
 	settings Settings // its own
-	jobs     []spark.Job
+	jobs     []spark.JobSpec
 }
 
 // listApps expands the scenario's groups of applications.
@@ -118,7 +118,7 @@ func (c *Cell) firstOf(group *App) (application, error) {
 		if job.Tasks == 0 || max(job.At, job.TaskTime) == Forever {
 			return app, job.at().Errorf("a job needs a count of tasks, and its times cannot be forever")
 		}
-		app.jobs = append(app.jobs, spark.Job{
+		app.jobs = append(app.jobs, spark.JobSpec{
 			Name: cmp.Or(job.Name, fmt.Sprint("job", i+1)), At: time.Duration(job.At),
 			Tasks: job.Tasks, TaskTime: time.Duration(job.TaskTime), Pool: job.Pool, DataFrame: job.DataFrame,
 		})

@@ -24,7 +24,7 @@ func (c *Cell) trialSeed(index int) uint64 {
 // Setup builds the trial with this index. Each call makes new applications.
 func (c *Cell) Setup(index int) (trial.Setup, error) {
 	s := &c.Scenario
-	plan := sim.Plan{
+	plan := sim.Input{
 		Seed: c.trialSeed(index), Nodes: c.Nodes, Events: c.events, Series: index == 0,
 		Warmup: time.Duration(s.Warmup), Window: time.Duration(s.Window),
 	}
@@ -40,7 +40,7 @@ func (c *Cell) Setup(index int) (trial.Setup, error) {
 	}
 	plan.Deadline = cmp.Or(time.Duration(s.Deadline), c.defaultDeadline(demand))
 	values, err := c.admitting(demand.largest)
-	return trial.Setup{Plan: plan, Settings: values, Extras: c.Extras, Allocator: c.Allocator, Custom: s.Custom[c.Allocator]}, err
+	return trial.Setup{Input: plan, Settings: values, Extras: c.Extras, Allocator: c.Allocator, Custom: s.Custom[c.Allocator]}, err
 }
 
 // Check reports what the scheduler or the target would refuse in the cell, without running it.

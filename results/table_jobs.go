@@ -9,7 +9,7 @@ import (
 // jobRuns is one job of one application over a cell's trials.
 type jobRuns struct {
 	app                  string
-	job                  Job
+	job                  JobTrial
 	firstTask, completed Sample
 	reruns               Sample
 }
@@ -83,7 +83,7 @@ func (v view) pools() doc.Section {
 		for _, runs := range c.jobs() {
 			at := slices.IndexFunc(pools, func(p *jobRuns) bool { return p.app == runs.app && p.job.Pool == runs.job.Pool })
 			if at < 0 {
-				at, pools = len(pools), append(pools, &jobRuns{app: runs.app, job: Job{Pool: runs.job.Pool}})
+				at, pools = len(pools), append(pools, &jobRuns{app: runs.app, job: JobTrial{Pool: runs.job.Pool}})
 				poolsOfApp[runs.app]++
 			}
 			pool := pools[at]

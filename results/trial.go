@@ -71,9 +71,9 @@ type AppTrial struct {
 
 	// Waits add up to the time from SubmittedAt until it was ready, gave up or the trial ended. They
 	// are in order of first occurrence, and empty where the target cannot see inside the scheduler.
-	Waits []Wait   `json:"waits,omitempty"`
-	Jobs  []Job    `json:"jobs,omitempty"`
-	Notes []string `json:"notes,omitempty"`
+	Waits []Wait     `json:"waits,omitempty"`
+	Jobs  []JobTrial `json:"jobs,omitempty"`
+	Notes []string   `json:"notes,omitempty"`
 
 	// The series are kept for the first trial of a cell only, and are thinned when long.
 	Grants  []Point `json:"grants,omitempty"` // containers granted so far
@@ -97,8 +97,8 @@ type Wait struct {
 	Ask     cluster.Resources `json:"ask,omitzero"`
 }
 
-// Job is a job inside an application.
-type Job struct {
+// JobTrial is a job inside an application.
+type JobTrial struct {
 	Name        string   `json:"name"`
 	Pool        string   `json:"pool"`
 	Tasks       int      `json:"tasks"`

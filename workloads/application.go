@@ -27,7 +27,7 @@ type Application interface {
 // Step a target may use Call instead, as often as it likes and on a goroutine of its choice.
 type Caller interface {
 	Application
-	Call(now time.Duration, line Line)
+	Call(now time.Duration, line AMRMClient)
 }
 
 // Source yields applications in order of Submission.At. It returns io.EOF after the last.
@@ -83,8 +83,8 @@ type Wait struct {
 	Stuck bool
 }
 
-// Line is an application master's line to the ResourceManager.
-type Line interface {
+// AMRMClient is an application master's line to the ResourceManager.
+type AMRMClient interface {
 	// Allocate records asks, releases containers and collects news. It never places anything.
 	// The reply is valid until the next call. If the ResourceManager refuses the call, the reply is
 	// empty and the application is failed when Step returns.
@@ -93,7 +93,7 @@ type Line interface {
 
 // Session is all that a master can reach: the ResourceManager, the nodes and the trial's record.
 type Session interface {
-	Line
+	AMRMClient
 	// Launch starts a collected container and returns when it will be running. It ends by itself
 	// after running for runFor, which may be Never.
 	Launch(c Container, cost LaunchCost, runFor time.Duration) (ready time.Duration)
@@ -104,7 +104,7 @@ type Session interface {
 	Want(wanted, running int)
 	// Track lists a job that has been submitted inside the application. The application keeps the
 	// record up to date, so a job that never ends is reported as it stood.
-	Track(*Job)
+	Track(*JobProgress)
 	// Note records something that the user should know, such as a setting that had no effect.
 	Note(text string)
 }
@@ -160,8 +160,8 @@ const (
 	Lost                      // it was killed on its node, or its node was lost
 )
 
-// Job is a job that ran inside an application.
-type Job struct {
+// JobProgress is a job that ran inside an application.
+type JobProgress struct {
 	Name, Pool                      string
 	Tasks, Reruns                   int
 	Submitted, FirstTask, Completed time.Duration // FirstTask and Completed may be Never

@@ -78,8 +78,8 @@ func fitting(n, amount, room int64) int64 {
 	return max(0, room/amount)
 }
 
-// Meter is the account of a queue or a user in one partition, with the limit that commits enforce.
-type Meter struct {
+// Usage is the account of a queue or a user in one partition, with the limit that commits enforce.
+type Usage struct {
 	Account
 	// Reserved is the part of the scope's asks that holds a node. Whether Used counts it too is up
 	// to Options.ChargeReservations.
@@ -89,13 +89,13 @@ type Meter struct {
 }
 
 // Limit returns the limit in force.
-func (m *Meter) Limit() Resources { return *m.limit.Load() }
+func (m *Usage) Limit() Resources { return *m.limit.Load() }
 
 // SetLimit replaces the limit. Usage already past it stays.
-func (m *Meter) SetLimit(limit Resources) { m.limit.Swap(&limit) }
+func (m *Usage) SetLimit(limit Resources) { m.limit.Swap(&limit) }
 
-func newMeters(partitions int) []Meter {
-	meters := make([]Meter, partitions)
+func newMeters(partitions int) []Usage {
+	meters := make([]Usage, partitions)
 	for i := range meters {
 		meters[i].SetLimit(Unlimited())
 	}

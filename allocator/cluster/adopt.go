@@ -13,7 +13,7 @@ type Held struct {
 // Adopt gives an application, under one key, its master or else its other containers among those
 // that were placed before the trial began. Only the nodes' sizes bind them: whatever limits let them
 // in may have changed since. It is for the control goroutine.
-func (h *Hand) Adopt(app *App, key AskKey, holding []Held, masters bool) error {
+func (h *Committer) Adopt(app *App, key AskKey, holding []Held, masters bool) error {
 	type kind struct {
 		size      Resources
 		partition Partition

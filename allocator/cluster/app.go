@@ -33,7 +33,7 @@ type App struct {
 	Slot  Slot
 	Queue *Queue
 	User  *User
-	Turf  *Turf
+	Shard *Shard
 	// Proposed counts containers in proposals that wait for a simulated committer. It stays zero
 	// where proposals are committed at once.
 	Proposed int
@@ -61,13 +61,13 @@ type appPartition struct {
 	pending  atom.Word
 	reserved Account
 	// meters is the order of claims: the user, the leaf, then each ancestor.
-	meters []*Meter
+	meters []*Usage
 	_      [16]byte // one cache line each: neighbours belong to different turfs
 }
 
 // AddApp admits an application to a leaf queue. It is offered nothing until it is activated.
 func (c *Cluster) AddApp(leaf *Queue, user string, spec AppSpec) (*App, *Refusal) {
-	app := &App{AppSpec: spec, Queue: leaf, User: c.user(leaf, user), Turf: c.turfOf(leaf), cluster: c}
+	app := &App{AppSpec: spec, Queue: leaf, User: c.user(leaf, user), Shard: c.turfOf(leaf), cluster: c}
 	switch last := len(c.freeSlots) - 1; {
 	case last >= 0:
 		app.Slot, c.freeSlots = c.freeSlots[last], c.freeSlots[:last]
@@ -78,9 +78,9 @@ func (c *Cluster) AddApp(leaf *Queue, user string, spec AppSpec) (*App, *Refusal
 	}
 	app.partitions = make([]appPartition, len(c.labels))
 	for p := range app.partitions {
-		meters := []*Meter{&app.User.Meters[p]}
+		meters := []*Usage{&app.User.Usage[p]}
 		for q := leaf; q != nil; q = q.Parent {
-			meters = append(meters, &q.Meters[p])
+			meters = append(meters, &q.Usage[p])
 		}
 		app.partitions[p].meters = meters
 	}

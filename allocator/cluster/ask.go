@@ -58,7 +58,7 @@ type Ask struct {
 
 	size         packed
 	books        *appPartition
-	meters       []*Meter // in the order of claims
+	meters       []*Usage // in the order of claims
 	racks        []RackID
 	pending      atom.Word
 	reservations atom.Pointer[reservationSet]
@@ -103,7 +103,7 @@ func (k *Ask) claim(n int, retries *int64) int {
 // addPending carries a change of the ask's count to the totals.
 func (k *Ask) addPending(change int) {
 	k.books.pending.Add(uint64(change))
-	k.App.Turf.pending.Add(uint64(change))
+	k.App.Shard.pending.Add(uint64(change))
 }
 
 // prospectsChanged reports the nodes that the ask has reserved, when its count reaches or leaves zero.
@@ -202,7 +202,7 @@ func sortedSet(nodes []NodeID) []NodeID {
 func (a *App) newAsk(spec AskSpec) *Ask {
 	a.cluster.noteAsk(&spec)
 	ask := &Ask{AskSpec: spec, App: a, size: pack(spec.Size), books: &a.partitions[spec.Partition]}
-	if ask.meters = ask.books.meters; spec.Master && a.cluster.options.MeterMasters {
+	if ask.meters = ask.books.meters; spec.Master && a.cluster.options.LimitMasters {
 		ask.meters = append(slices.Clip(ask.meters), a.Queue.Masters)
 	}
 	if len(spec.Prefer) > 0 {

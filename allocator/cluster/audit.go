@@ -39,11 +39,11 @@ func (c *Cluster) Audit() error {
 		}
 	}
 	for _, q := range c.queues {
-		if err := auditMeters("queue "+q.Path, q.Meters, counted); err != nil {
+		if err := auditMeters("queue "+q.Path, q.Usage, counted); err != nil {
 			return err
 		}
 		for _, user := range q.users {
-			if err := auditMeters("user "+user.Name+" in "+q.Path, user.Meters, counted); err != nil {
+			if err := auditMeters("user "+user.Name+" in "+q.Path, user.Usage, counted); err != nil {
 				return err
 			}
 		}
@@ -61,7 +61,7 @@ func (c *Cluster) Audit() error {
 	return nil
 }
 
-func auditMeters(scope string, meters []Meter, counted map[*Account]Resources) error {
+func auditMeters(scope string, meters []Usage, counted map[*Account]Resources) error {
 	for p := range meters {
 		for _, account := range []*Account{&meters[p].Account, &meters[p].Reserved} {
 			if account.Used() != counted[account] {

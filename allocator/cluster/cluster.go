@@ -23,11 +23,11 @@ type Options struct {
 	Calculator Calculator
 	// ChargeReservations counts a reservation as usage of its user and queues.
 	ChargeReservations bool
-	// MeterMasters charges masters' containers to their leaf's Masters too, and enforces its limit.
-	MeterMasters bool
-	// CountRenewals ignores Cluster.Offers, for a policy that sees to it that no renewal which
+	// LimitMasters charges masters' containers to their leaf's Masters too, and enforces its limit.
+	LimitMasters bool
+	// CountReReservations ignores Cluster.Offers, for a policy that sees to it that no renewal which
 	// matters is skipped.
-	CountRenewals bool
+	CountReReservations bool
 	// Labels names every partition beside the default one.
 	Labels []string
 }
@@ -60,7 +60,7 @@ type Cluster struct {
 	queues  []*Queue
 	users   int
 
-	turfs      []*Turf
+	turfs      []*Shard
 	dealt      int // children of root that have a turf
 	largestAsk atom.Pointer[Resources]
 
@@ -81,7 +81,7 @@ type fleet struct {
 func New(options Options) *Cluster {
 	c := &Cluster{options: options, labels: append([]string{""}, options.Labels...), racks: map[string]RackID{}}
 	c.fleet.Swap(&fleet{totals: make([]Resources, len(c.labels))})
-	c.turfs = []*Turf{{}}
+	c.turfs = []*Shard{{}}
 	c.turfs[0].watchers.Swap(new([]*Watcher))
 	c.largestAsk.Swap(new(Resources))
 	c.root = c.AddQueue(nil, "root")
@@ -105,7 +105,7 @@ func (c *Cluster) Total(p Partition) Resources { return c.fleet.Load().totals[p]
 
 // Allocated returns the size of the containers that applications hold in a partition.
 func (c *Cluster) Allocated(p Partition) Resources {
-	meter := &c.root.Meters[p]
+	meter := &c.root.Usage[p]
 	if c.options.ChargeReservations {
 		return meter.Used().Sub(meter.Reserved.Used())
 	}

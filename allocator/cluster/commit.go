@@ -17,7 +17,7 @@ const (
 	Unreserve        // give up From
 )
 
-// Proposal is a policy's choice. Making one claims nothing; [Hand.Commit] checks it again.
+// Proposal is a policy's choice. Making one claims nothing; [Committer.Commit] checks it again.
 type Proposal struct {
 	Action   Action
 	Locality Locality
@@ -33,9 +33,9 @@ type Proposal struct {
 // Fulfils reports whether the proposal uses up, or gives up, the reservation of its own node.
 func (p *Proposal) Fulfils() bool { return p.From != nil && p.From.Node == p.Node }
 
-// Hand is one worker's access to the books. A worker that stops in the middle of Commit keeps only
+// Committer is one worker's access to the books. A worker that stops in the middle of Commit keeps only
 // the resources of that proposal from the others.
-type Hand struct {
+type Committer struct {
 	// Retries counts compare-and-swaps that lost a race.
 	Retries int64
 
@@ -46,15 +46,15 @@ type Hand struct {
 	_       [56]byte // the next hand belongs to another core
 }
 
-// NewHand returns a hand. Own, if not nil, is a watcher that the same goroutine reads.
-func (c *Cluster) NewHand(own *Watcher) *Hand { return &Hand{cluster: c, own: own} }
+// NewCommitter returns a hand. Own, if not nil, is a watcher that the same goroutine reads.
+func (c *Cluster) NewCommitter(own *Watcher) *Committer { return &Committer{cluster: c, own: own} }
 
 // Commit carries out as much of a proposal as still fits, and returns how many containers it granted
 // or reservations it changed. The user's account may not pass userCeiling.
 //
 // It claims in a fixed order (nodes, user, leaf, ancestors, and the ask last) and gives back what
 // it cannot use. Since the ask comes last, it is never undone, and so never lost or granted twice.
-func (h *Hand) Commit(now time.Duration, p *Proposal, userCeiling *Resources) int {
+func (h *Committer) Commit(now time.Duration, p *Proposal, userCeiling *Resources) int {
 	done := 0
 	reserved := p.Ask.reservations.Load()
 	switch p.Action {
@@ -74,7 +74,7 @@ func (h *Hand) Commit(now time.Duration, p *Proposal, userCeiling *Resources) in
 	return done
 }
 
-func (h *Hand) grant(now time.Duration, p *Proposal, userCeiling *Resources) int {
+func (h *Committer) grant(now time.Duration, p *Proposal, userCeiling *Resources) int {
 	ask := p.Ask
 	h.claimed = h.claimed[:0]
 	if p.Overtakes {
@@ -118,7 +118,7 @@ func (h *Hand) grant(now time.Duration, p *Proposal, userCeiling *Resources) int
 	return granted
 }
 
-func (h *Hand) claimNode(node *Node, ask *Ask, from *Reservation) {
+func (h *Committer) claimNode(node *Node, ask *Ask, from *Reservation) {
 	if r := node.Reservation(); (r != nil && r != from) || node.Gone() {
 		return
 	}
@@ -128,7 +128,7 @@ func (h *Hand) claimNode(node *Node, ask *Ask, from *Reservation) {
 }
 
 // claimMeters charges up to n containers to the user and every queue, and returns how many.
-func (h *Hand) claimMeters(ask *Ask, n int, userCeiling *Resources) int {
+func (h *Committer) claimMeters(ask *Ask, n int, userCeiling *Resources) int {
 	meters := ask.meters
 	for i, meter := range meters {
 		limit := userCeiling
@@ -146,21 +146,21 @@ func (h *Hand) claimMeters(ask *Ask, n int, userCeiling *Resources) int {
 	return n
 }
 
-func addAll(meters []*Meter, size packed, n int) {
+func addAll(meters []*Usage, size packed, n int) {
 	for _, meter := range meters {
 		meter.add(size, n)
 	}
 }
 
 // deliver makes a container on each claimed node and pushes them to the application in one step.
-func (h *Hand) deliver(ask *Ask, now, numbered time.Duration) {
+func (h *Committer) deliver(ask *Ask, now, numbered time.Duration) {
 	c, app := h.cluster, ask.App
-	h.spare = grow.To(h.spare, app.Turf.Number)
-	spare := h.spare[app.Turf.Number]
+	h.spare = grow.To(h.spare, app.Shard.Number)
+	spare := h.spare[app.Shard.Number]
 	var batch chain
 	for _, node := range h.claimed {
 		if spare == nil {
-			spare = c.pool.refill(app.Turf)
+			spare = c.pool.refill(app.Shard)
 		}
 		container := spare
 		spare = container.next
@@ -169,7 +169,7 @@ func (h *Hand) deliver(ask *Ask, now, numbered time.Duration) {
 		batch.prepend(container)
 		c.nodeChanged(node)
 	}
-	h.spare[app.Turf.Number] = spare
+	h.spare[app.Shard.Number] = spare
 	app.add(ask.size, len(h.claimed))
 	if batch.pushOn(&app.inbox, &c.pool.closed) {
 		if c.Observer != nil {
@@ -185,5 +185,5 @@ func (h *Hand) deliver(ask *Ask, now, numbered time.Duration) {
 		c.retire(container, &spent)
 		container = next
 	}
-	c.recycle(app.Turf, spent)
+	c.recycle(app.Shard, spent)
 }

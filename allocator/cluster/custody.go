@@ -77,7 +77,7 @@ func (a *App) Release(containers []*Container, stopping func(*Container)) {
 			ask, run = c.Ask, 0
 		}
 		run++
-		if ask.Master && c.State != Granted && a.cluster.options.MeterMasters {
+		if ask.Master && c.State != Granted && a.cluster.options.LimitMasters {
 			a.Queue.Masters.add(ask.size, 1) // it counts until the application is removed
 			a.endedMasters = append(a.endedMasters, ask.size)
 		}
@@ -90,7 +90,7 @@ func (a *App) Release(containers []*Container, stopping func(*Container)) {
 		}
 	}
 	a.uncharge(ask, run)
-	a.cluster.recycle(a.Turf, spent)
+	a.cluster.recycle(a.Shard, spent)
 	a.Touch()
 }
 

@@ -28,7 +28,7 @@ func (c *Cluster) Container(id ContainerID) *Container {
 }
 
 // refill returns a list of unused containers. Turfs lend each other none, so that no two cores use one page.
-func (p *pool) refill(turf *Turf) *Container {
+func (p *pool) refill(turf *Shard) *Container {
 	if list := turf.spare.Swap(nil); list != nil {
 		return list
 	}
@@ -64,7 +64,7 @@ func (c *Cluster) retire(container *Container, spent *chain) {
 	spent.prepend(container)
 }
 
-func (c *Cluster) recycle(turf *Turf, spent chain) {
+func (c *Cluster) recycle(turf *Shard, spent chain) {
 	if spent.first != nil {
 		spent.pushOn(&turf.spare, &c.pool.closed)
 	}
@@ -73,7 +73,7 @@ func (c *Cluster) recycle(turf *Turf, spent chain) {
 // Stopped frees the room of a Stopping container, once its node has reported that it ended.
 func (c *Cluster) Stopped(container *Container) {
 	var spent chain
-	turf := container.Ask.App.Turf
+	turf := container.Ask.App.Shard
 	c.retire(container, &spent)
 	c.recycle(turf, spent)
 }

@@ -11,21 +11,21 @@ type Queue struct {
 	Index  int // counts queues from 0 in order of creation
 	Path   string
 	Parent *Queue
-	Meters []Meter
+	Usage  []Usage
 	// Masters covers all partitions, and stays empty without Options.MeterMasters.
-	Masters *Meter
+	Masters *Usage
 	// Policy is the policy's own record. Set it before the queue gets an application.
 	Policy any
 
 	users map[string]*User
-	turf  *Turf // of a child of root
+	turf  *Shard // of a child of root
 }
 
 // User is one user's books within one leaf queue.
 type User struct {
-	Index  int // counts users from 0 across all queues
-	Name   string
-	Meters []Meter
+	Index int // counts users from 0 across all queues
+	Name  string
+	Usage []Usage
 
 	// Activated is the policy's count of the user's activated applications; see [App.Contending].
 	Activated atom.Word
@@ -43,7 +43,7 @@ func (c *Cluster) Queues() []*Queue { return c.queues }
 
 // AddQueue adds a queue with no limit.
 func (c *Cluster) AddQueue(parent *Queue, path string) *Queue {
-	q := &Queue{Index: len(c.queues), Path: path, Parent: parent, Meters: newMeters(len(c.labels)), Masters: &newMeters(1)[0]}
+	q := &Queue{Index: len(c.queues), Path: path, Parent: parent, Usage: newMeters(len(c.labels)), Masters: &newMeters(1)[0]}
 	c.queues = append(c.queues, q)
 	return q
 }
@@ -54,7 +54,7 @@ func (c *Cluster) user(leaf *Queue, name string) *User {
 		if leaf.users == nil {
 			leaf.users = map[string]*User{}
 		}
-		user = &User{Index: c.users, Name: name, Meters: newMeters(len(c.labels))}
+		user = &User{Index: c.users, Name: name, Usage: newMeters(len(c.labels))}
 		leaf.users[name] = user
 		c.users++
 	}

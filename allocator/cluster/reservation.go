@@ -78,7 +78,7 @@ func (r *Reservation) Renew() {
 	}
 }
 
-func (c *Cluster) derivesRenewals() bool { return c.Offers != nil && !c.options.CountRenewals }
+func (c *Cluster) derivesRenewals() bool { return c.Offers != nil && !c.options.CountReReservations }
 
 func (c *Cluster) offersTo(list []*Reservation) (total int64) {
 	if c.derivesRenewals() {
@@ -117,7 +117,7 @@ func (c *Cluster) list(r *Reservation, sign int) {
 	}
 }
 
-func (h *Hand) reserve(now time.Duration, p *Proposal, userCeiling *Resources) int {
+func (h *Committer) reserve(now time.Duration, p *Proposal, userCeiling *Resources) int {
 	c, ask, node := h.cluster, p.Ask, p.Node
 	if ask.Pending() == 0 || node.Gone() || node.Reservation() != nil {
 		return 0

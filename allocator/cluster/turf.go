@@ -6,9 +6,9 @@ import (
 	"allocbench/internal/atom"
 )
 
-// Turf is some of root's children, with everything below them. Two turfs share only root's meter
+// Shard is some of root's children, with everything below them. Two turfs share only root's meter
 // and the nodes, so workers that keep to different turfs and nodes hardly touch each other's memory.
-type Turf struct {
+type Shard struct {
 	Number int
 
 	watchers atom.Pointer[[]*Watcher]
@@ -20,22 +20,22 @@ type Turf struct {
 }
 
 // Pending returns how many containers the turf's applications are waiting for.
-func (t *Turf) Pending() int { return int(t.pending.Load()) }
+func (t *Shard) Pending() int { return int(t.pending.Load()) }
 
-// Turfs returns the turfs. There is one until [Cluster.Divide] is called.
-func (c *Cluster) Turfs() []*Turf { return c.turfs }
+// Shards returns the turfs. There is one until [Cluster.SplitIntoShards] is called.
+func (c *Cluster) Shards() []*Shard { return c.turfs }
 
-// Divide splits the cluster into turfs. It must come before the first application and any turf's watcher.
-func (c *Cluster) Divide(turfs int) {
+// SplitIntoShards splits the cluster into turfs. It must come before the first application and any turf's watcher.
+func (c *Cluster) SplitIntoShards(turfs int) {
 	for len(c.turfs) < turfs {
-		turf := &Turf{Number: len(c.turfs)}
+		turf := &Shard{Number: len(c.turfs)}
 		turf.watchers.Swap(new(slices.Clone(*c.turfs[0].watchers.Load())))
 		c.turfs = append(c.turfs, turf)
 	}
 }
 
 // turfOf deals root's children out in turn as they get their first application, so idle ones take no turn.
-func (c *Cluster) turfOf(q *Queue) *Turf {
+func (c *Cluster) turfOf(q *Queue) *Shard {
 	for q.Parent != nil && q.Parent != c.root {
 		q = q.Parent
 	}
@@ -59,7 +59,7 @@ func (c *Cluster) Pending() (total int) {
 // takes every ask to be the largest so far, and stays false once one has cared which node it gets.
 func (c *Cluster) RoomForAll() bool {
 	pending := int64(c.Pending())
-	room := c.options.Calculator.Enforced(c.Total(0).Sub(c.root.Meters[0].Used())).Array()
+	room := c.options.Calculator.Enforced(c.Total(0).Sub(c.root.Usage[0].Used())).Array()
 	for i, amount := range c.largestAsk.Load().Array() {
 		if amount > 0 && pending > room[i]/amount {
 			return false

@@ -12,8 +12,8 @@ import (
 // levels, so one that stops halfway hides nothing from later ones.
 type Watcher struct {
 	cluster *Cluster
-	turf    *Turf // the only one that it watches, if not nil
-	own     *App  // changed by the watcher's own goroutine, which needs no atomics to say so
+	turf    *Shard // the only one that it watches, if not nil
+	own     *App   // changed by the watcher's own goroutine, which needs no atomics to say so
 
 	_      [64]byte
 	top    atom.Word
@@ -23,7 +23,7 @@ type Watcher struct {
 
 // Watch returns a watcher of one turf or, given nil, of all. Every application present is news to it.
 // It is for the control goroutine.
-func (c *Cluster) Watch(only *Turf) *Watcher {
+func (c *Cluster) Watch(only *Shard) *Watcher {
 	w := &Watcher{cluster: c, turf: only}
 	for _, turf := range c.turfs {
 		if only == nil || turf == only {
@@ -42,7 +42,7 @@ func (w *Watcher) MarkAll() {
 }
 
 func (a *App) touch(own *Watcher) {
-	for _, w := range *a.Turf.watchers.Load() {
+	for _, w := range *a.Shard.watchers.Load() {
 		if w == own && (w.own == nil || w.own == a) {
 			w.own = a
 		} else {
@@ -93,7 +93,7 @@ func (w *Watcher) Drain(changed func(Slot, *App)) {
 }
 
 func (w *Watcher) appIn(slot Slot) *App {
-	if app := w.cluster.AppIn(slot); app != nil && (w.turf == nil || app.Turf == w.turf) {
+	if app := w.cluster.AppIn(slot); app != nil && (w.turf == nil || app.Shard == w.turf) {
 		return app
 	}
 	return nil

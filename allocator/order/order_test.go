@@ -54,13 +54,13 @@ func TestHeapWalksInTheOrderOfAStableSort(t *testing.T) {
 
 func TestRoomsFindsWhatAScanFinds(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	compare := func(a, b order.Place) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Node, b.Node)) }
+	compare := func(a, b order.Position) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Node, b.Node)) }
 	var drift int64 // empties the early blocks as it fills later ones
-	place := func() order.Place {
-		return order.Place{At: drift + random.Int64N(4), Node: cluster.NodeID(random.IntN(200))}
+	place := func() order.Position {
+		return order.Position{At: drift + random.Int64N(4), Node: cluster.NodeID(random.IntN(200))}
 	}
-	var rooms order.Rooms
-	places, room := map[cluster.NodeID]order.Place{}, map[cluster.NodeID]cluster.MB{}
+	var rooms order.FreeSpaceIndex
+	places, room := map[cluster.NodeID]order.Position{}, map[cluster.NodeID]cluster.MB{}
 	for step := range 3000 {
 		drift = int64(step / 500)
 		p := place()
@@ -69,7 +69,7 @@ func TestRoomsFindsWhatAScanFinds(t *testing.T) {
 
 		from, need := place(), cluster.MB(random.IntN(32))
 		sorted := slices.SortedFunc(maps.Values(places), compare)
-		want := slices.IndexFunc(sorted, func(p order.Place) bool { return compare(p, from) > 0 && room[p.Node] >= need })
+		want := slices.IndexFunc(sorted, func(p order.Position) bool { return compare(p, from) > 0 && room[p.Node] >= need })
 		if got, found := rooms.After(from, need); found != (want >= 0) || (found && got != sorted[want]) {
 			t.Fatalf("step %d: after %v with %d MB found %v, %v", step, from, need, got, found)
 		}

@@ -7,20 +7,20 @@ import (
 	"allocbench/internal/grow"
 )
 
-// Place is a position in a [Rooms]: by At, then by Node.
-type Place struct {
+// Position is a position in a [Rooms]: by At, then by Node.
+type Position struct {
 	At   int64
 	Node cluster.NodeID
 }
 
-func (p Place) less(o Place) bool { return p.At < o.At || (p.At == o.At && p.Node < o.Node) }
+func (p Position) less(o Position) bool { return p.At < o.At || (p.At == o.At && p.Node < o.Node) }
 
-// Rooms holds nodes in the order that they are offered, and finds the next one with enough room in
+// FreeSpaceIndex holds nodes in the order that they are offered, and finds the next one with enough room in
 // O(log n), which is how fruitless offers are skipped. The nodes lie in short sorted blocks, under a
 // tree of the blocks' largest rooms that is small enough to stay in the processor's cache.
-type Rooms struct {
+type FreeSpaceIndex struct {
 	blocks []*block
-	starts []Place      // no place in a block is before its start; the first block's means nothing
+	starts []Position   // no place in a block is before its start; the first block's means nothing
 	tree   []cluster.MB // entry 1 is the root, and the second half has one entry for each block
 	homes  []*block     // by NodeID
 }
@@ -37,10 +37,10 @@ type block struct {
 
 const noRoom cluster.MB = -cluster.Boundless
 
-func (b *block) place(i int) Place { return Place{b.ats[i], b.nodes[i]} }
+func (b *block) place(i int) Position { return Position{b.ats[i], b.nodes[i]} }
 
 // past returns the index of the first place after p.
-func (b *block) past(p Place) (i int) {
+func (b *block) past(p Position) (i int) {
 	for i < b.count && !p.less(b.place(i)) {
 		i++
 	}
@@ -63,7 +63,7 @@ func (b *block) largest() cluster.MB {
 }
 
 // Put adds a node, or moves it, and sets its room.
-func (r *Rooms) Put(p Place, room cluster.MB) {
+func (r *FreeSpaceIndex) Put(p Position, room cluster.MB) {
 	r.homes = grow.To(r.homes, int(p.Node))
 	if b := r.homes[p.Node]; b != nil {
 		i := slices.Index(b.nodes[:b.count], p.Node)
@@ -87,7 +87,7 @@ func (r *Rooms) Put(p Place, room cluster.MB) {
 	r.replaced(b, noRoom, room)
 }
 
-func (r *Rooms) blockOf(p Place) *block {
+func (r *FreeSpaceIndex) blockOf(p Position) *block {
 	// Most searches start from a node's own place.
 	if uint(p.Node) < uint(len(r.homes)) {
 		if b := r.homes[p.Node]; b != nil && b.count > 0 && !p.less(b.place(0)) && !b.place(b.count-1).less(p) {
@@ -106,9 +106,9 @@ func (r *Rooms) blockOf(p Place) *block {
 }
 
 // blockWithSpace returns the block that p belongs in, first splitting it if it is full.
-func (r *Rooms) blockWithSpace(p Place) *block {
+func (r *FreeSpaceIndex) blockWithSpace(p Position) *block {
 	if len(r.blocks) == 0 {
-		r.blocks, r.starts = []*block{{most: noRoom}}, []Place{p}
+		r.blocks, r.starts = []*block{{most: noRoom}}, []Position{p}
 		r.replant()
 	}
 	b := r.blockOf(p)
@@ -128,7 +128,7 @@ func (r *Rooms) blockWithSpace(p Place) *block {
 }
 
 // replant rebuilds the tree after a block has come or gone, which is once in many moves.
-func (r *Rooms) replant() {
+func (r *FreeSpaceIndex) replant() {
 	leaves := 1
 	for leaves < len(r.blocks) {
 		leaves *= 2
@@ -146,7 +146,7 @@ func (r *Rooms) replant() {
 }
 
 // replaced brings the tree up to date after one room in a block has taken the place of another.
-func (r *Rooms) replaced(b *block, old, room cluster.MB) {
+func (r *FreeSpaceIndex) replaced(b *block, old, room cluster.MB) {
 	switch {
 	case room > b.most:
 		b.most = room
@@ -162,7 +162,7 @@ func (r *Rooms) replaced(b *block, old, room cluster.MB) {
 }
 
 // Largest returns the largest room of all.
-func (r *Rooms) Largest() cluster.MB {
+func (r *FreeSpaceIndex) Largest() cluster.MB {
 	if len(r.tree) == 0 {
 		return noRoom
 	}
@@ -170,9 +170,9 @@ func (r *Rooms) Largest() cluster.MB {
 }
 
 // After returns the first place past p whose node has at least need.
-func (r *Rooms) After(p Place, need cluster.MB) (Place, bool) {
+func (r *FreeSpaceIndex) After(p Position, need cluster.MB) (Position, bool) {
 	if r.Largest() < need {
-		return Place{}, false
+		return Position{}, false
 	}
 	b := r.blockOf(p)
 	if b.most >= need {
@@ -187,7 +187,7 @@ func (r *Rooms) After(p Place, need cluster.MB) (Place, bool) {
 	at := leaves + b.index
 	for ; at&1 == 1 || r.tree[at+1] < need; at /= 2 {
 		if at == 1 {
-			return Place{}, false
+			return Position{}, false
 		}
 	}
 	for at++; at < leaves; {

@@ -24,7 +24,7 @@ func newModel(c Case) (*modelSide, error) {
 	if err != nil {
 		return nil, err
 	}
-	setup := trial.Setup{Plan: sim.Plan{Nodes: c.specs()}, Settings: values, Extras: c.extras()}
+	setup := trial.Setup{Input: sim.Input{Nodes: c.specs()}, Settings: values, Extras: c.extras()}
 	if c.async() {
 		setup.Allocator = results.Async
 		rm, err := setup.Simulation()
@@ -35,7 +35,7 @@ func newModel(c Case) (*modelSide, error) {
 		return nil, err
 	}
 	if c.noRenewals {
-		policy.Books().Offers = stoppedClock{}
+		policy.Cluster().Offers = stoppedClock{}
 	}
 	return &modelSide{ResourceManager: local.New(local.Options{Policy: policy, Allocator: allocator.Sync, Costs: &allocator.Costs{}})}, nil
 }
@@ -56,7 +56,7 @@ func (c Case) OnModel() (Outcome, error) {
 	if err != nil {
 		return outcome, err
 	}
-	return outcome, model.Policy.Books().Audit()
+	return outcome, model.Policy.Cluster().Audit()
 }
 
 func (m *modelSide) Now() time.Duration {
@@ -79,9 +79,9 @@ func (m *modelSide) Wait(d time.Duration) error {
 func (m *modelSide) AwaitUpdate() error { return m.Wait(2 * quickTick) }
 
 func (m *modelSide) AwaitPreemption() error {
-	for meter := &m.Policy.Books().Root().Meters[0]; ; {
+	for meter := &m.Policy.Cluster().Root().Usage[0]; ; {
 		before := meter.Used()
-		if err := m.Wait(m.Policy.Traits().Patience); err != nil || meter.Used() == before {
+		if err := m.Wait(m.Policy.Traits().SettleTime); err != nil || meter.Used() == before {
 			return err
 		}
 	}
@@ -89,7 +89,7 @@ func (m *modelSide) AwaitPreemption() error {
 
 func (m *modelSide) ReservedNodes() (map[cluster.NodeID]cluster.AppID, error) {
 	holders := map[cluster.NodeID]cluster.AppID{}
-	for _, node := range m.Policy.Books().Nodes() {
+	for _, node := range m.Policy.Cluster().Nodes() {
 		if r := node.Reservation(); r != nil {
 			holders[node.ID] = r.Ask.App.ID
 		}
@@ -98,7 +98,7 @@ func (m *modelSide) ReservedNodes() (map[cluster.NodeID]cluster.AppID, error) {
 }
 
 func (m *modelSide) Reserved(id cluster.AppID) (total cluster.Resources, _ error) {
-	for _, node := range m.Policy.Books().Nodes() {
+	for _, node := range m.Policy.Cluster().Nodes() {
 		if r := node.Reservation(); r != nil && r.Ask.App.ID == id {
 			total = total.Add(r.Ask.Size)
 		}

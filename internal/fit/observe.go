@@ -48,7 +48,7 @@ func observe(log *eventlog.Log) *startup {
 	reached := log.Reached()
 	s := &startup{Observed: &Observed{Log: log.Path, Peak: len(reached)}, log: log}
 	// The job only keeps dynamic allocation from being refused for starting with no executors.
-	shape, err := spark.Resolve(workloads.Spec{}, []spark.Job{{Tasks: 1}}, log.Settings)
+	shape, err := spark.Resolve(workloads.Spec{}, []spark.JobSpec{{Tasks: 1}}, log.Settings)
 	s.shape, s.Target = shape, shape.Initial
 	if s.Target == 0 || !log.OnYARN {
 		s.Target = s.Peak

@@ -33,10 +33,10 @@ func newReplay(ctx context.Context, cell bench.Cell, allocator string) (replay, 
 		if err != nil {
 			return nil, err
 		}
-		w := &watcher{Application: setup.Plan.Apps[0], asked: workloads.Never}
+		w := &watcher{Application: setup.Input.Apps[0], asked: workloads.Never}
 		// The master is granted on a heartbeat. From there, the trials ask at every phase.
 		w.masterStart = settings.HeartbeatInterval.Get(cell.Settings) * time.Duration(index) / time.Duration(len(r))
-		setup.Plan.Apps[0], setup.Plan.Series, r[index] = w, false, w
+		setup.Input.Apps[0], setup.Input.Series, r[index] = w, false, w
 		result, err := trial.Model{}.Run(ctx, setup)
 		if err != nil {
 			return nil, err

@@ -17,7 +17,7 @@ import (
 	"allocbench/internal/settings"
 )
 
-var saveSnapshots = flag.Bool("save-snapshots", false, "rewrite bench/testdata/snapshots")
+var saveSnapshots = flag.Bool("save-snapshots", false, "rewrite internal/snapshot/testdata")
 
 func TestSnapshotPredictsWhatANewApplicationGets(t *testing.T) {
 	for _, release := range []string{"3.4", "3.5"} {

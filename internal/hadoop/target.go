@@ -37,13 +37,13 @@ func ClusterOf(setup trial.Setup) (Cluster, error) {
 	if setup.Custom != nil {
 		return Cluster{}, input.Errorf("Hadoop has no allocator %q; the hadoop target runs sync and async", setup.Allocator)
 	}
-	c := Cluster{Settings: setup.Settings.Clone(), Extras: setup.Extras, Nodes: slices.Clone(setup.Plan.Nodes), Groups: map[string][]string{}}
-	for _, event := range setup.Plan.Events {
+	c := Cluster{Settings: setup.Settings.Clone(), Extras: setup.Extras, Nodes: slices.Clone(setup.Input.Nodes), Groups: map[string][]string{}}
+	for _, event := range setup.Input.Events {
 		if event.Kind == sim.AddNode {
 			c.Nodes = append(c.Nodes, event.Spec)
 		}
 	}
-	for _, app := range setup.Plan.Apps {
+	for _, app := range setup.Input.Apps {
 		submission := app.Submission()
 		if len(c.Groups[submission.User]) == 0 {
 			c.Groups[submission.User] = submission.Groups
@@ -111,7 +111,7 @@ func (t *Target) openWarm(ctx context.Context, c Cluster) (*Session, error) {
 	return session, err
 }
 
-func play(ctx context.Context, session *Session, plan sim.Plan) (results.Trial, error) {
+func play(ctx context.Context, session *Session, plan sim.Input) (results.Trial, error) {
 	if err := session.join(plan.Nodes); err != nil {
 		return results.Trial{}, err
 	}

@@ -56,7 +56,7 @@ func newAsker(submission workloads.Submission, containers int) *asker {
 
 func setup(t *testing.T, release, allocator, text string, apps ...workloads.Application) trial.Setup {
 	return trial.Setup{
-		Plan:      sim.Plan{Seed: 1, Nodes: equalNodes(3, 65536), Apps: apps, Deadline: time.Minute},
+		Input:     sim.Input{Seed: 1, Nodes: equalNodes(3, 65536), Apps: apps, Deadline: time.Minute},
 		Allocator: allocator, Settings: values(t, release, "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms=200 "+text),
 	}
 }

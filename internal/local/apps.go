@@ -27,7 +27,7 @@ type application struct {
 
 // Submit implements [world.ResourceManager].
 func (rm *ResourceManager) Submit(now time.Duration, id cluster.AppID, s *workloads.Submission) error {
-	app, refusal := rm.Policy.Admit(now, allocator.Applicant{
+	app, refusal := rm.Policy.Admit(now, allocator.Submission{
 		ID: id, Name: s.Name, User: s.User, Groups: s.Groups, Queue: s.Queue, Label: s.Label,
 		Priority: s.Priority, Master: s.Master, Running: len(s.Holding) > 0, Placed: s.Placed,
 	})

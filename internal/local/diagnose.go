@@ -36,7 +36,7 @@ func (rm *ResourceManager) Diagnose(now time.Duration, id cluster.AppID) cluster
 		return cluster.Verdict{}
 	}
 	if !a.Active() {
-		return rm.Policy.Held(a.App)
+		return rm.Policy.WhyNotActivated(a.App)
 	}
 	ask := a.NextAsk()
 	if ask == nil {

@@ -31,7 +31,7 @@ type ResourceManager struct {
 	allocator allocator.Allocator
 	workers   []allocator.Worker
 	listener  sim.Listener
-	adopter   *cluster.Hand
+	adopter   *cluster.Committer
 
 	apps  map[cluster.AppID]*application
 	stops [][]cluster.ContainerID // by node: what to tell it on its next heartbeat
@@ -57,17 +57,17 @@ type ResourceManager struct {
 // New returns a ResourceManager with no nodes.
 func New(options Options) *ResourceManager {
 	rm := &ResourceManager{Options: options, apps: map[cluster.AppID]*application{}}
-	rm.clerk = clerk{policy: options.Policy, books: options.Policy.Books(), stopping: rm.tellNodeToStop}
-	rm.adopter = rm.books.NewHand(nil)
+	rm.clerk = clerk{policy: options.Policy, books: options.Policy.Cluster(), stopping: rm.tellNodeToStop}
+	rm.adopter = rm.books.NewCommitter(nil)
 	rm.site = &allocator.Site{Policy: options.Policy, Seed: options.Seed}
 	if options.Costs != nil {
 		watcher := rm.books.Watch(nil)
 		rm.view = options.Policy.NewView(watcher)
-		rm.lapsing, _ = rm.view.(allocator.Lapsing)
-		rm.prospects = allocator.NewProspects(options.Policy, rm.view)
+		rm.lapsing, _ = rm.view.(allocator.Expiring)
+		rm.prospects = allocator.NewCandidateNodes(options.Policy, rm.view)
 		rm.site.Simulation = &allocator.Simulation{Costs: *options.Costs, View: rm.view, Watcher: watcher}
 		if !options.EveryStep {
-			rm.site.Simulation.Prospects = rm.prospects
+			rm.site.Simulation.Candidates = rm.prospects
 		}
 		rm.books.Observer = rm
 	}

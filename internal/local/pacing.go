@@ -17,8 +17,8 @@ const masterPoll = time.Millisecond
 type pacing struct {
 	pacer      sim.Pacer
 	pace       allocator.Pace
-	prospects  *allocator.Prospects
-	lapsing    allocator.Lapsing   // the shared view, if it is one
+	prospects  *allocator.CandidateNodes
+	lapsing    allocator.Expiring  // the shared view, if it is one
 	turns      []allocator.Skipper // the simulated workers
 	turn       int                 // whose step Next last found; -1 for the control goroutine's own
 	reached    time.Duration       // how far the workers have caught up
@@ -67,7 +67,7 @@ func (rm *ResourceManager) Next() time.Duration {
 		next = min(next, rm.mastersPoll)
 	}
 	if rm.lapsing != nil {
-		next = min(next, rm.lapsing.Lapses())
+		next = min(next, rm.lapsing.NextExpiry())
 	}
 	rm.turn = -1
 	for i, worker := range rm.turns {
@@ -97,7 +97,7 @@ func (rm *ResourceManager) Step(now time.Duration) {
 	case rm.Policy.NextTick() <= now:
 		rm.Tick(now)
 	case rm.lapsing != nil:
-		rm.lapsing.Lapse(now)
+		rm.lapsing.Expire(now)
 	}
 	rm.mastersPoll = now + masterPoll
 	rm.settle()
@@ -151,7 +151,7 @@ func (rm *ResourceManager) settle() {
 			room = 0
 		}
 		if len(rm.stops[node.ID]) > 0 {
-			room = allocator.Urgent
+			room = allocator.AlwaysOffer
 		}
 		if rm.pacer != nil {
 			rm.pacer.SetRoom(node.ID, room)
@@ -160,13 +160,13 @@ func (rm *ResourceManager) settle() {
 	rm.changed = rm.changed[:0]
 }
 
-// Need implements [sim.Scheduler].
-func (rm *ResourceManager) Need() cluster.MB {
+// LeastUsefulSize implements [sim.Scheduler].
+func (rm *ResourceManager) LeastUsefulSize() cluster.MB {
 	switch rm.pace {
 	case allocator.OnHeartbeats:
-		return rm.prospects.Need()
+		return rm.prospects.LeastUsefulSize()
 	case allocator.NoHeartbeats:
-		return allocator.Urgent
+		return allocator.AlwaysOffer
 	}
 	return 0
 }

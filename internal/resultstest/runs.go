@@ -158,7 +158,7 @@ func contended(variant string, livelock bool) results.Cell {
 	Stop(&high, 17)
 	high.Wanted, high.Running = points(0, 2, 5, 10, 10, 50), points(5, 2, 20, 10, 30, 17)
 	high.Notes = []string{"spark.scheduler.pool had no effect."}
-	high.Jobs = []results.Job{
+	high.Jobs = []results.JobTrial{
 		{Name: "load", Pool: "default", Tasks: 100, Reruns: 2, FirstTask: new(results.Seconds(5)), Completed: new(results.Seconds(60))},
 		{Name: "query", Pool: "urgent", Tasks: 4},
 	}

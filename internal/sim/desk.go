@@ -31,7 +31,7 @@ type guest struct {
 
 // SuitsDesks reports whether the world can do without its masters once they have started: they only
 // call Allocate, and no event touches their containers.
-func (p *Plan) SuitsDesks() bool {
+func (p *Input) SuitsDesks() bool {
 	doesMore := func(a workloads.Application) bool {
 		_, onlyCalls := a.(workloads.Caller)
 		return !onlyCalls

@@ -47,13 +47,13 @@ func (n *node) place() {
 	if n.silent() {
 		room = -1
 	} else if len(n.report.Started)+len(n.report.Ended) > 0 {
-		room = allocator.Urgent
+		room = allocator.AlwaysOffer
 	}
 	if found := &n.world.foundBeat; room >= found.need || found.id == int64(n.id) {
 		found.valid = false
 	}
 	interval := n.world.Heartbeat
-	n.world.beats.Put(order.Place{At: int64((n.lastBeat + interval) % interval), Node: n.id}, room)
+	n.world.beats.Put(order.Position{At: int64((n.lastBeat + interval) % interval), Node: n.id}, room)
 }
 
 // SetRoom implements [Pacer].
@@ -112,7 +112,7 @@ func (n *node) countSkipped() {
 func (w *world) nextHeartbeat() moment {
 	var need cluster.MB
 	if w.skipping {
-		need = w.scheduler.Need()
+		need = w.scheduler.LeastUsefulSize()
 	}
 	if w.beats.Largest() < need {
 		return never
@@ -131,7 +131,7 @@ type foundBeat struct {
 }
 
 func (w *world) searchHeartbeats(need cluster.MB) moment {
-	from := order.Place{At: int64(w.cursor.at % w.Heartbeat), Node: -1}
+	from := order.Position{At: int64(w.cursor.at % w.Heartbeat), Node: -1}
 	round := w.cursor.at - time.Duration(from.At)
 	if w.cursor.stage == heartbeatStage {
 		from.Node = cluster.NodeID(w.cursor.id)
@@ -141,7 +141,7 @@ func (w *world) searchHeartbeats(need cluster.MB) moment {
 	for {
 		place, found := w.beats.After(from, need)
 		if !found {
-			from, round = order.Place{At: -1}, round+w.Heartbeat
+			from, round = order.Position{At: -1}, round+w.Heartbeat
 			continue
 		}
 		// A node that has just sent an extra heartbeat waits a whole interval from it.

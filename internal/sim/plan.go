@@ -7,8 +7,8 @@ import (
 	"allocbench/workloads"
 )
 
-// Plan is one trial's nodes, load and events. The applications in it are used up by the trial.
-type Plan struct {
+// Input is one trial's nodes, load and events. The applications in it are used up by the trial.
+type Input struct {
 	Seed      uint64 // fixes the heartbeat phases
 	Nodes     []cluster.NodeSpec
 	Heartbeat time.Duration
@@ -29,7 +29,7 @@ type Plan struct {
 	Series bool
 	// EveryStep turns off the skipping of heartbeats, offers and polls that cannot matter.
 	EveryStep bool
-	// Desks, one for each turf, take over the masters. See [Plan.SuitsDesks].
+	// Desks, one for each turf, take over the masters. See [Input.SuitsDesks].
 	Desks []*Desk
 }
 

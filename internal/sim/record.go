@@ -25,7 +25,7 @@ type record struct {
 
 	grantTimes      []time.Duration
 	wanted, running series
-	jobs            []*workloads.Job
+	jobs            []*workloads.JobProgress
 	notes           []string
 }
 

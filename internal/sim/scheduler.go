@@ -38,8 +38,8 @@ type Scheduler interface {
 
 	// Pace is called in virtual time, before any node is added.
 	Pace(Pacer)
-	// Need returns the least room with which a node's heartbeat might matter.
-	Need() cluster.MB
+	// LeastUsefulSize returns the least room with which a node's heartbeat might matter.
+	LeastUsefulSize() cluster.MB
 	// NewsAt returns from when Allocate would return something, or Never.
 	NewsAt(id cluster.AppID) time.Duration
 }

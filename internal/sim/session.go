@@ -75,7 +75,7 @@ func (a *app) Want(wanted, running int) {
 }
 
 // Track implements [workloads.Session].
-func (a *app) Track(job *workloads.Job) {
+func (a *app) Track(job *workloads.JobProgress) {
 	if a.listed() {
 		a.jobs = append(a.jobs, job)
 	}

@@ -74,7 +74,7 @@ func (a *app) result() results.AppTrial {
 	}
 	a.preemptionResult(&r)
 	for _, job := range a.jobs {
-		r.Jobs = append(r.Jobs, results.Job{
+		r.Jobs = append(r.Jobs, results.JobTrial{
 			Name: job.Name, Pool: job.Pool, Tasks: job.Tasks, Reruns: job.Reruns, SubmittedAt: seconds(job.Submitted),
 			FirstTask: between(job.Submitted, job.FirstTask), Completed: between(job.Submitted, job.Completed),
 		})

@@ -13,7 +13,7 @@ import (
 
 // world is one trial in progress.
 type world struct {
-	Plan
+	Input
 	rm        ResourceManager
 	scheduler Scheduler  // rm, if it is one
 	clock     *WallClock // nil in virtual time
@@ -28,8 +28,8 @@ type world struct {
 	phases     *rand.Rand
 	nodes      []*node
 	foundBeat  foundBeat
-	beats      order.Rooms     // the nodes by phase
-	dueBeats   []time.Duration // scratch space
+	beats      order.FreeSpaceIndex // the nodes by phase
+	dueBeats   []time.Duration      // scratch space
 	containers roster
 
 	apps      map[cluster.AppID]*app // submitted and not yet ended
@@ -47,9 +47,9 @@ type world struct {
 
 // Run plays a plan against a ResourceManager. With a nil clock it runs in virtual time, which needs
 // a [Scheduler].
-func Run(ctx context.Context, plan Plan, rm ResourceManager, clock *WallClock) (results.Trial, error) {
+func Run(ctx context.Context, plan Input, rm ResourceManager, clock *WallClock) (results.Trial, error) {
 	w := &world{
-		Plan: plan, rm: rm, clock: clock, phases: rand.New(rand.NewPCG(plan.Seed, 0)),
+		Input: plan, rm: rm, clock: clock, phases: rand.New(rand.NewPCG(plan.Seed, 0)),
 		apps: map[cluster.AppID]*app{},
 	}
 	w.contention.shortSince = workloads.Never

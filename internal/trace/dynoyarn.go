@@ -10,8 +10,8 @@ import (
 )
 
 // dynoJob reads one application of a DynoYARN workload. Its requests run one after another.
-func (p *parser) dynoJob(record gjson.Result) *Job {
-	job := &Job{}
+func (p *parser) dynoJob(record gjson.Result) *App {
+	job := &App{}
 	job.User, job.At = "default", -1
 	for v := range p.members(record, "an application") {
 		switch v.key {
@@ -42,7 +42,7 @@ func (p *parser) dynoJob(record gjson.Result) *Job {
 	return job
 }
 
-func (p *parser) dynoRequest(job *Job, item gjson.Result) {
+func (p *parser) dynoRequest(job *App, item gjson.Result) {
 	var group Group
 	var runtimes []time.Duration
 	var average time.Duration

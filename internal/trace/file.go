@@ -42,7 +42,7 @@ type File struct {
 
 // repeated is a job that is submitted several times at once.
 type repeated struct {
-	job    *Job
+	job    *App
 	copies int
 }
 
@@ -120,7 +120,7 @@ func (f *File) scan(p *parser) error {
 }
 
 // count adds a job to the summary, and returns roughly how much memory it takes.
-func (f *File) count(job *Job, copies int) (bytes int) {
+func (f *File) count(job *App, copies int) (bytes int) {
 	f.Apps += int64(copies)
 	f.Containers += int64(copies) * int64(job.Requested)
 	bytes = 300 + len(job.Name) + len(job.User) + len(job.Queue) + len(job.Label)
@@ -152,7 +152,7 @@ type fileJobs struct {
 	err     error // why the file gives no more
 }
 
-func (r *fileJobs) Next() (*Job, error) {
+func (r *fileJobs) Next() (*App, error) {
 	if r.current.copies == 0 {
 		if err := r.advance(); err != nil {
 			return nil, err

@@ -45,7 +45,7 @@ func save(t testing.TB, text string) string {
 	return path
 }
 
-func collect(t testing.TB, jobs Jobs) (all []*Job) {
+func collect(t testing.TB, jobs Jobs) (all []*App) {
 	t.Helper()
 	for {
 		job, err := jobs.Next()

@@ -151,7 +151,7 @@ func (g *generated) pick(sums []float64) int {
 	return sort.SearchFloat64s(sums, g.random.Float64()*sums[len(sums)-1])
 }
 
-func (g *generated) Next() (*Job, error) {
+func (g *generated) Next() (*App, error) {
 	if g.made == g.Apps {
 		return nil, io.EOF
 	}
@@ -162,7 +162,7 @@ func (g *generated) Next() (*Job, error) {
 	}
 	g.last = max(g.last, g.mix.timeOf(g.elapsed/g.gaps))
 	g.elapsed += d.gap
-	job := &Job{Submission: workloads.Submission{
+	job := &App{Submission: workloads.Submission{
 		Name:  "job" + strconv.FormatInt(g.made, 10),
 		User:  "user" + strconv.Itoa(g.queue*g.mix.Users+g.user+1),
 		Queue: g.mix.Queues[g.queue].Value, At: g.last, Requested: d.maps + d.reduces,

@@ -12,8 +12,8 @@ import (
 	"allocbench/workloads"
 )
 
-// Job is one application of a trace. A replay only reads it.
-type Job struct {
+// App is one application of a trace. A replay only reads it.
+type App struct {
 	workloads.Submission
 	// Stages run one after another: each starts when every task of the one before has ended.
 	Stages []Stage
@@ -105,7 +105,7 @@ func wholeMillis(nanos float64) time.Duration {
 
 // Jobs yields jobs in order of submission. Next returns io.EOF after the last.
 type Jobs interface {
-	Next() (*Job, error)
+	Next() (*App, error)
 }
 
 // Summary is what a whole trace holds.

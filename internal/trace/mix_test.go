@@ -20,7 +20,7 @@ func testMix() Mix {
 	}
 }
 
-func generate(t *testing.T, mix Mix, seed uint64) (*Generator, []*Job) {
+func generate(t *testing.T, mix Mix, seed uint64) (*Generator, []*App) {
 	t.Helper()
 	g, err := NewGenerator(mix, seed)
 	if err != nil {

@@ -27,7 +27,7 @@ type parser struct {
 }
 
 // next returns the next job and how many times it is submitted, or io.EOF.
-func (p *parser) next() (job *Job, copies int, err error) {
+func (p *parser) next() (job *App, copies int, err error) {
 	for copies == 0 {
 		record, err := p.records.next()
 		if err != nil {
@@ -70,7 +70,7 @@ func (p *parser) recognise(record gjson.Result) Format {
 	return ""
 }
 
-func (p *parser) addTasks(job *Job, group *Group, at gjson.Result, count int, runFor time.Duration) {
+func (p *parser) addTasks(job *App, group *Group, at gjson.Result, count int, runFor time.Duration) {
 	group.add(count, runFor)
 	if job.Requested += count; job.Requested > MaxTasks {
 		p.fail(at, "this application passes the limit of %d containers", MaxTasks)

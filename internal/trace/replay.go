@@ -27,7 +27,7 @@ func (s source) Next() (workloads.Application, error) {
 // master asks for a job's stages in turn, runs a task in each container, and asks again for the
 // tasks whose containers were taken away. Those start from the beginning.
 type master struct {
-	job        *Job
+	job        *App
 	nextStage  int
 	stageStart time.Duration
 	groups     []groupState // of the current stage

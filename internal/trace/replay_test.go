@@ -76,7 +76,7 @@ func play(t *testing.T, m *master, exchanges ...exchange) {
 }
 
 func TestStagesRunInTurnAndLostTasksRunAgain(t *testing.T) {
-	job := &Job{Stages: []Stage{
+	job := &App{Stages: []Stage{
 		{{Priority: 20, Runs: []Run{{2, time.Minute}, {1, time.Hour}}}},
 		{{Priority: 10, Runs: []Run{{1, time.Second}}}},
 	}}
@@ -94,7 +94,7 @@ func TestStagesRunInTurnAndLostTasksRunAgain(t *testing.T) {
 }
 
 func TestDelayedGroupsAreAskedForWhenDue(t *testing.T) {
-	job := &Job{Stages: []Stage{{{Runs: []Run{{1, time.Second}}}, {Delay: 2 * time.Second, Runs: []Run{{4, time.Second}}}}}}
+	job := &App{Stages: []Stage{{{Runs: []Run{{1, time.Second}}}, {Delay: 2 * time.Second, Runs: []Run{{4, time.Second}}}}}}
 	play(t, &master{job: job},
 		exchange{want: "ask #0 for 1 at priority 0; wake at 2s"},
 		exchange{want: "wake at 2s"},
@@ -103,9 +103,9 @@ func TestDelayedGroupsAreAskedForWhenDue(t *testing.T) {
 }
 
 func TestAMasterWithNothingToWaitForFinishes(t *testing.T) {
-	play(t, &master{job: &Job{}}, exchange{want: "finish"})
+	play(t, &master{job: &App{}}, exchange{want: "finish"})
 
-	starved := &master{job: &Job{Stages: []Stage{{{Runs: []Run{{1, time.Second}}}}}}}
+	starved := &master{job: &App{Stages: []Stage{{{Runs: []Run{{1, time.Second}}}}}}}
 	play(t, starved, exchange{want: "ask #0 for 1 at priority 0; stuck"})
 	starved.GiveUp(0)
 	play(t, starved, exchange{want: "finish"})

@@ -17,8 +17,8 @@ import (
 var defaultSize = cluster.Resources{Memory: 1024, VCores: 1}
 
 // slsJob reads one record of an SLS trace. The record that only sizes the cluster gives no copies.
-func (p *parser) slsJob(record gjson.Result) (job *Job, copies int) {
-	job = &Job{}
+func (p *parser) slsJob(record gjson.Result) (job *App, copies int) {
+	job = &App{}
 	job.User, job.Master, copies = "default", defaultSize, 1
 	var tasks field
 	var nodes, racks int64
@@ -90,7 +90,7 @@ type slsKey struct {
 
 // slsStages groups the tasks. A mapreduce job runs its maps and then its reduces; a dag job asks for
 // each task after its own delay. SLS sets the priorities itself, whatever the trace says.
-func (p *parser) slsStages(job *Job, tasks field, dag bool) {
+func (p *parser) slsStages(job *App, tasks field, dag bool) {
 	groups := map[slsKey]*Group{}
 	var keys []slsKey
 	for item := range p.items(tasks) {

@@ -26,5 +26,5 @@ func (s Setup) fairPolicy(realTime bool) (allocator.Policy, error) {
 		return nil, err
 	}
 	config.SweepAll = realTime
-	return fair.New(config, s.Plan.Seed), nil
+	return fair.New(config, s.Input.Seed), nil
 }

@@ -59,7 +59,7 @@ func TestFairTrialsEndWithACause(t *testing.T) {
 	causes, kills := map[cluster.Cause]int{}, int64(0)
 	forRandomTrials(func(seed uint64, allocator string) {
 		setup := randomSetup(t, seed, allocator, fairScheduler)
-		setup.Plan.Deadline = time.Hour
+		setup.Input.Deadline = time.Hour
 		result := run(t, trial.Model{}, setup)
 		if result.Outcome == results.Deadline {
 			t.Fatalf("seed %d, %s: ran to its deadline", seed, allocator)
@@ -97,12 +97,12 @@ func prioritySetup(t testing.TB, seed uint64, priorities string) trial.Setup {
 	d.set("benchrun.fair.earmark", false)
 	d.set("benchrun.fair.scan-all", true)
 	setup := trial.Setup{Settings: d.values, Allocator: results.Sync}
-	setup.Plan.Seed, setup.Plan.Deadline = seed, 2*time.Hour
+	setup.Input.Seed, setup.Input.Deadline = seed, 2*time.Hour
 	for range 1 + d.IntN(4) {
-		setup.Plan.Nodes = append(setup.Plan.Nodes, cluster.NodeSpec{Size: cluster.Resources{Memory: 8192, VCores: 8}})
+		setup.Input.Nodes = append(setup.Input.Nodes, cluster.NodeSpec{Size: cluster.Resources{Memory: 8192, VCores: 8}})
 	}
 	for i := range 2 + d.IntN(4) {
-		setup.Plan.Apps = append(setup.Plan.Apps, plain.New(workloads.Spec{
+		setup.Input.Apps = append(setup.Input.Apps, plain.New(workloads.Spec{
 			Submission: workloads.Submission{
 				Name: fmt.Sprint("app", i), User: "u", Queue: pick(d, "a", "a", "b"), Priority: d.Int32N(3),
 				At: time.Duration(d.IntN(20)) * time.Second, Requested: 1 + d.IntN(30),
@@ -138,8 +138,8 @@ func TestAReportedLivelockGoesOn(t *testing.T) {
 		longer := prioritySetup(t, seed, settings.PrioritiesOrder)
 		// An application that is still to come keeps the detector off.
 		late := caught.Elapsed + 10*caught.Contention.Cycle.Period
-		longer.Plan.Deadline = time.Duration(late) * time.Second
-		longer.Plan.Apps = append(longer.Plan.Apps, plain.New(workloads.Spec{Submission: workloads.Submission{At: 2 * longer.Plan.Deadline}}, time.Second))
+		longer.Input.Deadline = time.Duration(late) * time.Second
+		longer.Input.Apps = append(longer.Input.Apps, plain.New(workloads.Spec{Submission: workloads.Submission{At: 2 * longer.Input.Deadline}}, time.Second))
 		if more := run(t, trial.Model{}, longer).Contention.Killed - caught.Contention.Killed; more < 8*int64(caught.Contention.Cycle.Kills) {
 			t.Errorf("seed %d: only %d more kills after %+v", seed, more, caught.Contention.Cycle)
 		}
@@ -155,12 +155,12 @@ func TestFairOnLiveKeepsToItsLimits(t *testing.T) {
 		d.set(key, value)
 	}
 	setup := trial.Setup{Settings: d.values, Allocator: results.Async}
-	setup.Plan.Deadline = time.Minute
+	setup.Input.Deadline = time.Minute
 	for i := range 8 {
-		setup.Plan.Nodes = append(setup.Plan.Nodes, cluster.NodeSpec{Size: cluster.Resources{Memory: 8192, VCores: 8}})
+		setup.Input.Nodes = append(setup.Input.Nodes, cluster.NodeSpec{Size: cluster.Resources{Memory: 8192, VCores: 8}})
 		one := cluster.Resources{Memory: 1024, VCores: 1}
 		submission := workloads.Submission{Name: fmt.Sprint("app", i), User: "u", Queue: "a", Requested: 30, Master: one}
-		setup.Plan.Apps = append(setup.Plan.Apps, plain.New(workloads.Spec{Submission: submission, Size: one, Sleep: workloads.Never}, 5*time.Millisecond))
+		setup.Input.Apps = append(setup.Input.Apps, plain.New(workloads.Spec{Submission: submission, Size: one, Sleep: workloads.Never}, 5*time.Millisecond))
 	}
 	var got struct{ Masters, Tasks int }
 	for _, app := range run(t, trial.Live{}, setup).Apps {

@@ -38,12 +38,12 @@ func (Live) Run(ctx context.Context, s Setup) (results.Trial, error) {
 
 // staff gives each worker a shift, and each turf a desk if the trial allows. It returns the shifts
 // that need goroutines of their own.
-func staff(ctx context.Context, plan *sim.Plan, rm *local.ResourceManager, clock *sim.WallClock) (crew []*shift) {
+func staff(ctx context.Context, plan *sim.Input, rm *local.ResourceManager, clock *sim.WallClock) (crew []*shift) {
 	for _, worker := range rm.Workers() {
 		crew = append(crew, &shift{ctx: ctx, worker: worker, clock: clock})
 	}
 	if len(crew) > 0 && plan.SuitsDesks() && !rm.Policy.Traits().Preempts {
-		for i, turf := range rm.Policy.Books().Turfs() {
+		for i, turf := range rm.Policy.Cluster().Shards() {
 			crew[i].desk, crew[i].turf = new(sim.Desk), turf
 			plan.Desks = append(plan.Desks, crew[i].desk)
 		}

@@ -31,14 +31,14 @@ func churning(t *testing.T, window time.Duration, keys map[string]any) trial.Set
 		d.set(key, value)
 	}
 	one := cluster.Resources{Memory: 1024, VCores: 1}
-	plan := sim.Plan{
+	plan := sim.Input{
 		Nodes: slices.Repeat([]cluster.NodeSpec{{Size: one.Times(base)}}, 8), Warmup: window, Window: window, Deadline: time.Hour,
 	}
 	for i, queue := range []string{"a", "b", "a", "b"} {
 		submission := workloads.Submission{Name: fmt.Sprint("app", i), User: fmt.Sprint("user", i), Queue: queue, Requested: base}
 		plan.Apps = append(plan.Apps, churn.New(workloads.Spec{Submission: submission, Size: one}, wave))
 	}
-	return trial.Setup{Plan: plan, Settings: d.values, Allocator: results.Async}
+	return trial.Setup{Input: plan, Settings: d.values, Allocator: results.Async}
 }
 
 func TestLiveChurnCountsEveryGrantWhoeverRunsTheMasters(t *testing.T) {

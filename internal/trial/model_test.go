@@ -17,7 +17,7 @@ func run(t testing.TB, target trial.Target, setup trial.Setup) results.Trial {
 	t.Helper()
 	result, err := target.Run(t.Context(), setup)
 	if err != nil {
-		t.Fatalf("seed %d, %s: %v", setup.Plan.Seed, setup.Allocator, err)
+		t.Fatalf("seed %d, %s: %v", setup.Input.Seed, setup.Allocator, err)
 	}
 	return result
 }
@@ -33,7 +33,7 @@ func checkSkipping(t *testing.T, policy scheduler) {
 	forRandomTrials(func(seed uint64, allocator string) {
 		skipping := run(t, trial.Model{}, randomSetup(t, seed, allocator, policy))
 		setup := randomSetup(t, seed, allocator, policy)
-		setup.Plan.EveryStep = true
+		setup.Input.EveryStep = true
 		if diff := cmp.Diff(run(t, trial.Model{}, setup), skipping); diff != "" {
 			t.Fatalf("seed %d, %s (-every step +skipping):\n%s", seed, allocator, diff)
 		}

@@ -81,7 +81,7 @@ func randomSetup(t testing.TB, seed uint64, allocator string, policy scheduler) 
 	d.set("benchrun.async.batch", pick(d, 1, 1, 4))
 	d.set("benchrun.cost.commit", pick(d, "25us", "3ms"))
 
-	plan := sim.Plan{Seed: seed, Deadline: 3 * time.Minute, Series: true}
+	plan := sim.Input{Seed: seed, Deadline: 3 * time.Minute, Series: true}
 	node := func() cluster.NodeSpec {
 		size := cluster.Resources{Memory: pick[cluster.MB](d, 6144, 8192, 16384), VCores: pick[int64](d, 4, 8, 16)}
 		return cluster.NodeSpec{Size: size, Rack: pick(d, "r1", "r2")}
@@ -111,5 +111,5 @@ func randomSetup(t testing.TB, seed uint64, allocator string, policy scheduler) 
 			App:  "app0", N: 2, Node: cluster.NodeID(d.IntN(2)), Spec: node(), For: 4 * time.Second,
 		})
 	}
-	return trial.Setup{Plan: plan, Settings: d.values, Allocator: allocator}
+	return trial.Setup{Input: plan, Settings: d.values, Allocator: allocator}
 }

@@ -36,10 +36,10 @@ func (s Setup) labels() (labels []string) {
 			labels = append(labels, label)
 		}
 	}
-	for _, node := range s.Plan.Nodes {
+	for _, node := range s.Input.Nodes {
 		add(node.Label)
 	}
-	for _, event := range s.Plan.Events {
+	for _, event := range s.Input.Events {
 		add(event.Spec.Label)
 	}
 	return labels
@@ -84,10 +84,10 @@ func (s Setup) Simulation() (*local.ResourceManager, error) {
 }
 
 // build returns the completed plan and a ResourceManager for it: a simulated one, if given costs.
-func (s Setup) build(costs *allocator.Costs) (sim.Plan, *local.ResourceManager, error) {
+func (s Setup) build(costs *allocator.Costs) (sim.Input, *local.ResourceManager, error) {
 	policy, err := s.policy(costs == nil)
 	if err != nil {
-		return sim.Plan{}, nil, err
+		return sim.Input{}, nil, err
 	}
 	plan := s.complete(policy)
 	return plan, local.New(local.Options{

@@ -25,7 +25,7 @@ type shift struct {
 	clock  *sim.WallClock
 	// desk, if set, has the masters of turf.
 	desk *sim.Desk
-	turf *cluster.Turf
+	turf *cluster.Shard
 	// crowded says that there are more goroutines than cores. Otherwise yielding would only move
 	// them between cores, away from their caches.
 	crowded bool

@@ -17,7 +17,7 @@ import (
 // many reservations and wait for renewals.
 func overloaded(t *testing.T, seed uint64, allocator string) trial.Setup {
 	setup := randomSetup(t, seed, allocator, capacityScheduler)
-	plan := &setup.Plan
+	plan := &setup.Input
 	plan.Apps, plan.Deadline = nil, time.Minute
 	for i := 0; len(plan.Nodes) < 24; i++ {
 		plan.Nodes = append(plan.Nodes, plan.Nodes[i])
@@ -45,7 +45,7 @@ func TestSkippingChangesNoResultOfATrace(t *testing.T) {
 		for _, allocator := range []string{results.Sync, results.Async} {
 			skipping := run(t, trial.Model{}, overloaded(t, seed, allocator))
 			setup := overloaded(t, seed, allocator)
-			setup.Plan.EveryStep = true
+			setup.Input.EveryStep = true
 			if diff := cmp.Diff(run(t, trial.Model{}, setup), skipping, sampled); diff != "" {
 				t.Fatalf("seed %d, %s (-every step +skipping):\n%s", seed, allocator, diff)
 			}

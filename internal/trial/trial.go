@@ -16,8 +16,8 @@ import (
 
 // Setup is everything that one trial needs.
 type Setup struct {
-	// Plan needs no Heartbeat or Settle: they follow from the settings.
-	Plan     sim.Plan
+	// Input needs no Heartbeat or Settle: they follow from the settings.
+	Input    sim.Input
 	Settings *settings.Values
 	Extras   cluster.Extras
 	// Allocator is results.Sync or results.Async. It overrides the setting that chooses between them.
@@ -36,25 +36,25 @@ type Target interface {
 const quietRounds = 5
 
 // Complete returns the plan with what follows from the settings filled in. Every target uses it.
-func (s Setup) Complete() (sim.Plan, error) {
+func (s Setup) Complete() (sim.Input, error) {
 	policy, err := s.Policy()
 	if err != nil {
-		return sim.Plan{}, err
+		return sim.Input{}, err
 	}
 	return s.complete(policy), nil
 }
 
-func (s Setup) complete(policy allocator.Policy) sim.Plan {
-	plan := s.Plan
+func (s Setup) complete(policy allocator.Policy) sim.Input {
+	plan := s.Input
 	plan.Heartbeat = settings.HeartbeatInterval.Get(s.Settings)
 	round := plan.Heartbeat
 	if s.Allocator == results.Async {
 		round = max(round, s.async(false).Interval)
 	}
-	plan.Settle = max(quietRounds*round, time.Second) + policy.Traits().Patience
+	plan.Settle = max(quietRounds*round, time.Second) + policy.Traits().SettleTime
 	// A node that stays silent for long enough is given up for lost.
 	plan.Events = slices.Clone(plan.Events)
-	for _, event := range s.Plan.Events {
+	for _, event := range s.Input.Events {
 		if expiry := settings.NodeExpiry.Get(s.Settings); event.Kind == sim.LoseHeartbeats && event.For >= expiry {
 			plan.Events = append(plan.Events, sim.Event{At: event.At + expiry, Kind: sim.LoseNode, Node: event.Node})
 		}

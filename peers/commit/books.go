@@ -54,7 +54,7 @@ func (b *realBooks) unlock() {
 }
 
 func (b *realBooks) worker(batch int) func(app, node int) int {
-	hand, nodes, ceiling := b.cluster.NewHand(nil), b.cluster.Nodes(), cluster.Unlimited()
+	hand, nodes, ceiling := b.cluster.NewCommitter(nil), b.cluster.Nodes(), cluster.Unlimited()
 	ask := []cluster.AskUpdate{{AskSpec: cluster.AskSpec{Size: load.Container}, Count: wave}}
 	proposal := cluster.Proposal{Action: cluster.Grant}
 	var chosen []*cluster.Node

@@ -44,7 +44,7 @@ func Measure(ctx context.Context, shape load.Shape, tuning Tuning, timing load.T
 	var rates []float64
 	for seed := range uint64(trials) {
 		runtime.GC() // or this trial would pay for the last one's garbage
-		setup := trial.Setup{Plan: plan(shape, timing, seed), Settings: values, Allocator: results.Async}
+		setup := trial.Setup{Input: plan(shape, timing, seed), Settings: values, Allocator: results.Async}
 		if !shape.Churn {
 			setup.Custom = startingLate(allocator.Async{Workers: tuning.Workers, Batch: tuning.Batch}.New)
 		}
@@ -62,8 +62,8 @@ func Measure(ctx context.Context, shape load.Shape, tuning Tuning, timing load.T
 	return load.Rate(median), err
 }
 
-func plan(shape load.Shape, timing load.Timing, seed uint64) sim.Plan {
-	p := sim.Plan{Seed: seed, Deadline: time.Minute + timing.Warmup + timing.Window}
+func plan(shape load.Shape, timing load.Timing, seed uint64) sim.Input {
+	p := sim.Input{Seed: seed, Deadline: time.Minute + timing.Warmup + timing.Window}
 	if shape.Churn {
 		p.Warmup, p.Window = timing.Warmup/3/trials, timing.Window/3/trials
 	}

@@ -69,7 +69,7 @@ func (a *App) Step(now time.Duration, session workloads.Session) workloads.Wait 
 func (a *App) Waiting() bool { return a.awaited > 0 }
 
 // Call implements [workloads.Caller].
-func (a *App) Call(now time.Duration, line workloads.Line) {
+func (a *App) Call(now time.Duration, line workloads.AMRMClient) {
 	if a.started {
 		a.collect(line.Allocate(nil, nil).Granted)
 	} else {
@@ -83,7 +83,7 @@ func (a *App) Call(now time.Duration, line workloads.Line) {
 	}
 }
 
-func (a *App) request(line workloads.Line, count int, release []cluster.ContainerID) {
+func (a *App) request(line workloads.AMRMClient, count int, release []cluster.ContainerID) {
 	a.ask[0].Count, a.awaited = count, count
 	a.collect(line.Allocate(a.ask[:], release).Granted)
 }

@@ -18,7 +18,7 @@ const tick = 100 * time.Millisecond
 // New returns a Spark application. Once its registration gate opens it runs the jobs, stays for
 // spec.Sleep and ends; with no jobs that is spark-bench's timedsleep. A zero in spec.Requested or
 // spec.Size takes the value from the Spark settings, and spec.MasterStart is added to theirs.
-func New(spec workloads.Spec, jobs []Job, v *settings.Values) (workloads.Application, error) {
+func New(spec workloads.Spec, jobs []JobSpec, v *settings.Values) (workloads.Application, error) {
 	c, err := newConfig(spec, jobs, v)
 	if err != nil {
 		return nil, err

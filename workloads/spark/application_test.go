@@ -75,18 +75,18 @@ func TestGate(t *testing.T) {
 }
 
 func TestPreemptedTasksRunAgain(t *testing.T) {
-	s := start(t, requesting(1), []Job{{Name: "job", Tasks: 2, TaskTime: 10 * time.Second}}, "executor.cores=2")
+	s := start(t, requesting(1), []JobSpec{{Name: "job", Tasks: 2, TaskTime: 10 * time.Second}}, "executor.cores=2")
 	s.preemptAt = map[cluster.ContainerID]time.Duration{0: 5 * time.Second}
 	s.runUntil(time.Minute)
 	// The master hears at 6 s, asks at its next call and collects 200 ms later.
-	want := workloads.Job{Name: "job", Pool: "default", Tasks: 2, Reruns: 2, Completed: seconds(19.2)}
+	want := workloads.JobProgress{Name: "job", Pool: "default", Tasks: 2, Reruns: 2, Completed: seconds(19.2)}
 	if diff := cmp.Diff(&want, s.jobs["job"]); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestTargetDoublesThenFallsAndCancels(t *testing.T) {
-	s := start(t, workloads.Spec{Sleep: time.Minute}, []Job{{Tasks: 20, TaskTime: 6 * time.Second}}, "dynamicAllocation.enabled=true")
+	s := start(t, workloads.Spec{Sleep: time.Minute}, []JobSpec{{Tasks: 20, TaskTime: 6 * time.Second}}, "dynamicAllocation.enabled=true")
 	s.grantAt = only(10)
 	s.runUntil(seconds(5))
 	want := []target{{seconds(1), 1}, {seconds(2), 3}, {seconds(3), 7}, {seconds(4), 15}, {seconds(5), 20}}
@@ -100,7 +100,7 @@ func TestTargetDoublesThenFallsAndCancels(t *testing.T) {
 }
 
 func TestAGrantThatRacesItsCancellationIsReleased(t *testing.T) {
-	s := start(t, workloads.Spec{Sleep: time.Minute}, []Job{{Tasks: 2, TaskTime: 2 * time.Second}}, "dynamicAllocation.enabled=true")
+	s := start(t, workloads.Spec{Sleep: time.Minute}, []JobSpec{{Tasks: 2, TaskTime: 2 * time.Second}}, "dynamicAllocation.enabled=true")
 	s.grantAt = func(n int) time.Duration { return times(0, 3.15)[n] } // the first task ends at 3.2 s
 	s.runUntil(seconds(10))
 	if s.granted != 2 || len(s.launches) != 1 || len(s.releases) != 1 {
@@ -109,7 +109,7 @@ func TestAGrantThatRacesItsCancellationIsReleased(t *testing.T) {
 }
 
 func TestIdleExecutorsGoDownToTheMinimum(t *testing.T) {
-	s := start(t, requesting(5), []Job{{Tasks: 1, TaskTime: time.Second, At: time.Hour}},
+	s := start(t, requesting(5), []JobSpec{{Tasks: 1, TaskTime: time.Second, At: time.Hour}},
 		"dynamicAllocation.enabled=true", "dynamicAllocation.minExecutors=2")
 	s.runUntil(time.Hour)
 	if want := times(60, 60, 60); !slices.Equal(s.releases, want) {
@@ -118,7 +118,7 @@ func TestIdleExecutorsGoDownToTheMinimum(t *testing.T) {
 }
 
 func TestAStarvedJobNeverEnds(t *testing.T) {
-	s := start(t, workloads.Spec{}, []Job{{Name: "job", Tasks: 1, TaskTime: time.Second}}, "dynamicAllocation.enabled=true")
+	s := start(t, workloads.Spec{}, []JobSpec{{Name: "job", Tasks: 1, TaskTime: time.Second}}, "dynamicAllocation.enabled=true")
 	s.grantAt = only(0)
 	if s.runUntil(time.Minute); !s.stuck {
 		t.Fatal("it does not say that it is stuck")
@@ -135,9 +135,9 @@ func TestEveryJobCompletesWhateverIsPreempted(t *testing.T) {
 		millis := func(most int) time.Duration {
 			return time.Duration(rapid.IntRange(0, most).Draw(r, "ms")) * time.Millisecond
 		}
-		jobs := make([]Job, rapid.IntRange(1, 5).Draw(r, "jobs"))
+		jobs := make([]JobSpec, rapid.IntRange(1, 5).Draw(r, "jobs"))
 		for i := range jobs {
-			jobs[i] = Job{Name: strconv.Itoa(i), At: millis(20000), TaskTime: millis(5000), Tasks: rapid.IntRange(1, 30).Draw(r, "tasks"), Pool: rapid.SampledFrom([]string{"", "a", "b"}).Draw(r, "pool")}
+			jobs[i] = JobSpec{Name: strconv.Itoa(i), At: millis(20000), TaskTime: millis(5000), Tasks: rapid.IntRange(1, 30).Draw(r, "tasks"), Pool: rapid.SampledFrom([]string{"", "a", "b"}).Draw(r, "pool")}
 		}
 		s := start(t, workloads.Spec{Sleep: 10 * time.Second}, jobs, "scheduler.mode=FAIR", "pool.a.weight=0", "pool.b.minShare=3", "executor.cores=2",
 			"benchrun.spark.executor-start=730ms", "dynamicAllocation.executorIdleTimeout=2s", "dynamicAllocation.maxExecutors=9",
@@ -188,9 +188,9 @@ func TestSettingsThatSparkRefuses(t *testing.T) {
 }
 
 func BenchmarkMillionTasks(b *testing.B) {
-	jobs := make([]Job, 100)
+	jobs := make([]JobSpec, 100)
 	for i := range jobs {
-		jobs[i] = Job{Tasks: 10_000, TaskTime: time.Duration(1000+i) * time.Millisecond, Pool: string(rune('a' + i%10))}
+		jobs[i] = JobSpec{Tasks: 10_000, TaskTime: time.Duration(1000+i) * time.Millisecond, Pool: string(rune('a' + i%10))}
 	}
 	for b.Loop() {
 		start(b, requesting(1000), jobs, "scheduler.mode=FAIR", "executor.cores=4").runUntil(time.Hour)

@@ -16,7 +16,7 @@ type config struct {
 	Shape
 	submission workloads.Submission
 	ask        workloads.Ask
-	jobs       []Job // in order of submission, which gives Spark's job ids
+	jobs       []JobSpec // in order of submission, which gives Spark's job ids
 	pools      pools
 	dynamic    *dynamicConfig // nil if off
 	notes      []string
@@ -30,7 +30,7 @@ type config struct {
 	clientStart, sleep, exit, perExecutor time.Duration
 }
 
-func newConfig(spec workloads.Spec, jobs []Job, v *settings.Values) (*config, error) {
+func newConfig(spec workloads.Spec, jobs []JobSpec, v *settings.Values) (*config, error) {
 	shape, err := Resolve(spec, jobs, v)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func newConfig(spec workloads.Spec, jobs []Job, v *settings.Values) (*config, er
 	if c.dynamic, err = newDynamicConfig(v); err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(c.jobs, func(a, b Job) int { return cmp.Compare(a.At, b.At) })
+	slices.SortStableFunc(c.jobs, func(a, b JobSpec) int { return cmp.Compare(a.At, b.At) })
 	c.notes = append(sizeNotes(spec, v), c.pools.notes(c.jobs)...)
 
 	s := &c.submission

@@ -54,7 +54,7 @@ type pools struct{ v *settings.Values }
 func (p pools) fair() bool { return settings.SparkSchedulerMode.Get(p.v) == "FAIR" }
 
 // poolOf returns the pool that a job runs in.
-func (p pools) poolOf(job Job) string {
+func (p pools) poolOf(job JobSpec) string {
 	switch {
 	case !p.fair():
 		return defaultPool
@@ -78,10 +78,10 @@ func (p pools) defined() []string {
 }
 
 // notes says which of the pool settings do less than their user is likely to expect.
-func (p pools) notes(jobs []Job) []string {
+func (p pools) notes(jobs []JobSpec) []string {
 	defined, configured := p.defined(), settings.SparkPool.Get(p.v)
 	named := settings.SparkPoolsFile.IsSet(p.v)
-	if len(defined) == 0 && configured == "" && !named && !slices.ContainsFunc(jobs, func(job Job) bool { return job.Pool != "" }) {
+	if len(defined) == 0 && configured == "" && !named && !slices.ContainsFunc(jobs, func(job JobSpec) bool { return job.Pool != "" }) {
 		return nil
 	}
 	notes := []string{"Spark pools only share task slots inside one application and never obtain containers; " +

@@ -15,7 +15,7 @@ func TestRecordedPools(t *testing.T) {
 	const taskTime = 2 * time.Second
 	for name, recording := range map[string]struct {
 		settings  []string
-		jobs      []Job
+		jobs      []JobSpec
 		pools     []string
 		completed []float64
 		running   map[float64][]int
@@ -23,7 +23,7 @@ func TestRecordedPools(t *testing.T) {
 	}{
 		"minShare and weights": {
 			settings: []string{"executor.cores=12", "scheduler.mode=FAIR", "pool.prod.minShare=6", "pool.etl.weight=2", "pool.adhoc.weight=1"},
-			jobs: []Job{
+			jobs: []JobSpec{
 				{Name: "adhoc-1", Pool: "adhoc", Tasks: 36, TaskTime: taskTime},
 				{Name: "etl-1", Pool: "etl", Tasks: 28, TaskTime: taskTime, At: seconds(0.5)},
 				{Name: "prod-1", Pool: "prod", Tasks: 24, TaskTime: taskTime, At: seconds(1)},
@@ -36,7 +36,7 @@ func TestRecordedPools(t *testing.T) {
 		},
 		"FIFO ignores pools": {
 			settings: []string{"executor.cores=4", "pool.prod.minShare=4", "pool.prod.weight=5", "pool.adhoc.weight=1"},
-			jobs: []Job{
+			jobs: []JobSpec{
 				{Name: "first", Pool: "adhoc", Tasks: 10, TaskTime: taskTime},
 				{Name: "second", Pool: "prod", Tasks: 8, TaskTime: seconds(1.5), At: seconds(0.5)},
 				{Name: "third", Tasks: 3, TaskTime: time.Second, At: seconds(1)},
@@ -50,7 +50,7 @@ func TestRecordedPools(t *testing.T) {
 				"executor.cores=4", "scheduler.mode=FAIR", "scheduler.pool=high_priority", "pool.default.schedulingMode=FAIR",
 				"pool.high_priority.schedulingMode=FAIR", "pool.high_priority.minShare=24",
 			},
-			jobs: []Job{
+			jobs: []JobSpec{
 				{Name: "background", Tasks: 20, TaskTime: taskTime},
 				{Name: "meant-urgent", Tasks: 6, TaskTime: taskTime, At: seconds(0.5)},
 				{Name: "local-property", Pool: "high_priority", Tasks: 4, TaskTime: taskTime, At: seconds(9)},
@@ -90,7 +90,7 @@ func TestRecordedPools(t *testing.T) {
 }
 
 func TestRecordedDynamicAllocation(t *testing.T) {
-	s := start(t, workloads.Spec{Sleep: 13 * time.Second}, []Job{{Name: "job", Tasks: 30, TaskTime: 4 * time.Second}},
+	s := start(t, workloads.Spec{Sleep: 13 * time.Second}, []JobSpec{{Name: "job", Tasks: 30, TaskTime: 4 * time.Second}},
 		"dynamicAllocation.enabled=true", "dynamicAllocation.maxExecutors=6", "dynamicAllocation.executorIdleTimeout=5s")
 	// When each executor could first run a task was down to JVM start-up, so it is an input.
 	s.readyAt = func(n int) time.Duration { return seconds([]float64{4.43, 7.52, 7.79, 8.79, 9.23, 9.29}[n]) }

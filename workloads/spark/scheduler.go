@@ -40,8 +40,8 @@ type executor struct {
 
 // stage is a job's only stage.
 type stage struct {
-	job              Job
-	record           workloads.Job
+	job              JobSpec
+	record           workloads.JobProgress
 	pool             *pool
 	id               int
 	name             string // Spark breaks ties on it, as text
@@ -58,7 +58,7 @@ func newScheduler(c *config) *scheduler {
 		}
 		s.stages = append(s.stages, &stage{
 			job: job, pool: pools[name], id: id, name: "TaskSet_" + strconv.Itoa(id) + ".0",
-			record: workloads.Job{
+			record: workloads.JobProgress{
 				Name: job.Name, Pool: name, Tasks: job.Tasks,
 				FirstTask: workloads.Never, Completed: workloads.Never,
 			},

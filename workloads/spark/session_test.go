@@ -50,7 +50,7 @@ type fakeSession struct {
 
 	calls, launches, releases []time.Duration
 	targets                   []target
-	jobs                      map[string]*workloads.Job
+	jobs                      map[string]*workloads.JobProgress
 	notes                     []string
 	finished                  time.Duration
 	stuck                     bool
@@ -61,7 +61,7 @@ type target struct {
 	Wanted int
 }
 
-func start(t testing.TB, spec workloads.Spec, jobs []Job, pairs ...string) *fakeSession {
+func start(t testing.TB, spec workloads.Spec, jobs []JobSpec, pairs ...string) *fakeSession {
 	t.Helper()
 	app, err := New(spec, jobs, values(t, pairs...))
 	if err != nil {
@@ -71,7 +71,7 @@ func start(t testing.TB, spec workloads.Spec, jobs []Job, pairs ...string) *fake
 	s := app.Submission()
 	return &fakeSession{
 		app: app.(*application), grantAt: atOnce, readyAt: atOnce, next: s.At + s.Delay + s.MasterStart,
-		jobs: map[string]*workloads.Job{}, finished: workloads.Never,
+		jobs: map[string]*workloads.JobProgress{}, finished: workloads.Never,
 	}
 }
 
@@ -122,6 +122,6 @@ func (s *fakeSession) Want(wanted, _ int) {
 	}
 }
 
-func (s *fakeSession) Finish(linger time.Duration) { s.finished = s.now + linger }
-func (s *fakeSession) Track(job *workloads.Job)    { s.jobs[job.Name] = job }
-func (s *fakeSession) Note(text string)            { s.notes = append(s.notes, text) }
+func (s *fakeSession) Finish(linger time.Duration)      { s.finished = s.now + linger }
+func (s *fakeSession) Track(job *workloads.JobProgress) { s.jobs[job.Name] = job }
+func (s *fakeSession) Note(text string)                 { s.notes = append(s.notes, text) }

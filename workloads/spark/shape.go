@@ -16,8 +16,8 @@ const (
 	MaxTasks = 10_000_000 // over all its jobs
 )
 
-// Job is one stage of tasks that sleep.
-type Job struct {
+// JobSpec is one stage of tasks that sleep.
+type JobSpec struct {
 	Name     string
 	At       time.Duration // when it is submitted, counted from the opening of the registration gate
 	Tasks    int
@@ -40,7 +40,7 @@ type Shape struct {
 }
 
 // Resolve returns what [New] would ask for, or its error.
-func Resolve(spec workloads.Spec, jobs []Job, v *settings.Values) (Shape, error) {
+func Resolve(spec workloads.Spec, jobs []JobSpec, v *settings.Values) (Shape, error) {
 	if err := checkJobs(jobs); err != nil {
 		return Shape{}, err
 	}
@@ -76,7 +76,7 @@ func Resolve(spec workloads.Spec, jobs []Job, v *settings.Values) (Shape, error)
 	return s, nil
 }
 
-func checkJobs(jobs []Job) error {
+func checkJobs(jobs []JobSpec) error {
 	if len(jobs) > MaxJobs {
 		return input.Errorf("%d jobs are more than the limit of %d for one application", len(jobs), MaxJobs)
 	}

@@ -158,8 +158,8 @@ func (p *Policy) userMasterLimit(q *queue, partition cluster.Partition, user str
 	return s.whole.Smaller(p.config.scaleUp(s.queues[q.books.Index].Guarantee, fraction), limits.queue[partition])
 }
 
-// Held implements [allocator.Policy].
-func (p *Policy) Held(app *cluster.App) cluster.Verdict {
+// WhyNotActivated implements [allocator.Policy].
+func (p *Policy) WhyNotActivated(app *cluster.App) cluster.Verdict {
 	if verdict, held := p.parallelLimit(app); held && slices.Contains(p.heldBack, app) {
 		return verdict
 	}

@@ -54,7 +54,7 @@ func (l *line) offer(node *cluster.Node, p *cluster.Proposal) {
 
 func (l *line) walk(node *cluster.Node, p *cluster.Proposal) outcome {
 	a := &l.attempt
-	a.node, a.proposal, a.need, a.lapses = node, p, allocator.Urgent, allocator.Never
+	a.node, a.proposal, a.need, a.lapses = node, p, allocator.AlwaysOffer, allocator.Never
 	if node == nil {
 		a.now = allocator.Never // nothing remembered about renewals applies
 	}
@@ -73,7 +73,7 @@ func (l *line) offerQueue(q *queueView, limit, used cluster.Resources) (outcome,
 		return l.offerLeaf(q, limit, used)
 	}
 	limit = l.whole.Smaller(q.Own.Maximum, limit)
-	if l.whole.Compare(used, limit) >= 0 && !l.belowWithout(q.Meters[0].Reserved.Used(), used, limit) {
+	if l.whole.Compare(used, limit) >= 0 && !l.belowWithout(q.Usage[0].Reserved.Used(), used, limit) {
 		return passed, cluster.Resources{}
 	}
 	result, withheld := passed, cluster.Resources{}

@@ -93,7 +93,7 @@ func (q *queue) catchUpIdleUsers(leaving *cluster.App) {
 	if q.UserLimitPercent >= 100 || q.lastOffer.state.Load() == unoffered {
 		return
 	}
-	if now := (leafState{q.books.Meters[0].Used(), q.contendingUsers(leaving)}); now != q.countedAt {
+	if now := (leafState{q.books.Usage[0].Used(), q.contendingUsers(leaving)}); now != q.countedAt {
 		q.countedAt = now
 		q.recountIdleUsers()
 	}

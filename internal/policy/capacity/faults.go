@@ -41,7 +41,7 @@ type forgotten struct {
 // recalled reports whether a submission or a release has made a new record.
 func (f *forgotten) recalled(user *cluster.User) bool {
 	for partition, used := range f.used {
-		if user.Meters[partition].Used() != used {
+		if user.Usage[partition].Used() != used {
 			return true
 		}
 	}
@@ -67,8 +67,8 @@ func (p *Policy) dropUserIfDone(q *queue, user *cluster.User) {
 			}
 		}
 	}
-	for partition := 0; lost != nil && partition < len(user.Meters); partition++ {
-		lost.used = append(lost.used, user.Meters[partition].Used())
+	for partition := 0; lost != nil && partition < len(user.Usage); partition++ {
+		lost.used = append(lost.used, user.Usage[partition].Used())
 	}
 	p.setForgotten(user, lost)
 }

@@ -84,7 +84,7 @@ func (l *line) proposeAnywhere(offered *cluster.Node, p *cluster.Proposal) {
 	unusable := offered.Reservation() != nil || !l.config.Minimum.FitsIn(offered.Free())
 	switch {
 	case unusable && offered.Size == l.Total:
-		l.need = allocator.Urgent
+		l.need = allocator.AlwaysOffer
 	case !l.tree.Empty():
 		l.offer(offered, p)
 	}

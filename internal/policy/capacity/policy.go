@@ -41,7 +41,7 @@ func queueOf(q *cluster.Queue) *queue { return q.Policy.(*queue) }
 func New(config *Config, labels []string) *Policy {
 	p := &Policy{
 		config: config, queues: map[*QueueConfig]*queue{}, runningBy: map[string]int{},
-		books: cluster.New(cluster.Options{Calculator: config.Calculator, ChargeReservations: true, CountRenewals: config.MultiNode, Labels: labels}),
+		books: cluster.New(cluster.Options{Calculator: config.Calculator, ChargeReservations: true, CountReReservations: config.MultiNode, Labels: labels}),
 	}
 	p.nodeSorter.configure(config)
 	p.monitor.configure(&config.Preemption)
@@ -49,14 +49,14 @@ func New(config *Config, labels []string) *Policy {
 	return p
 }
 
-// Books implements [allocator.Policy].
-func (p *Policy) Books() *cluster.Cluster { return p.books }
+// Cluster implements [allocator.Policy].
+func (p *Policy) Cluster() *cluster.Cluster { return p.books }
 
 // Traits implements [allocator.Policy].
 func (p *Policy) Traits() allocator.Traits {
 	return allocator.Traits{
 		Anywhere: p.config.MultiNode, SilentAfter: p.config.Rules.SkipSilentAfter,
-		Preempts: p.config.Preemption.kills(), Patience: p.config.Preemption.patience(),
+		Preempts: p.config.Preemption.kills(), SettleTime: p.config.Preemption.patience(),
 	}
 }
 
@@ -76,7 +76,7 @@ func (p *Policy) current() *shape {
 }
 
 // Admit implements [allocator.Policy].
-func (p *Policy) Admit(now time.Duration, a allocator.Applicant) (*cluster.App, *cluster.Refusal) {
+func (p *Policy) Admit(now time.Duration, a allocator.Submission) (*cluster.App, *cluster.Refusal) {
 	config, created, refusal := p.config.Place(Applicant{User: a.User, Groups: a.Groups, Name: a.Name, Queue: a.Queue, Placed: a.Placed})
 	if refusal != nil {
 		return nil, refusal
@@ -144,13 +144,13 @@ func (p *Policy) partition(q *queue, label string) (cluster.Partition, *cluster.
 	return partition, nil
 }
 
-// Room implements [allocator.Policy].
-func (p *Policy) Room(node *cluster.Node) cluster.MB {
+// FreeSpaceHint implements [allocator.Policy].
+func (p *Policy) FreeSpaceHint(node *cluster.Node) cluster.MB {
 	free := node.Free()
 	if r := node.Reservation(); r != nil {
 		// Renewals are derived from the offers, except that an ask with preferences counts each one.
 		if r.Ask.Pending() == 0 || r.Ask.Size.FitsIn(free) || len(r.Ask.Prefer) > 0 {
-			return allocator.Urgent
+			return allocator.AlwaysOffer
 		}
 	}
 	// Multi-node placement looks at no node's room before an attempt, and may reserve a full one.

@@ -86,7 +86,7 @@ func (p *Policy) chooseVictims() (victims []*cluster.Container) {
 func (p *Policy) anyOverMaximum() bool {
 	for partition, s := range p.shape.Load().partitions {
 		for _, q := range p.books.Queues() {
-			if !s.Fits(q.Meters[partition].Used(), s.queues[q.Index].Maximum) {
+			if !s.Fits(q.Usage[partition].Used(), s.queues[q.Index].Maximum) {
 				return true
 			}
 		}

@@ -16,7 +16,7 @@ func (l *line) picture(waiting []*cluster.App) *preempt.Queue {
 	for _, books := range queues {
 		q, own, picture := queueOf(books), &l.queues[books.Index], &pictures[books.Index]
 		*picture = preempt.Queue{
-			Guarantee: own.Guarantee, Maximum: own.Maximum, Used: books.Meters[l.partition].Used(), AbsoluteCapacity: own.AbsoluteCapacity,
+			Guarantee: own.Guarantee, Maximum: own.Maximum, Used: books.Usage[l.partition].Used(), AbsoluteCapacity: own.AbsoluteCapacity,
 			Preemptable: q.Preemptable, PreemptableWithin: q.PreemptableWithin, FairOrder: q.Ordering == Fair,
 			MasterAllowance: own.Guarantee.Scale(float64(q.AMPercent(""))),
 			Apps:            func() []*preempt.App { return l.pictureApps(q) },
@@ -42,7 +42,7 @@ func (l *line) addDemand(pictures []preempt.Queue, waiting []*cluster.App) {
 		}
 		room, known := left[app.User]
 		if !known {
-			room.pending = l.userLimit(l.tree.App(app)).Sub(app.User.Meters[l.partition].Used()).Max(cluster.Resources{})
+			room.pending = l.userLimit(l.tree.App(app)).Sub(app.User.Usage[l.partition].Used()).Max(cluster.Resources{})
 			room.unreserved = room.pending
 		}
 		demand := l.demand(app)

@@ -119,7 +119,7 @@ func (p *Policy) shapePartition(partition cluster.Partition) partitionShape {
 		own.Allotment, own.accessible = allotments[books.Path], books.Parent == nil || queueOf(books).CanUse(label)
 		own.basis = s.Larger(own.Guarantee, p.config.Minimum)
 		own.basisShare = s.Share(own.basis)
-		books.Meters[partition].SetLimit(s.Enforced(own.Maximum))
+		books.Usage[partition].SetLimit(s.Enforced(own.Maximum))
 	}
 	// Hadoop's tie-break: the larger guarantee, then the configured order, which is that of Index.
 	// Between guarantees in resources it takes the amounts as written, memory first.
@@ -160,7 +160,7 @@ func (p *Policy) limitBelow(s *shape, top, q *cluster.Queue) cluster.Resources {
 	partition := &s.partitions[0]
 	limit := partition.Total
 	if q != top {
-		limit = p.childLimit(p.limitBelow(s, top, q.Parent).Sub(q.Parent.Meters[0].Used()), q.Meters[0].Used())
+		limit = p.childLimit(p.limitBelow(s, top, q.Parent).Sub(q.Parent.Usage[0].Used()), q.Usage[0].Used())
 	}
 	return partition.whole.Smaller(partition.queues[q.Index].Maximum, limit)
 }

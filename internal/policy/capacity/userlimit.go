@@ -8,7 +8,7 @@ import (
 
 // userState is a view's copy of what one user adds to the sums of a leaf.
 type userState struct {
-	meter     *cluster.Meter
+	meter     *cluster.Usage
 	weight    float32
 	waiting   int // applications; a user with any is active
 	stale     bool
@@ -68,7 +68,7 @@ func (l *line) userChanged(a *appView, waiting bool) {
 	user := a.Own.user
 	if user == nil {
 		if user = l.users[a.User]; user == nil {
-			user = &userState{meter: &a.User.Meters[l.partition], weight: a.Leaf.Own.config.UserWeight(a.User.Name)}
+			user = &userState{meter: &a.User.Usage[l.partition], weight: a.Leaf.Own.config.UserWeight(a.User.Name)}
 			user.forgotten = l.shape.forgotten[a.User]
 			l.users[a.User] = user
 		}
@@ -185,14 +185,14 @@ func (l *line) userExcess(a *appView) (excess cluster.Resources, allowed bool) {
 		return cluster.Resources{}, true
 	}
 	// Whatever the partition, Hadoop makes this test with the default one's figures.
-	unreserved := a.User.Meters[0].Used().Sub(a.Reserved(0))
+	unreserved := a.User.Usage[0].Used().Sub(a.Reserved(0))
 	if user.forgotten != nil {
 		unreserved = unreserved.Sub(user.forgotten.used[0])
 	}
 	return used.Sub(limit), l.config.ReservationsContinueLooking && l.whole.Compare(unreserved, limit) <= 0
 }
 
-func (v *view) Ceiling(p *cluster.Proposal) (cluster.Resources, bool) {
+func (v *view) PrepareCommit(p *cluster.Proposal) (cluster.Resources, bool) {
 	if p.Action == cluster.Unreserve || p.Fulfils() {
 		return cluster.Unlimited(), true // nothing is added to the user's account
 	}

@@ -54,7 +54,7 @@ type queueState struct {
 
 	*queueShape
 	config *QueueConfig
-	meter  *cluster.Meter
+	meter  *cluster.Usage
 	// The rest is for leaves.
 	fair       bool // its ordering
 	barrier    barrier
@@ -117,9 +117,9 @@ func (v *view) rebuild(s *shape) {
 	v.watcher.MarkAll()
 }
 
-func (v *view) Need() cluster.MB {
+func (v *view) LeastUsefulSize() cluster.MB {
 	v.refresh()
-	need := allocator.Urgent
+	need := allocator.AlwaysOffer
 	for _, l := range v.lines {
 		if l.renewing {
 			return 1
@@ -131,8 +131,8 @@ func (v *view) Need() cluster.MB {
 	return need
 }
 
-// Lapses implements [allocator.Lapsing].
-func (v *view) Lapses() time.Duration {
+// NextExpiry implements [allocator.Lapsing].
+func (v *view) NextExpiry() time.Duration {
 	v.refresh()
 	first := allocator.Never
 	for _, l := range v.lines {
@@ -143,8 +143,8 @@ func (v *view) Lapses() time.Duration {
 	return first
 }
 
-// Lapse implements [allocator.Lapsing].
-func (v *view) Lapse(now time.Duration) {
+// Expire implements [allocator.Lapsing].
+func (v *view) Expire(now time.Duration) {
 	for _, l := range v.lines {
 		if l.lapses <= now {
 			l.need = 1
@@ -160,7 +160,7 @@ func (v *view) Continue(pass *allocator.Pass, p *cluster.Proposal) bool {
 		pass.OffSwitch < v.config.OffSwitchPerHeartbeat && pass.Grants < v.config.GrantsPerHeartbeat
 }
 
-func (v *view) Plan(random uint64, sweep *allocator.Sweep) {
+func (v *view) PlanSweep(random uint64, sweep *allocator.Sweep) {
 	nodes := v.policy.books.Nodes()
 	*sweep = allocator.Sweep{Nodes: nodes, WholePass: !v.config.Rules.ProposeAndCommit}
 	if len(nodes) == 0 {
@@ -174,7 +174,7 @@ func (v *view) Plan(random uint64, sweep *allocator.Sweep) {
 }
 
 func (l *line) NewQueue(q *queueView) {
-	q.Own = queueState{queueShape: &l.queues[q.Index], config: queueOf(q.Queue).QueueConfig, meter: &q.Meters[l.partition]}
+	q.Own = queueState{queueShape: &l.queues[q.Index], config: queueOf(q.Queue).QueueConfig, meter: &q.Usage[l.partition]}
 	if q.Own.config.Leaf {
 		q.Own.fair, q.Own.lastOffer = q.Own.config.Ordering == Fair, &queueOf(q.Queue).lastOffer
 		l.prepareUserLimit(&q.Own)

@@ -9,7 +9,7 @@ import (
 )
 
 // Admit places an application, and makes it runnable unless maxRunningApps says otherwise.
-func (p *Policy) Admit(now time.Duration, applicant allocator.Applicant) (*cluster.App, *cluster.Refusal) {
+func (p *Policy) Admit(now time.Duration, applicant allocator.Submission) (*cluster.App, *cluster.Refusal) {
 	p.resize()
 	leaf, err := p.place(now, applicant)
 	if err != nil {
@@ -114,8 +114,8 @@ func (a *app) leftVacancy() bool {
 	return a.user.runnable == a.user.limit-1
 }
 
-// Held names the maxRunningApps that keeps an application from running.
-func (p *Policy) Held(books *cluster.App) cluster.Verdict {
+// WhyNotActivated names the maxRunningApps that keeps an application from running.
+func (p *Policy) WhyNotActivated(books *cluster.App) cluster.Verdict {
 	a := appOf(books)
 	if q := a.fullQueue(); q != nil && a.user.runnable < a.user.limit {
 		return cluster.TooManyApps(q.Path, q.runnable, q.MaxRunningApps)

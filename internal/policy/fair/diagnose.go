@@ -7,7 +7,7 @@ func (v *view) Diagnose(ask *cluster.Ask) cluster.Verdict {
 	v.refresh()
 	a := appOf(ask.App)
 	for q := a.leaf; q != nil; q = q.parent {
-		if meter := &q.books.Meters[0]; !ask.Size.FitsIn(headroomOf(q.books)) {
+		if meter := &q.books.Usage[0]; !ask.Size.FitsIn(headroomOf(q.books)) {
 			return cluster.Verdict{Cause: cluster.QueueMax, Scope: q.Path, Used: meter.Used(), Limit: meter.Limit()}
 		}
 	}
@@ -58,7 +58,7 @@ func (p *Policy) WhyNoPreemption(ask *cluster.Ask) cluster.Verdict {
 	lacksOne := func(of cluster.Resources) bool {
 		return p.below(leaf, usage, of) && usage.Memory+ask.Size.Memory <= of.Memory
 	}
-	underMinimum := leaf.MinShareTimeout < noTimeout && leaf.books.Meters[0].Used().Memory < leaf.Min.Memory
+	underMinimum := leaf.MinShareTimeout < noTimeout && leaf.books.Usage[0].Used().Memory < leaf.Min.Memory
 	verdict := cluster.Verdict{Scope: leaf.Path, Used: usage, Limit: share, Ask: ask.Size}
 	switch {
 	case !underMinimum && !lacksOne(share):
@@ -69,7 +69,7 @@ func (p *Policy) WhyNoPreemption(ask *cluster.Ask) cluster.Verdict {
 		verdict.Cause = cluster.NoPreemptionTimeout
 	case p.utilization() <= settings.Utilization:
 		verdict.Cause, verdict.Scope = cluster.UtilizationGate, p.root.Path
-		verdict.Used, verdict.Limit = p.root.books.Meters[0].Used(), p.books.Total(0).Scale(float64(settings.Utilization))
+		verdict.Used, verdict.Limit = p.root.books.Usage[0].Used(), p.books.Total(0).Scale(float64(settings.Utilization))
 	case !underMinimum && !lacksOne(a.entitlement()):
 		verdict.Cause, verdict.Limit = cluster.PreemptionThreshold, a.entitlement()
 	case a.nextCheck > 0 && !a.foundVictims:

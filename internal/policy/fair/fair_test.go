@@ -52,7 +52,7 @@ func newRig(t fataler, nodes int, nodeSize cluster.Resources, pairs ...string) *
 	r := &rig{t: t, config: config, policy: fair.New(config, 1)}
 	r.placer = (&allocator.Site{Policy: r.policy}).NewPlacer()
 	for range nodes {
-		if _, err := r.policy.Books().AddNode(cluster.NodeSpec{Size: nodeSize}); err != nil {
+		if _, err := r.policy.Cluster().AddNode(cluster.NodeSpec{Size: nodeSize}); err != nil {
 			t.Fatal(err)
 		}
 		r.policy.NodesChanged(0)
@@ -61,7 +61,7 @@ func newRig(t fataler, nodes int, nodeSize cluster.Resources, pairs ...string) *
 }
 
 func (r *rig) submit(queue string, count int, each cluster.Resources, master bool) *cluster.App {
-	app, refusal := r.policy.Admit(r.now, allocator.Applicant{ID: cluster.AppID(len(r.apps)), User: "u", Queue: queue})
+	app, refusal := r.policy.Admit(r.now, allocator.Submission{ID: cluster.AppID(len(r.apps)), User: "u", Queue: queue})
 	if refusal != nil {
 		r.t.Fatal(refusal)
 	}
@@ -82,7 +82,7 @@ func (r *rig) tick() {
 func (r *rig) beats(n int) string {
 	var words []string
 	for i := range n {
-		nodes := r.policy.Books().Nodes()
+		nodes := r.policy.Cluster().Nodes()
 		r.placer.Pass(r.now, nodes[i%len(nodes)])
 		word := ""
 		for _, app := range r.apps {
@@ -166,7 +166,7 @@ func TestPlacement(t *testing.T) {
 	} {
 		r := newRig(t, 1, size(8, 8), "fair.root.queues=ops,teams", "fair.root.teams.type=parent", "fair.root.aclAdministerApps= ", c.setting)
 		got := ""
-		if app, refusal := r.policy.Admit(0, allocator.Applicant{User: "j.doe", Groups: []string{"staff", "ops"}, Queue: c.queue}); refusal != nil {
+		if app, refusal := r.policy.Admit(0, allocator.Submission{User: "j.doe", Groups: []string{"staff", "ops"}, Queue: c.queue}); refusal != nil {
 			got = refusal.Message
 		} else {
 			got = app.Queue.Path
@@ -215,12 +215,12 @@ func TestNoGrantPassesALimit(t *testing.T) {
 				running++
 			}
 		}
-		for _, q := range r.policy.Books().Queues() {
-			if limit, limited := limits[q.Path]; limited && !q.Meters[0].Used().FitsIn(limit) || !q.Masters.Used().FitsIn(size(8, 8)) {
-				t.Fatalf("%s holds %v, of which masters %v", q.Path, q.Meters[0].Used(), q.Masters.Used())
+		for _, q := range r.policy.Cluster().Queues() {
+			if limit, limited := limits[q.Path]; limited && !q.Usage[0].Used().FitsIn(limit) || !q.Masters.Used().FitsIn(size(8, 8)) {
+				t.Fatalf("%s holds %v, of which masters %v", q.Path, q.Usage[0].Used(), q.Masters.Used())
 			}
 		}
-		if err := r.policy.Books().Audit(); err != nil || running > 3 {
+		if err := r.policy.Cluster().Audit(); err != nil || running > 3 {
 			t.Fatal(err, running)
 		}
 	})
@@ -233,7 +233,7 @@ func TestAnOfferAllocatesNothing(t *testing.T) {
 	}
 	r.tick()
 	var granted []*cluster.Container
-	node, grants := r.policy.Books().Nodes()[0], 0
+	node, grants := r.policy.Cluster().Nodes()[0], 0
 	allocations := testing.AllocsPerRun(1000, func() {
 		r.placer.Pass(0, node)
 		for _, app := range r.apps {

@@ -36,7 +36,7 @@ func (p *Policy) appKey(a *app, usage, demand cluster.Resources) order.Key {
 // queueKey returns a queue's place among its siblings.
 func (p *Policy) queueKey(q *queue) order.Key {
 	return p.key(q.parent.Ordering, &standing{
-		usage: q.books.Meters[0].Used(), demand: *q.demand.Load(), min: q.Min, weight: q.Weight, tie: int64(q.rank.Load()),
+		usage: q.books.Usage[0].Used(), demand: *q.demand.Load(), min: q.Min, weight: q.Weight, tie: int64(q.rank.Load()),
 	})
 }
 

@@ -53,7 +53,7 @@ func (v *view) AppKey(a *lineApp) (order.Key, bool) {
 		notes.app, notes.bySize.Value, notes.byKey.Value = appOf(a.App), a, a
 	}
 	usage, demand := a.Used(), *notes.demand.Load()
-	in, smallest, eager := &leaf.tasks, allocator.Urgent, false
+	in, smallest, eager := &leaf.tasks, allocator.AlwaysOffer, false
 	for _, ask := range a.Asks() {
 		if ask.Pending() > 0 {
 			smallest = min(smallest, ask.Size.Memory)
@@ -63,7 +63,7 @@ func (v *view) AppKey(a *lineApp) (order.Key, bool) {
 			}
 		}
 	}
-	if smallest == allocator.Urgent || usage == demand || !a.Active() {
+	if smallest == allocator.AlwaysOffer || usage == demand || !a.Active() {
 		v.AppLeft(a)
 		return order.Key{}, false
 	}
@@ -107,10 +107,10 @@ func (v *view) cares(a *app, ask *cluster.Ask, usage cluster.Resources) bool {
 func (w *wants) need(headroom, minimum cluster.Resources) cluster.MB {
 	first := w.sizes.First()
 	if first == nil {
-		return allocator.Urgent
+		return allocator.AlwaysOffer
 	}
 	if minimum.Memory = first.Own.smallest; !minimum.FitsIn(headroom) {
-		return allocator.Urgent
+		return allocator.AlwaysOffer
 	}
 	if w.eager > 0 {
 		return 0
@@ -121,15 +121,15 @@ func (w *wants) need(headroom, minimum cluster.Resources) cluster.MB {
 // needs returns the least room that a leaf's running and its starting applications could use.
 func (v *view) needs(leaf *lineQueue, headroom cluster.Resources) (tasks, masters cluster.MB) {
 	least := v.config.Minimum.Min(leaf.Own.MaxContainer)
-	tasks, masters = leaf.Own.tasks.need(headroom, least), allocator.Urgent
+	tasks, masters = leaf.Own.tasks.need(headroom, least), allocator.AlwaysOffer
 	if leaf.Own.starting.Len() > 0 {
 		masters = leaf.Own.masters.need(headroom.Min(v.masterLimit(leaf.Own.queue).Sub(leaf.Masters.Used())), least)
 	}
 	return tasks, masters
 }
 
-// Need implements [allocator.View].
-func (v *view) Need() cluster.MB {
+// LeastUsefulSize implements [allocator.View].
+func (v *view) LeastUsefulSize() cluster.MB {
 	if v.refresh(); !v.needKnown {
 		v.need, v.needKnown = v.needUnder(v.tree.Root, cluster.Unlimited()), true
 	}
@@ -144,7 +144,7 @@ func (v *view) needUnder(q *lineQueue, headroom cluster.Resources) cluster.MB {
 		tasks, masters := v.needs(q, headroom)
 		return min(tasks, masters)
 	}
-	need := allocator.Urgent
+	need := allocator.AlwaysOffer
 	for child := q.Children.First(); child != nil; child = q.Children.Next() {
 		if need = min(need, v.needUnder(child, headroom)); need == 0 {
 			break
@@ -154,7 +154,7 @@ func (v *view) needUnder(q *lineQueue, headroom cluster.Resources) cluster.MB {
 }
 
 func headroomOf(q *cluster.Queue) cluster.Resources {
-	return q.Meters[0].Limit().Sub(q.Meters[0].Used())
+	return q.Usage[0].Limit().Sub(q.Usage[0].Used())
 }
 
 // firstIn offers a leaf's applications to try, in order, until it returns true. It leaves out any

@@ -16,7 +16,7 @@ import (
 const maxDepth = 200
 
 // place returns the leaf that an application goes to, creating it if need be.
-func (p *Policy) place(now time.Duration, a allocator.Applicant) (leaf *queue, err error) {
+func (p *Policy) place(now time.Duration, a allocator.Submission) (leaf *queue, err error) {
 	path := underRoot(a.Queue)
 	if !a.Running && !a.Placed || a.Queue == "" {
 		path, err = choose(p.config.Placement, applicant{user: a.User, queue: a.Queue, groups: a.Groups}, func(path string) (declared, leaf bool) {
@@ -80,7 +80,7 @@ func (p *Policy) addQueue(now time.Duration, config *Queue, parent *queue) *queu
 		p.rankAmongSiblings(q)
 	}
 	q.books.Policy, p.queues[config.Path] = q, q
-	q.books.Meters[0].SetLimit(q.MaxIn(p.books.Total(0)))
+	q.books.Usage[0].SetLimit(q.MaxIn(p.books.Total(0)))
 	q.demand.Swap(&nothing)
 	p.setShare(q, nothing)
 	if !q.IsParent && min(q.MinShareTimeout, q.FairShareTimeout) < noTimeout {

@@ -85,7 +85,7 @@ var nothing cluster.Resources
 func New(config *Config, seed uint64) *Policy {
 	p := &Policy{
 		config: config,
-		books:  cluster.New(cluster.Options{Calculator: cluster.Dominant, MeterMasters: true}),
+		books:  cluster.New(cluster.Options{Calculator: cluster.Dominant, LimitMasters: true}),
 		queues: map[string]*queue{},
 		users:  map[string]*user{},
 	}
@@ -106,8 +106,8 @@ func (p *Policy) declare(config *Queue, parent *queue) *queue {
 	return q
 }
 
-// Books returns the cluster that the policy schedules.
-func (p *Policy) Books() *cluster.Cluster { return p.books }
+// Cluster returns the cluster that the policy schedules.
+func (p *Policy) Cluster() *cluster.Cluster { return p.books }
 
 // Traits says that heartbeats go on placing under continuous scheduling, and how slow the timers are.
 func (p *Policy) Traits() allocator.Traits {
@@ -120,7 +120,7 @@ func (p *Policy) Traits() allocator.Traits {
 			patience += timeout + preemption.HoldOff + preemption.KillDelay
 		}
 	}
-	return allocator.Traits{HeartbeatsWithSweeps: true, Preempts: p.config.Preemption.Enabled, Patience: patience}
+	return allocator.Traits{HeartbeatsWithSweeps: true, Preempts: p.config.Preemption.Enabled, SettleTime: patience}
 }
 
 // NodesChanged brings the next update forward, as a node joining or leaving does in Hadoop.
@@ -148,7 +148,7 @@ func (p *Policy) resize() {
 	p.resized = false
 	for _, books := range p.books.Queues() {
 		q := queueOf(books)
-		books.Meters[0].SetLimit(q.MaxIn(p.books.Total(0)))
+		books.Usage[0].SetLimit(q.MaxIn(p.books.Total(0)))
 		p.setShare(q, *q.share.Load())
 		q.addDemand(nothing)
 		q.invalidate()
@@ -180,7 +180,7 @@ func (p *Policy) normalize(leaf *queue, size cluster.Resources, label string) (c
 	case !size.FitsIn(largest):
 		return size, allocator.TooLarge(c.Extras, size, largest)
 	}
-	limit := leaf.books.Meters[0].Limit().Array()
+	limit := leaf.books.Usage[0].Limit().Array()
 	for resource, amount := range size.Array() {
 		if amount > 0 && limit[resource] == 0 {
 			return size, &cluster.Refusal{Cause: cluster.QueueMax, Message: fmt.Sprintf(
@@ -193,17 +193,17 @@ func (p *Policy) normalize(leaf *queue, size cluster.Resources, label string) (c
 // Share returns a queue's instantaneous fair share as of the last tick.
 func (p *Policy) Share(q *cluster.Queue) cluster.Resources { return *queueOf(q).share.Load() }
 
-// Room returns a node's free memory, unless an earmark or a reservation decides its next offer.
-func (p *Policy) Room(node *cluster.Node) cluster.MB {
+// FreeSpaceHint returns a node's free memory, unless an earmark or a reservation decides its next offer.
+func (p *Policy) FreeSpaceHint(node *cluster.Node) cluster.MB {
 	free := node.Free()
 	usable := p.config.Minimum.Min(p.largestNode).FitsIn(free)
 	if usable && len(p.earmarksOn(node)) > 0 {
-		return allocator.Urgent
+		return allocator.AlwaysOffer
 	}
 	if r := node.Reservation(); r != nil {
 		// A limit can void the reservation without any change to the node.
 		if r.Ask.Pending() == 0 || r.Ask.Size.FitsIn(free) || r.Ask.Master || queueOf(r.Ask.App.Queue).capped() {
-			return allocator.Urgent
+			return allocator.AlwaysOffer
 		}
 		return -1
 	}

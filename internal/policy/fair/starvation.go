@@ -62,7 +62,7 @@ func (p *Policy) passTicksBefore(now time.Duration) {
 
 // utilization returns the fraction in use of memory or of vcores, whichever is more.
 func (p *Policy) utilization() float32 {
-	used := p.root.books.Meters[0].Used()
+	used := p.root.books.Usage[0].Used()
 	return cluster.Dominant.Ratio(cluster.Resources{Memory: used.Memory, VCores: used.VCores}, p.books.Total(0))
 }
 
@@ -162,7 +162,7 @@ func (e *examination) fairShares(apps []rankedApp) (sum cluster.Resources) {
 
 // minShare hands what a leaf lacks of its minimum, beyond what is owed already, to its applications.
 func (e *examination) minShare(leaf *queue, apps []rankedApp, alreadyOwed cluster.Resources) {
-	lack := leaf.Min.Min(*leaf.demand.Load()).Sub(leaf.books.Meters[0].Used()).Max(nothing)
+	lack := leaf.Min.Min(*leaf.demand.Load()).Sub(leaf.books.Usage[0].Used()).Max(nothing)
 	if !e.timedOut(&leaf.atMinShare, !lack.IsZero(), leaf.MinShareTimeout) {
 		lack = nothing
 	}

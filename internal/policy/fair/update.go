@@ -90,7 +90,7 @@ func (p *Policy) refreshDemand(a *app) {
 // addDemand changes what a queue's children want. Its own demand is that, up to its maximum.
 func (q *queue) addDemand(change cluster.Resources) {
 	q.wanted = q.wanted.Add(change)
-	old, demand := *q.demand.Load(), q.wanted.Min(q.books.Meters[0].Limit())
+	old, demand := *q.demand.Load(), q.wanted.Min(q.books.Usage[0].Limit())
 	if old == demand {
 		return
 	}
@@ -121,7 +121,7 @@ func (q *queue) invalidate() {
 // setShare also sets the most that masters can ever be allowed at that share, which commits enforce.
 func (p *Policy) setShare(q *queue, share cluster.Resources) {
 	q.share.Swap(new(share))
-	q.books.Masters.SetLimit(masterLimit(q.MaxAMShare, share, p.books.Total(0).Min(q.books.Meters[0].Limit())))
+	q.books.Masters.SetLimit(masterLimit(q.MaxAMShare, share, p.books.Total(0).Min(q.books.Usage[0].Limit())))
 }
 
 // divideUnder gives a queue its share, and divides again wherever something has changed.
@@ -139,7 +139,7 @@ func (p *Policy) divideUnder(q *queue, share cluster.Resources) {
 		claims := make([]claim, len(q.children)) // an inactive queue claims nothing
 		for i, child := range q.children {
 			if child.runnable > 0 {
-				claims[i] = claim{weight: child.Weight, min: child.Min, max: child.books.Meters[0].Limit(), count: 1}
+				claims[i] = claim{weight: child.Weight, min: child.Min, max: child.books.Usage[0].Limit(), count: 1}
 			}
 		}
 		p.divider.divide(claims, share, q.Ordering)

@@ -161,8 +161,8 @@ func (q *queue) headroom() cluster.Resources {
 // masterLimit returns what a leaf's masters may hold now. Hadoop's figure for the free room in the
 // cluster dates from before the pass.
 func (v *view) masterLimit(leaf *queue) cluster.Resources {
-	spare := v.books.Total(0).Sub(v.root.books.Meters[0].Used()).Add(v.pass.granted)
-	return masterLimit(leaf.MaxAMShare, *leaf.share.Load(), spare.Min(leaf.books.Meters[0].Limit()))
+	spare := v.books.Total(0).Sub(v.root.books.Usage[0].Used()).Add(v.pass.granted)
+	return masterLimit(leaf.MaxAMShare, *leaf.share.Load(), spare.Min(leaf.books.Usage[0].Limit()))
 }
 
 func (v *view) overMasterLimit(ask *cluster.Ask) bool {
@@ -170,8 +170,8 @@ func (v *view) overMasterLimit(ask *cluster.Ask) bool {
 	return ask.Master && !leaf.Masters.Used().Add(ask.Size).FitsIn(v.masterLimit(queueOf(leaf)))
 }
 
-// Ceiling records what a grant changes beside the books. The Fair Scheduler has no user limit.
-func (v *view) Ceiling(p *cluster.Proposal) (cluster.Resources, bool) {
+// PrepareCommit records what a grant changes beside the books. The Fair Scheduler has no user limit.
+func (v *view) PrepareCommit(p *cluster.Proposal) (cluster.Resources, bool) {
 	if p.Action == cluster.Grant {
 		tightenLocality(p.Ask, p.Locality)
 		v.useEarmark(p)

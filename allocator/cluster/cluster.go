@@ -35,7 +35,7 @@ type Options struct {
 // Partition numbers the node labels. Zero is the default partition.
 type Partition int
 
-// Observer hears of changes as they are made. It suits a cluster that one goroutine drives.
+// Observer hears of changes as they are made.
 type Observer interface {
 	// NodeChanged says that a node's free room or the prospects of its reservation changed.
 	NodeChanged(*Node)
@@ -45,7 +45,15 @@ type Observer interface {
 
 // Cluster is the books.
 type Cluster struct {
-	// Observer and Offers may be set before the first commit.
+	// The exported fields may be set before the first application is added.
+
+	// SingleThreaded promises that one goroutine makes every call. Nobody can then have seen the
+	// claims of a commit that failed, so watchers are not told of it.
+	SingleThreaded bool
+	// NoSkipping has the policy do all the work that it would leave out as having no effect.
+	// Results must not depend on it.
+	NoSkipping bool
+	// Observer, if set, is called by whichever goroutine makes a change.
 	Observer Observer
 	// Offers is for a target that skips offers. Without it, the offers to a reserved node are counted
 	// as they happen.

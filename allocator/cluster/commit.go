@@ -68,7 +68,7 @@ func (h *Committer) Commit(now time.Duration, p *Proposal, userCeiling *Resource
 		}
 	}
 	// After a failure too, if other goroutines may have seen the claims that were undone.
-	if done > 0 || h.cluster.Observer == nil || p.Ask.reservations.Load() != reserved {
+	if done > 0 || !h.cluster.SingleThreaded && h.cluster.Observer == nil || p.Ask.reservations.Load() != reserved {
 		p.Ask.App.touch(h.own)
 	}
 	return done

@@ -58,7 +58,7 @@ func (k *Ask) Renewed(now time.Duration, times int64) (renewed bool, notBefore t
 	if set == nil || len(set.list) == 0 {
 		return times <= 0, now
 	}
-	if now < set.notBefore && times >= set.target {
+	if now < set.notBefore && times >= set.target && !c.NoSkipping {
 		return false, set.notBefore
 	}
 	short := times - (c.offersTo(set.list) - set.offers)

@@ -78,7 +78,7 @@ func (l *line) offerQueue(q *queueView, limit, used cluster.Resources) (outcome,
 	}
 	result, withheld := passed, cluster.Resources{}
 	child := q.Children.First()
-	if l.Fits(limit, used) { // every child is at its limit
+	if l.skips && l.Fits(limit, used) { // every child is at its limit
 		child = q.Children.FirstOf(l.mattersAtLimit)
 	}
 	for ; child != nil; child = q.Children.Next() {
@@ -113,7 +113,7 @@ func (l *line) offerLeaf(q *queueView, allowed, used cluster.Resources) (outcome
 	} else if notes && !l.waitsInEarlierPartition(q) {
 		q.Own.lastOffer.note(allowed)
 	}
-	if atLimit && limit != q.Own.Maximum && barred(q) {
+	if atLimit && l.skips && limit != q.Own.Maximum && barred(q) {
 		return passed, headroom
 	}
 	triedAny := false
@@ -133,7 +133,7 @@ func (l *line) offerLeaf(q *queueView, allowed, used cluster.Resources) (outcome
 			return result, headroom
 		}
 	}
-	if !triedAny && offering {
+	if !triedAny && offering && l.skips {
 		l.attempt.toPark = append(l.attempt.toPark, q)
 		if notes && l.partition == 0 {
 			q.Own.lastOffer.state.Swap(parked)

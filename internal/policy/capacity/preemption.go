@@ -56,7 +56,7 @@ func (p *Policy) preempt(now time.Duration, kill func(*cluster.Container)) {
 func (p *Policy) chooseVictims() (victims []*cluster.Container) {
 	m, config := &p.monitor, &p.config.Preemption
 	m.waiting = slices.DeleteFunc(p.books.Apps(m.waiting[:0]), func(app *cluster.App) bool { return !app.Waiting() })
-	if len(m.waiting) == 0 && !p.anyOverMaximum() {
+	if len(m.waiting) == 0 && !p.anyOverMaximum() && !p.books.NoSkipping {
 		return nil
 	}
 	if m.view == nil {

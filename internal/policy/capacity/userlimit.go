@@ -43,8 +43,9 @@ func (l *line) prepareUserLimit(q *queueState) {
 	} else {
 		users.most = q.basis.Scale(float64(q.config.UserLimitFactor))
 	}
-	if l.Calculator == cluster.Dominant && l.whole.Total != l.Total {
-		return // the limit is chosen by one scale and enforced by another
+	// With labels, the dominant calculator chooses the limit by one scale and enforces it by another.
+	if !l.skips || l.Calculator == cluster.Dominant && l.whole.Total != l.Total {
+		return
 	}
 	least := l.Smaller(q.basis.Scale(float64(q.config.UserLimitPercent)/100), users.most)
 	users.surelyWithin = l.sameShare(least).Sub(cluster.Resources{Memory: 1, VCores: 1, Extra1: 1, Extra2: 1})

@@ -22,6 +22,7 @@ type view struct {
 	changed func(cluster.Slot, *cluster.App)
 	shape   *shape
 	lines   []*line
+	skips   bool // see [cluster.Cluster.NoSkipping]
 
 	// These outlast a change of shape.
 	fairPlaces []fairPlace // by slot
@@ -104,7 +105,7 @@ func (v *view) refresh() {
 }
 
 func (v *view) rebuild(s *shape) {
-	v.shape, v.lines = s, nil
+	v.shape, v.lines, v.skips = s, nil, !v.policy.books.NoSkipping
 	v.walks = grow.To(v.walks, len(s.partitions[0].queues)-1)
 	for partition := range s.partitions {
 		l := &line{

@@ -163,10 +163,10 @@ func (v *view) firstIn(leaf *lineQueue, headroom cluster.Resources, room cluster
 	var running, starting *lineApp
 	notes := &leaf.Own
 	tasks, masters := v.needs(leaf, headroom)
-	if tasks <= room {
+	if tasks <= room || v.books.NoSkipping {
 		running = leaf.Apps.First()
 	}
-	if masters <= room {
+	if masters <= room || v.books.NoSkipping {
 		starting = notes.starting.First()
 	}
 	for {

@@ -69,7 +69,11 @@ func (p *Policy) update(now time.Duration) {
 		}
 	})
 	p.divideUnder(p.root, p.books.Total(0))
-	p.due, p.armed = p.tickFrom(max(now+1, p.examine(now))), false
+	next := p.examine(now)
+	if p.books.NoSkipping {
+		next = now
+	}
+	p.due, p.armed = p.tickFrom(max(now+1, next)), false
 }
 
 func (p *Policy) refreshDemand(a *app) {
@@ -126,7 +130,7 @@ func (p *Policy) setShare(q *queue, share cluster.Resources) {
 
 // divideUnder gives a queue its share, and divides again wherever something has changed.
 func (p *Policy) divideUnder(q *queue, share cluster.Resources) {
-	if share != *q.share.Load() {
+	if share != *q.share.Load() || p.books.NoSkipping {
 		p.setShare(q, share)
 		q.stale, q.staleBelow = true, true
 	}

@@ -31,7 +31,7 @@ func heatMap(cells []*results.Cell) *chart {
 				continue
 			}
 			shade.see(sample.Mean())
-			p.tile(column(cell), row(cell), measure.Format(sample.Mean()), func() color.NRGBA { return heat(shade.share(sample.Mean())) })
+			p.tile(column(cell), row(cell), results.FormatValue(measure, sample.Mean()), func() color.NRGBA { return heat(shade.share(sample.Mean())) })
 		}
 	}
 	if shade.seen {
@@ -40,7 +40,7 @@ func heatMap(cells []*results.Cell) *chart {
 			if shade.logarithmic() {
 				value = shade.low * math.Pow(shade.high/shade.low, part)
 			}
-			c.key(measure.Format(value), style{color: heat(shade.share(value)), width: 10})
+			c.key(results.FormatValue(measure, value), style{color: heat(shade.share(value)), width: 10})
 		}
 	}
 	return c

@@ -52,18 +52,18 @@ func benchValues(trial []Trial) []string {
 			fields = append(fields, exact(sample.Values[0]), unit)
 		}
 	}
-	add("grants/s", throughput.Of(c))
+	add("grants/s", Throughput.Of(c))
 	add("p99-latency-sec", TailLatency.Of(c))
-	add("retries/grant", steady(func(s *Steady) float64 { return s.RetriesPerGrant })(c))
-	add("allocs/grant", steady(func(s *Steady) float64 { return s.AllocsPerGrant })(c))
-	add("container-wait-sec", containerWait.Of(c))
-	add("app-wait-sec", applicationWait.Of(c))
+	add("retries/grant", OfSteady(func(s *Steady) float64 { return s.RetriesPerGrant })(c))
+	add("allocs/grant", OfSteady(func(s *Steady) float64 { return s.AllocsPerGrant })(c))
+	add("container-wait-sec", ContainerWait.Of(c))
+	add("app-wait-sec", ApplicationWait.Of(c))
 	if trial[0].Steady == nil && len(trial[0].Apps) > 0 {
 		add("full-allocation-sec", c.Times(FullAllocation))
 		add("acquired-sec", c.Times(Acquired))
 		add("ready-sec", c.Times(Ready))
 		add("runtime-sec", c.Times(Runtime))
-		add("granted", containersGranted.Of(c))
+		add("granted", ContainersGranted.Of(c))
 	}
 	if trial[0].Outcome == Deadline || len(fields) == 0 {
 		fields = append(fields, "1", "unfinished")

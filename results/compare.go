@@ -34,7 +34,7 @@ type Change struct {
 	High    *float64 `json:"high"`
 	Verdict Verdict  `json:"verdict"`
 
-	cells   pair
+	cells   Pair
 	measure Measure
 }
 
@@ -57,22 +57,22 @@ func Compare(a, b *Run) (*Comparison, error) {
 	// An axis with one value in each run takes no part in matching, so a sync run can be set against
 	// an async one.
 	varying := slices.Concat(Varying(cellsA), Varying(cellsB))
-	axes := AxesOf(slices.Concat(cellsA, cellsB)).keep(func(axis Axis) bool {
+	axes := AxesOf(slices.Concat(cellsA, cellsB)).Keep(func(axis Axis) bool {
 		return slices.ContainsFunc(varying, func(v Axis) bool { return v.Kind == axis.Kind && v.Key == axis.Key })
 	})
 	inB := map[string]*Cell{}
 	for _, c := range cellsB {
-		inB[axes.key(c)] = c
+		inB[axes.Key(c)] = c
 	}
 	comparison := &Comparison{Format: FormatVersion, axes: axes}
-	var pairs []pair
+	var pairs []Pair
 	for _, c := range cellsA {
-		p := pair{c, inB[axes.key(c)]}
-		if p.other == nil {
+		p := Pair{Base: c, Other: inB[axes.Key(c)]}
+		if p.Other == nil {
 			continue
 		}
 		pairs = append(pairs, p)
-		for _, measure := range p.measures() {
+		for _, measure := range measures(p) {
 			comparison.Changes = append(comparison.Changes, Change{Cell: axes.Label(c), Measure: measure.Name, cells: p, measure: measure})
 		}
 	}
@@ -89,35 +89,35 @@ func Compare(a, b *Run) (*Comparison, error) {
 }
 
 // measures lists what both cells can be compared on.
-func (p pair) measures() []Measure {
-	both := func(test func(*Cell) bool) bool { return test(p.base) && test(p.other) }
+func measures(p Pair) []Measure {
+	both := func(test func(*Cell) bool) bool { return test(p.Base) && test(p.Other) }
 	var measures []Measure
 	if both((*Cell).IsSteady) {
-		measures = append(measures, throughput, TailLatency)
+		measures = append(measures, Throughput, TailLatency)
 	}
 	if both((*Cell).IsRequest) {
 		measures = append(measures, FullAllocationTime, RuntimeTime)
 		if !both(func(c *Cell) bool { return c.Granted == c.Requested }) {
-			measures = append(measures, containersGranted)
+			measures = append(measures, ContainersGranted)
 		}
 	}
 	if both((*Cell).IsTrace) {
-		measures = append(measures, containerWait, applicationWait, worstQueueWait)
+		measures = append(measures, ContainerWait, ApplicationWait, WorstQueueWait)
 	}
 	return slices.DeleteFunc(measures, func(m Measure) bool { return both(func(c *Cell) bool { return len(m.Of(c).Values) == 0 }) })
 }
 
 func (c *Change) judge(alpha float64) {
-	a, b := c.measure.Of(c.cells.base), c.measure.Of(c.cells.other)
+	a, b := c.measure.Of(c.cells.Base), c.measure.Of(c.cells.Other)
 	if len(a.Values) > 0 {
 		c.A = new(a.Mean())
 	}
 	if len(b.Values) > 0 {
 		c.B = new(b.Mean())
 	}
-	ratio, ok := RatioOf(c.measure, c.cells.other, c.cells.base)
+	ratio, ok := RatioOf(c.measure, c.cells.Other, c.cells.Base)
 	if !ok {
-		c.Verdict = rankVerdict(c.measure.badness(a), c.measure.badness(b), alpha)
+		c.Verdict = rankVerdict(badness(c.measure, a), badness(c.measure, b), alpha)
 		return
 	}
 	c.Change, c.Verdict = new(ratio.Value-1), TooFewTrials
@@ -133,7 +133,7 @@ func (c *Change) judge(alpha float64) {
 }
 
 // badness gives every trial a score that is higher when it is worse, and highest when it gave no value.
-func (m Measure) badness(s Sample) []float64 {
+func badness(m Measure, s Sample) []float64 {
 	scores := slices.Repeat([]float64{math.MaxFloat64}, s.Missing)
 	for _, value := range s.Values {
 		if m.HigherIsBetter {

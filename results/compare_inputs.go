@@ -10,7 +10,7 @@ import (
 )
 
 // differences lists what sets two runs apart, other than their results.
-func differences(a, b *Run, pairs []pair) []string {
+func differences(a, b *Run, pairs []Pair) []string {
 	notes := []string{}
 	differ := func(what, inA, inB string) {
 		if inA != inB {
@@ -20,10 +20,10 @@ func differences(a, b *Run, pairs []pair) []string {
 	differ("the scenario", a.Name, b.Name)
 	differ("the Hadoop version", a.Hadoop, b.Hadoop)
 	first := pairs[0]
-	for _, axis := range AxesOf([]*Cell{first.base, first.other}) {
-		differ(axis.Name, axis.Value(first.base), axis.Value(first.other))
+	for _, axis := range AxesOf([]*Cell{first.Base, first.Other}) {
+		differ(axis.Name, axis.Value(first.Base), axis.Value(first.Other))
 	}
-	if slices.ContainsFunc(pairs, func(p pair) bool { return p.base.Target != Model || p.other.Target != Model }) {
+	if slices.ContainsFunc(pairs, func(p Pair) bool { return p.Base.Target != Model || p.Other.Target != Model }) {
 		differ("the machine", a.Machine.String(), b.Machine.String())
 	}
 	settingsA, settingsB := settingValues(a), settingValues(b)
@@ -56,13 +56,6 @@ func differences(a, b *Run, pairs []pair) []string {
 		}
 	}
 	return notes
-}
-
-func (m Machine) String() string {
-	if m == (Machine{}) {
-		return ""
-	}
-	return fmt.Sprintf("%s/%s, %s, %s", m.OS, m.Arch, doc.Plural(m.Cores, "core"), m.Go)
 }
 
 func orUnset(value string) string {

@@ -35,7 +35,7 @@ func (c Change) String() string {
 	if c.Cell != "" {
 		text += " (" + c.Cell + ")"
 	}
-	text += fmt.Sprintf(", from %s to %s", c.measure.mean(c.cells.base), c.measure.mean(c.cells.other))
+	text += fmt.Sprintf(", from %s to %s", formatMeasure(c.measure, c.cells.Base), formatMeasure(c.measure, c.cells.Other))
 	if c.Change != nil {
 		text += " (" + doc.Change(*c.Change) + ")"
 	} else if c.missed() != "" {
@@ -46,7 +46,7 @@ func (c Change) String() string {
 
 // missed counts the trials that gave no value, in A and then in B. It is empty if there were none.
 func (c Change) missed() string {
-	a, b := c.measure.Of(c.cells.base).Missing, c.measure.Of(c.cells.other).Missing
+	a, b := c.measure.Of(c.cells.Base).Missing, c.measure.Of(c.cells.Other).Missing
 	if a+b == 0 {
 		return ""
 	}
@@ -72,14 +72,14 @@ func (c *Comparison) sections() []doc.Section {
 	var titles []string
 	tables := map[string]*doc.Table{}
 	for _, change := range c.Changes {
-		a, b := change.cells.base, change.cells.other
+		a, b := change.cells.Base, change.cells.Other
 		source := TargetLabel(a)
 		if a.Target != b.Target {
 			source = fmt.Sprintf("A on %s, B on %s", a.Target, b.Target)
 		}
 		title := fmt.Sprintf("%s (%s)", capitalized(change.Measure), source)
 		if !slices.Contains(titles, title) {
-			titles, tables[title] = append(titles, title), axes.table("A", "B", "change", "95% interval", "verdict")
+			titles, tables[title] = append(titles, title), newTable(axes, "A", "B", "change", "95% interval", "verdict")
 		}
 		size, interval := doc.None, doc.None
 		if change.Change != nil {
@@ -90,7 +90,7 @@ func (c *Comparison) sections() []doc.Section {
 		if change.Low != nil {
 			interval = doc.Change(*change.Low) + " to " + doc.Change(*change.High)
 		}
-		tables[title].Row(axes.row(a, a.figure(change.measure), b.figure(change.measure), size, interval, string(change.Verdict))...)
+		tables[title].Row(cellRow(axes, a, meanOrShortfall(a, change.measure), meanOrShortfall(b, change.measure), size, interval, string(change.Verdict))...)
 	}
 	var sections []doc.Section
 	for _, title := range titles {
@@ -101,10 +101,10 @@ func (c *Comparison) sections() []doc.Section {
 }
 
 func (c *Comparison) flatTable() *doc.Table {
-	table := c.axes.table("measure", "a", "b", "change", "low", "high", "verdict")
+	table := newTable(c.axes, "measure", "a", "b", "change", "low", "high", "verdict")
 	for _, change := range c.Changes {
 		figures := exactOrBlank(change.A, change.B, change.Change, change.Low, change.High)
-		table.Row(slices.Concat(c.axes.values(change.cells.base), []string{change.Measure}, figures, []string{string(change.Verdict)})...)
+		table.Row(slices.Concat(axisValues(c.axes, change.cells.Base), []string{change.Measure}, figures, []string{string(change.Verdict)})...)
 	}
 	return table
 }

@@ -36,8 +36,8 @@ func (r *Run) Conclusion() string {
 	if errors := PublishedErrors(cells); errors.N > 0 {
 		sentences = append(sentences, "Against the published runtimes: "+errors.String()+".")
 	}
-	if _, errors := hadoopTable(pairUp(all, ByTarget, string(Hadoop), string(Model)), Headline(all), nil); errors.N > 0 {
-		sentences = append(sentences, fmt.Sprintf("The model against Hadoop: %s; the largest difference is %s.", errors, Headline(all).Format(errors.widest)))
+	if _, errors := hadoopTable(PairUp(all, ByTarget, string(Hadoop), string(Model)), Headline(all), nil); errors.N > 0 {
+		sentences = append(sentences, fmt.Sprintf("The model against Hadoop: %s; the largest difference is %s.", errors, FormatValue(Headline(all), errors.widest)))
 	}
 	return strings.Join(sentences, " ")
 }
@@ -61,16 +61,16 @@ func aside(axes Axes, c *Cell) string {
 }
 
 func livelockFinding(cells []*Cell) string {
-	looping := Where(cells, func(c *Cell) bool { return c.cycle() != nil })
+	looping := Where(cells, func(c *Cell) bool { return c.FirstCycle() != nil })
 	if len(looping) == 0 {
 		return ""
 	}
 	if len(looping) == len(cells) {
-		return fmt.Sprintf("the scheduler livelocks, with %s", looping[0].cycle())
+		return fmt.Sprintf("the scheduler livelocks, with %s", describeCycle(looping[0].FirstCycle()))
 	}
-	calm := Where(cells, func(c *Cell) bool { return c.cycle() == nil })
+	calm := Where(cells, func(c *Cell) bool { return c.FirstCycle() == nil })
 	return fmt.Sprintf("the scheduler livelocks under %s, with %s, but not under %s",
-		nameCells(looping, cells), looping[0].cycle(), nameCells(calm, cells))
+		nameCells(looping, cells), describeCycle(looping[0].FirstCycle()), nameCells(calm, cells))
 }
 
 // sweepFinding reports the series on which the swept settings make the most difference.
@@ -90,9 +90,9 @@ func sweepFinding(cells []*Cell) string {
 		if spread := measure.Of(high).Mean() - measure.Of(low).Mean(); spread > widest {
 			widest = spread
 			finding = fmt.Sprintf("the %s%s ranges from %s at %s to %s at %s", measure.Name, aside(rest, low),
-				measure.mean(low), swept.Label(low), measure.mean(high), swept.Label(high))
+				formatMeasure(measure, low), swept.Label(low), formatMeasure(measure, high), swept.Label(high))
 			if spread == 0 {
-				finding = fmt.Sprintf("the %s%s is %s at every point of the sweep that has one", measure.Name, aside(rest, low), measure.mean(low))
+				finding = fmt.Sprintf("the %s%s is %s at every point of the sweep that has one", measure.Name, aside(rest, low), formatMeasure(measure, low))
 			}
 		}
 	}
@@ -110,15 +110,15 @@ func wherever(c *Cell, cells []*Cell, say func(*Cell) string) string {
 
 // activationFinding reports an application that was kept from starting while others ran.
 func activationFinding(cells []*Cell) string {
-	held := slices.IndexFunc(cells, func(c *Cell) bool { return c.IsShared() && c.heldBack() != "" })
+	held := slices.IndexFunc(cells, func(c *Cell) bool { return c.IsShared() && heldBack(c) != "" })
 	if held < 0 {
 		return ""
 	}
-	return wherever(cells[held], cells, (*Cell).heldBack)
+	return wherever(cells[held], cells, heldBack)
 }
 
 // heldBack describes the application that waited longest to be activated, if any waited long.
-func (c *Cell) heldBack() string {
+func heldBack(c *Cell) string {
 	finding, longest := "", noticeable
 	typical, _ := c.TypicalTrial()
 	for _, app := range typical.Apps {
@@ -142,13 +142,13 @@ func sharingFinding(cells []*Cell) string {
 	if short < 0 {
 		return ""
 	}
-	return wherever(cells[short], cells, (*Cell).holdings)
+	return wherever(cells[short], cells, holdings)
 }
 
-func (c *Cell) holdings() string {
+func holdings(c *Cell) string {
 	const most = 4
 	if len(c.Apps) > most {
-		return c.shortfallClause()
+		return shortfallClause(c)
 	}
 	var holdings []string
 	for _, app := range c.Apps {
@@ -159,7 +159,7 @@ func (c *Cell) holdings() string {
 
 // orderFinding reports applications that asked together but were served in turn.
 func orderFinding(cells []*Cell) string {
-	inTurn := Where(cells, func(c *Cell) bool { return !c.anyTrial(func(t *Trial) bool { return !t.servedInTurn() }) })
+	inTurn := Where(cells, func(c *Cell) bool { return !c.AnyTrial(func(t *Trial) bool { return !t.ServedInTurn() }) })
 	if len(inTurn) == 0 {
 		return ""
 	}
@@ -173,27 +173,7 @@ func orderFinding(cells []*Cell) string {
 	return finding
 }
 
-// servedInTurn reports whether each application, though already asking, got nothing until the one
-// before it had everything.
-func (t *Trial) servedInTurn() bool {
-	type service struct{ asked, first, full Seconds }
-	var services []service
-	for _, app := range t.Apps {
-		if app.AskedAt == nil || app.FirstGrant == nil || app.FullAllocation == nil || app.Requested < 2 {
-			return false
-		}
-		services = append(services, service{*app.AskedAt, *app.AskedAt + *app.FirstGrant, *app.AskedAt + *app.FullAllocation})
-	}
-	slices.SortFunc(services, func(a, b service) int { return cmp.Compare(a.first, b.first) })
-	for i := 1; i < len(services); i++ {
-		if before := services[i-1].full; services[i].asked >= before || services[i].first < before {
-			return false
-		}
-	}
-	return len(services) > 1
-}
-
-func (c *Cell) shortfallClause() string {
+func shortfallClause(c *Cell) string {
 	clause := c.Shortfall() + " containers are granted"
 	if c.Granted > 0 {
 		clause = "only " + clause
@@ -212,18 +192,18 @@ func (c *Cell) shortfallClause() string {
 // speedUpFinding reports the largest request that both allocators met.
 func speedUpFinding(cells []*Cell) string {
 	measure := Headline(cells)
-	var best pair
+	var best Pair
 	var ratio Ratio
-	for _, p := range pairUp(cells, ByAllocator, Sync, Async) {
-		if r, ok := p.speedUp(measure); ok && (best.base == nil || p.base.Containers > best.base.Containers) {
+	for _, p := range PairUp(cells, ByAllocator, Sync, Async) {
+		if r, ok := p.SpeedUp(measure); ok && (best.Base == nil || p.Base.Containers > best.Base.Containers) {
 			best, ratio = p, r
 		}
 	}
-	if best.base == nil || measure.Name == containersGranted.Name {
+	if best.Base == nil || measure.Name == ContainersGranted.Name {
 		return ""
 	}
 	finding := fmt.Sprintf("%s %s with sync and %s with async",
-		subject(best.base, measure, Varying(cells).Without(ByAllocator)), measure.mean(best.base), measure.mean(best.other))
+		subject(best.Base, measure, Varying(cells).Without(ByAllocator)), formatMeasure(measure, best.Base), formatMeasure(measure, best.Other))
 	switch _, _, known := ratio.Interval(Alpha); {
 	case !known:
 	case !ratio.Differs(Alpha):
@@ -231,7 +211,7 @@ func speedUpFinding(cells []*Cell) string {
 	case ratio.Value < 1:
 		finding += ": async is worse"
 	case measure.IsTime:
-		finding += fmt.Sprintf(": async saves %s (%s)", best.saved(measure), factor(ratio.Value))
+		finding += fmt.Sprintf(": async saves %s (%s)", saved(best, measure), factor(ratio.Value))
 	default:
 		finding += ": " + factor(ratio.Value)
 	}
@@ -248,7 +228,7 @@ func shortfallFinding(cells []*Cell) string {
 	if short < 0 {
 		return ""
 	}
-	return wherever(cells[short], cells, (*Cell).shortfallClause)
+	return wherever(cells[short], cells, shortfallClause)
 }
 
 // subject opens a sentence that goes on with a value of the measure.
@@ -256,7 +236,7 @@ func subject(c *Cell, measure Measure, axes Axes) string {
 	switch measure.Name {
 	case FullAllocationTime.Name:
 		return fmt.Sprintf("getting %s%s takes", doc.Plural(c.Requested, "container"), aside(axes.Without(ByContainers), c))
-	case throughput.Name, containersGranted.Name:
+	case Throughput.Name, ContainersGranted.Name:
 		return fmt.Sprintf("the number of %s%s is", measure.Name, aside(axes, c))
 	}
 	return fmt.Sprintf("the %s%s is", measure.Name, aside(axes, c))
@@ -267,7 +247,7 @@ func plainFinding(cells []*Cell) string {
 	if !measure.Of(c).Complete() {
 		return fmt.Sprintf("not every trial%s gave a %s", aside(Varying(cells), c), measure.Name)
 	}
-	return fmt.Sprintf("%s %s with %s", subject(c, measure, Varying(cells).Without(ByAllocator)), measure.mean(c), c.Allocator)
+	return fmt.Sprintf("%s %s with %s", subject(c, measure, Varying(cells).Without(ByAllocator)), formatMeasure(measure, c), c.Allocator)
 }
 
 // Caveats is what must be read beside the results: whether they are whole, and the run's notes.

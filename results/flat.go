@@ -22,14 +22,14 @@ func (r *Run) flatTable() *doc.Table {
 	}
 	table := doc.NewTable(append(header, "grants_per_s", "container_wait_s", "app_wait_s", "killed", "published_run", "published_s")...)
 	for _, c := range cells {
-		row := append([]string{r.Name, c.Variant}, swept.values(c)...)
+		row := append([]string{r.Name, c.Variant}, axisValues(swept, c)...)
 		row = append(row, string(c.Target), c.Allocator, strconv.Itoa(len(c.Apps)), strconv.Itoa(c.Requested), strconv.Itoa(c.Granted),
 			causeText(c.LimitedBy), strconv.Itoa(len(c.Trials)), strconv.Itoa(c.Unfinished), strconv.FormatBool(r.Partial))
 		for _, stat := range []*Stat{c.FullAllocation, c.Acquired, c.Ready, c.Runtime} {
-			row = append(row, stat.flat()...)
+			row = append(row, statFields(stat)...)
 		}
-		killed := c.contention(func(x *Contention) (float64, bool) { return float64(x.Killed), true })
-		for _, sample := range []Sample{c.Sample(grantRate), containerWait.Of(c), applicationWait.Of(c), killed} {
+		killed := c.SampleContention(func(x *Contention) (float64, bool) { return float64(x.Killed), true })
+		for _, sample := range []Sample{c.Sample(GrantRate), ContainerWait.Of(c), ApplicationWait.Of(c), killed} {
 			mean := ""
 			if len(sample.Values) > 0 {
 				mean = exact(sample.Mean())
@@ -46,7 +46,7 @@ func (r *Run) flatTable() *doc.Table {
 	return table
 }
 
-func (s *Stat) flat() []string {
+func statFields(s *Stat) []string {
 	if s == nil {
 		return []string{"0", "", "", "", "", ""}
 	}

@@ -19,8 +19,8 @@ func causeText(cause *cluster.Cause) string {
 func (v view) limits(cells []*Cell) []string {
 	var remarks remarks
 	for _, c := range cells {
-		if limit := c.shortestTrial().limit(); limit != nil && !c.IsShared() {
-			remarks.add(c, limit.arithmetic())
+		if limit := c.ShortestTrial().Limit(); limit != nil && !c.IsShared() {
+			remarks.add(c, arithmetic(limit))
 		}
 		if !c.IsShared() {
 			remarks.addApps(c)
@@ -37,7 +37,7 @@ func binds(cause cluster.Cause) bool {
 }
 
 // arithmetic is empty for a limit that is not on resources.
-func (w *Wait) arithmetic() string {
+func arithmetic(w *Wait) string {
 	if !binds(w.Cause) {
 		return fmt.Sprintf("%s is no limit: the application, or the trial, ended before the rest came.", w.Cause)
 	}
@@ -48,11 +48,11 @@ func (w *Wait) arithmetic() string {
 	if w.Scope != "" {
 		text += " at " + w.Scope
 	}
-	return fmt.Sprintf("%s: %s in use, of %s; the next container needs %s.", text, w.scarce(w.Used), w.scarce(w.Limit), w.scarce(w.Ask))
+	return fmt.Sprintf("%s: %s in use, of %s; the next container needs %s.", text, scarce(w, w.Used), scarce(w, w.Limit), scarce(w, w.Ask))
 }
 
 // scarce writes the part of r that has run out. Memory goes first, since vcores may not be enforced.
-func (w *Wait) scarce(r cluster.Resources) string {
+func scarce(w *Wait, r cluster.Resources) string {
 	switch needed := w.Used.Add(w.Ask); {
 	case needed.Memory > w.Limit.Memory || w.Limit.VCores == 0:
 		return doc.Count(int64(r.Memory)) + " MB"

@@ -61,9 +61,9 @@ func nameCells(some, all []*Cell) string {
 	exact := func(axes Axes) bool {
 		keys := map[string]bool{}
 		for _, c := range some {
-			keys[axes.key(c)] = true
+			keys[axes.Key(c)] = true
 		}
-		return len(Where(all, func(c *Cell) bool { return keys[axes.key(c)] })) <= len(some)
+		return len(Where(all, func(c *Cell) bool { return keys[axes.Key(c)] })) <= len(some)
 	}
 	for _, axis := range Varying(all) {
 		if fewer := axes.Except(axis); exact(fewer) {

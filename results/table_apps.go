@@ -15,7 +15,7 @@ func (v view) applications() doc.Section {
 	}
 	cells := Where(v.cells, (*Cell).IsRequest)
 	section := doc.NewSection("Applications")
-	if anyApp(cells, func(app *AppTrial) bool { return app.Granted != app.Requested || app.Killed > 0 }) {
+	if AnyApp(cells, func(app *AppTrial) bool { return app.Granted != app.Requested || app.Killed > 0 }) {
 		section.Add(doc.Text("Granted includes replacements for killed containers. Held is what it had at its end."),
 			v.appCounts(cells).WithoutBlankColumns().Block())
 	}
@@ -36,8 +36,8 @@ func (v view) applications() doc.Section {
 func (v view) shownApps(c *Cell) []AppSummary { return c.Apps[:min(len(c.Apps), v.rowLimit())] }
 
 func (v view) appCounts(cells []*Cell) *doc.Table {
-	severalQueues := anyApp(cells, func(app *AppTrial) bool { return app.Queue != cells[0].Apps[0].Queue })
-	table := v.axes.table("app", "queue", "requested", "granted", "held", "killed", "limited by")
+	severalQueues := AnyApp(cells, func(app *AppTrial) bool { return app.Queue != cells[0].Apps[0].Queue })
+	table := newTable(v.axes, "app", "queue", "requested", "granted", "held", "killed", "limited by")
 	for _, c := range cells {
 		for i, app := range v.shownApps(c) {
 			if !severalQueues {
@@ -54,7 +54,7 @@ func (v view) appCounts(cells []*Cell) *doc.Table {
 func (v view) appTimes(cells []*Cell) *doc.Table {
 	header, timings := []string{"app"}, []Timing{}
 	column := func(name string, timing Timing, telling func(*AppTrial) bool) {
-		if anyApp(cells, telling) {
+		if AnyApp(cells, telling) {
 			header, timings = append(header, name), append(timings, timing)
 		}
 	}
@@ -62,12 +62,12 @@ func (v view) appTimes(cells []*Cell) *doc.Table {
 	column("first grant", FirstGrant, func(*AppTrial) bool { return true })
 	column("full allocation", FullAllocation, func(app *AppTrial) bool { return app.FullAllocation != nil })
 	column("runtime", Runtime, func(app *AppTrial) bool { return app.Runtime != nil })
-	table := v.axes.table(header...)
+	table := newTable(v.axes, header...)
 	for _, c := range cells {
 		for i, app := range v.shownApps(c) {
 			row := v.continued(i, c, app.Name)
 			for _, timing := range timings {
-				row = append(row, c.meanTime(c.appTimes(i, timing)))
+				row = append(row, meanTime(c, c.AppTimes(i, timing)))
 			}
 			table.Row(row...)
 		}
@@ -84,12 +84,4 @@ func firstAsk(app *AppTrial) *Seconds {
 		return nil
 	}
 	return new(*app.AskedAt - app.SubmittedAt)
-}
-
-func anyApp(cells []*Cell, test func(*AppTrial) bool) bool {
-	return slices.ContainsFunc(cells, func(c *Cell) bool {
-		return c.anyTrial(func(t *Trial) bool {
-			return slices.ContainsFunc(t.Apps, func(app AppTrial) bool { return test(&app) })
-		})
-	})
 }

@@ -8,17 +8,8 @@ import (
 	"allocbench/internal/doc"
 )
 
-func (c *Cell) contention(value func(*Contention) (float64, bool)) Sample {
-	return c.Sample(func(t *Trial) (float64, bool) {
-		if t.Contention == nil {
-			return 0, false
-		}
-		return value(t.Contention)
-	})
-}
-
 // starved names the applications that starved in any trial.
-func (c *Cell) starved() string {
+func starved(c *Cell) string {
 	var names []string
 	for i := range c.Trials {
 		if contention := c.Trials[i].Contention; contention != nil {
@@ -33,18 +24,8 @@ func (c *Cell) starved() string {
 	return strings.Join(names, ", ")
 }
 
-// cycle returns the first livelock among the trials, if there is one.
-func (c *Cell) cycle() *Cycle {
-	for i := range c.Trials {
-		if contention := c.Trials[i].Contention; contention != nil && contention.Cycle != nil {
-			return contention.Cycle
-		}
-	}
-	return nil
-}
-
 // outcomes is "livelock", or "28 done, 2 livelock" where trials differ.
-func (c *Cell) outcomes() string {
+func outcomes(c *Cell) string {
 	var parts []string
 	for _, outcome := range []Outcome{Done, Settled, Livelock, Deadline} {
 		n := len(c.Sample(func(t *Trial) (float64, bool) { return 0, t.Outcome == outcome }).Values)
@@ -59,35 +40,35 @@ func (c *Cell) outcomes() string {
 }
 
 func (v view) contention() doc.Section {
-	cells := Where(v.cells, func(c *Cell) bool { return c.anyTrial(func(t *Trial) bool { return t.Contention != nil }) })
+	cells := Where(v.cells, func(c *Cell) bool { return c.AnyTrial(func(t *Trial) bool { return t.Contention != nil }) })
 	if !slices.ContainsFunc(cells, func(c *Cell) bool { return c.IsContended() || c.IsShared() && !c.EverFull() }) {
 		return doc.Section{}
 	}
-	table := v.axes.table("outcome", "killed", "work lost", "to fair share", "fairness", "starved")
+	table := newTable(v.axes, "outcome", "killed", "work lost", "to fair share", "fairness", "starved")
 	for _, c := range cells {
 		mean := func(value func(*Contention) float64) float64 {
-			return c.contention(func(x *Contention) (float64, bool) { return value(x), true }).Mean()
+			return c.SampleContention(func(x *Contention) (float64, bool) { return value(x), true }).Mean()
 		}
 		toShare, fairness := "-", "-" // a real ResourceManager's shares are not seen
 		if c.Target != Hadoop {
-			toShare = c.meanTime(c.contention(func(x *Contention) (float64, bool) { return optional(x.ToFairShare) }))
+			toShare = meanTime(c, c.SampleContention(func(x *Contention) (float64, bool) { return Optional(x.ToFairShare) }))
 			fairness = twoDecimals(mean(func(x *Contention) float64 { return x.Fairness }))
 		}
-		table.Row(v.axes.row(c, c.outcomes(),
+		table.Row(cellRow(v.axes, c, outcomes(c),
 			amount(mean(func(x *Contention) float64 { return float64(x.Killed) })),
 			doc.Duration(mean(func(x *Contention) float64 { return float64(x.WorkLost) })),
-			toShare, fairness, c.starved())...)
+			toShare, fairness, starved(c))...)
 	}
 	section := tableSection("Contention", "Means per trial. Work lost is the time that killed containers had run. Fairness is Jain's "+
 		"index of the queues' use per share at the end: 1 is even. Settled means that nothing more would ever change.", table)
 	const mostCycles = 4
-	looping := Where(cells, func(c *Cell) bool { return c.cycle() != nil })
+	looping := Where(cells, func(c *Cell) bool { return c.FirstCycle() != nil })
 	for _, c := range looping[:min(len(looping), mostCycles)] {
-		section.Add(doc.Textf("Livelock (%s): %s, for ever. One round:", v.axes.Label(c), c.cycle()), doc.List(c.cycle().Steps...))
+		section.Add(doc.Textf("Livelock (%s): %s, for ever. One round:", v.axes.Label(c), describeCycle(c.FirstCycle())), doc.List(c.FirstCycle().Steps...))
 	}
 	return section
 }
 
-func (c *Cycle) String() string {
+func describeCycle(c *Cycle) string {
 	return fmt.Sprintf("%s killed every %s", doc.Plural(c.Kills, "container"), doc.Duration(c.Period))
 }

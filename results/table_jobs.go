@@ -14,7 +14,7 @@ type jobRuns struct {
 	reruns               Sample
 }
 
-func (c *Cell) jobs() []*jobRuns {
+func jobsOf(c *Cell) []*jobRuns {
 	var all []*jobRuns
 	type identity struct {
 		app, repeat int
@@ -32,9 +32,9 @@ func (c *Cell) jobs() []*jobRuns {
 					all = append(all, byIdentity[id])
 				}
 				runs := byIdentity[id]
-				runs.firstTask.add(optional(job.FirstTask))
-				runs.completed.add(optional(job.Completed))
-				runs.reruns.add(float64(job.Reruns), true)
+				runs.firstTask.Add(Optional(job.FirstTask))
+				runs.completed.Add(Optional(job.Completed))
+				runs.reruns.Add(float64(job.Reruns), true)
 			}
 		}
 	}
@@ -46,7 +46,7 @@ func (c *Cell) jobs() []*jobRuns {
 }
 
 // appName is blank where there is only one application to speak of.
-func (c *Cell) appName(name string) string {
+func appName(c *Cell, name string) string {
 	if !c.IsShared() {
 		return ""
 	}
@@ -54,18 +54,18 @@ func (c *Cell) appName(name string) string {
 }
 
 func (v view) jobs() doc.Section {
-	table := v.axes.table("app", "job", "pool", "tasks", "rerun", "first task", "completed")
+	table := newTable(v.axes, "app", "job", "pool", "tasks", "rerun", "first task", "completed")
 	omitted, telling := 0, v.detailed
 	for _, c := range v.cells {
-		jobs := c.jobs()
+		jobs := jobsOf(c)
 		shown := jobs[:min(len(jobs), v.rowLimit())]
 		omitted += len(jobs) - len(shown)
 		// A lone job says little that its application's runtime does not.
 		telling = telling || len(jobs) > len(c.Apps) || len(jobs) > 0 && len(c.Published) == 0 && !c.IsShared() ||
 			slices.ContainsFunc(jobs, func(j *jobRuns) bool { return !j.completed.Complete() })
 		for i, runs := range shown {
-			table.Row(v.continued(i, c, c.appName(runs.app), runs.job.Name, runs.job.Pool, doc.Count(runs.job.Tasks),
-				unlessZero(runs.reruns.Mean(), amount), c.meanTime(runs.firstTask), c.meanTime(runs.completed))...)
+			table.Row(v.continued(i, c, appName(c, runs.app), runs.job.Name, runs.job.Pool, doc.Count(runs.job.Tasks),
+				unlessZero(runs.reruns.Mean(), amount), meanTime(c, runs.firstTask), meanTime(c, runs.completed))...)
 		}
 	}
 	if !telling {
@@ -76,11 +76,11 @@ func (v view) jobs() doc.Section {
 
 // pools appears where an application's jobs ran in more than one.
 func (v view) pools() doc.Section {
-	table := v.axes.table("app", "pool", "jobs", "tasks", "first task", "completed")
+	table := newTable(v.axes, "app", "pool", "jobs", "tasks", "first task", "completed")
 	for _, c := range v.cells {
 		var pools []*jobRuns
 		jobs, poolsOfApp := map[*jobRuns]int{}, map[string]int{}
-		for _, runs := range c.jobs() {
+		for _, runs := range jobsOf(c) {
 			at := slices.IndexFunc(pools, func(p *jobRuns) bool { return p.app == runs.app && p.job.Pool == runs.job.Pool })
 			if at < 0 {
 				at, pools = len(pools), append(pools, &jobRuns{app: runs.app, job: JobTrial{Pool: runs.job.Pool}})
@@ -89,12 +89,12 @@ func (v view) pools() doc.Section {
 			pool := pools[at]
 			jobs[pool]++
 			pool.job.Tasks += runs.job.Tasks
-			pool.firstTask.merge(runs.firstTask)
-			pool.completed.merge(runs.completed)
+			pool.firstTask.Merge(runs.firstTask)
+			pool.completed.Merge(runs.completed)
 		}
 		for i, pool := range slices.DeleteFunc(pools, func(p *jobRuns) bool { return poolsOfApp[p.app] < 2 }) {
-			table.Row(v.continued(i, c, c.appName(pool.app), pool.job.Pool, doc.Count(jobs[pool]), doc.Count(pool.job.Tasks),
-				c.meanTime(pool.firstTask), c.meanTime(pool.completed))...)
+			table.Row(v.continued(i, c, appName(c, pool.app), pool.job.Pool, doc.Count(jobs[pool]), doc.Count(pool.job.Tasks),
+				meanTime(c, pool.firstTask), meanTime(c, pool.completed))...)
 		}
 	}
 	return tableSection("Pools", "Means over each pool's jobs, counted from their submission.", table)

@@ -15,11 +15,11 @@ func (v view) latency() doc.Section {
 	}
 	// The containers column stands where its axis would, and also tells of a shortfall.
 	axes, allocator := v.axes.Without(ByContainers, ByAllocator), v.axes.Only(ByAllocator)
-	table := axes.table("containers", "allocator", "mean", "stdev", "p50", "p95", "p99", "missed", "limited by")
+	table := newTable(axes, "containers", "allocator", "mean", "stdev", "p50", "p95", "p99", "missed", "limited by")
 	for _, c := range cells {
-		row := append(axes.row(c, c.Shortfall()), allocator.row(c, FullAllocationTime.mean(c))...)
+		row := append(cellRow(axes, c, c.Shortfall()), cellRow(allocator, c, formatMeasure(FullAllocationTime, c))...)
 		if stat := c.FullAllocation; stat != nil {
-			stdev, absent := doc.None, c.absence()
+			stdev, absent := doc.None, absence(c)
 			if stat.N > 1 {
 				stdev = doc.Duration(stat.Stdev)
 			}
@@ -40,14 +40,14 @@ func (v view) latency() doc.Section {
 // speedUp sets each cell under async against its twin under sync.
 func (v view) speedUp() doc.Section {
 	measure, axes := Headline(v.cells), v.axes.Without(ByAllocator)
-	pairs := pairUp(v.cells, ByAllocator, Sync, Async)
-	if measure.Name == containersGranted.Name || !slices.ContainsFunc(pairs, func(p pair) bool { _, ok := p.speedUp(measure); return ok }) {
+	pairs := PairUp(v.cells, ByAllocator, Sync, Async)
+	if measure.Name == ContainersGranted.Name || !slices.ContainsFunc(pairs, func(p Pair) bool { _, ok := p.SpeedUp(measure); return ok }) {
 		return doc.Section{}
 	}
-	table := axes.table(Sync, Async, "saved", "speed-up", "95% interval", "runtime saved")
+	table := newTable(axes, Sync, Async, "saved", "speed-up", "95% interval", "runtime saved")
 	var advice doc.Block
 	for _, p := range pairs {
-		ratio, ok := p.speedUp(measure)
+		ratio, ok := p.SpeedUp(measure)
 		speedUp, interval := doc.None, doc.None
 		if ok {
 			speedUp = factor(ratio.Value)
@@ -57,32 +57,24 @@ func (v view) speedUp() doc.Section {
 				advice = doc.Text("One trial gives no interval; use --trials 5 or more.")
 			}
 		}
-		table.Row(axes.row(p.base, p.base.figure(measure), p.other.figure(measure), p.saved(measure), speedUp, interval,
-			p.saved(RuntimeTime))...)
+		table.Row(cellRow(axes, p.Base, meanOrShortfall(p.Base, measure), meanOrShortfall(p.Other, measure), saved(p, measure), speedUp, interval,
+			saved(p, RuntimeTime))...)
 	}
 	return tableSection("Async against sync",
 		fmt.Sprintf("The %s, averaged over trials. An interval that includes 1 shows no difference.", measure.Name), table, advice)
 }
 
-// figure is the cell's mean or, for a request that was never met, how far it got.
-func (c *Cell) figure(measure Measure) string {
+// meanOrShortfall is the cell's mean or, for a request that was never met, how far it got.
+func meanOrShortfall(c *Cell, measure Measure) string {
 	if measure.Name == FullAllocationTime.Name && !c.EverFull() && c.Granted < c.Requested {
 		return c.Shortfall()
 	}
-	return measure.mean(c)
-}
-
-// speedUp is how many times better the other cell is than the base.
-func (p pair) speedUp(measure Measure) (Ratio, bool) {
-	if measure.HigherIsBetter {
-		return RatioOf(measure, p.other, p.base)
-	}
-	return RatioOf(measure, p.base, p.other)
+	return formatMeasure(measure, c)
 }
 
 // saved is how much sooner the other cell is than the base. It is blank unless all trials have the time.
-func (p pair) saved(measure Measure) string {
-	base, other := measure.Of(p.base), measure.Of(p.other)
+func saved(p Pair, measure Measure) string {
+	base, other := measure.Of(p.Base), measure.Of(p.Other)
 	if !measure.IsTime || !base.Complete() || !other.Complete() {
 		return ""
 	}
@@ -94,14 +86,14 @@ func (v view) stages() doc.Section {
 	cells := Where(v.cells, func(c *Cell) bool {
 		return c.IsRequest() && !c.IsShared() && (v.detailed || len(c.Published) == 0)
 	})
-	if !anyApp(cells, func(app *AppTrial) bool { return app.FirstGrant != nil }) {
+	if !AnyApp(cells, func(app *AppTrial) bool { return app.FirstGrant != nil }) {
 		return doc.Section{}
 	}
-	table := v.axes.table("first grant", "full allocation", "acquired", "ready", "runtime")
+	table := newTable(v.axes, "first grant", "full allocation", "acquired", "ready", "runtime")
 	for _, c := range cells {
-		row := v.axes.row(c)
+		row := cellRow(v.axes, c)
 		for _, timing := range []Timing{FirstGrant, FullAllocation, Acquired, Ready, Runtime} {
-			row = append(row, c.meanTime(c.Times(timing)))
+			row = append(row, meanTime(c, c.Times(timing)))
 		}
 		table.Row(row...)
 	}
@@ -115,18 +107,18 @@ func (v view) cost() doc.Section {
 	if !v.detailed {
 		return doc.Section{}
 	}
-	table := v.axes.table("heartbeats", "offers", "allocate calls", "rejected proposals", "load (cores)", "packing")
+	table := newTable(v.axes, "heartbeats", "offers", "allocate calls", "rejected proposals", "load (cores)", "packing")
 	for _, c := range Where(v.cells, (*Cell).IsRequest) {
 		count := func(of func(*Work) int64) string {
-			return unlessZero(c.meanOf(func(t *Trial) float64 { return float64(of(&t.Work)) }), amount)
+			return unlessZero(c.MeanOf(func(t *Trial) float64 { return float64(of(&t.Work)) }), amount)
 		}
-		table.Row(v.axes.row(c,
+		table.Row(cellRow(v.axes, c,
 			count(func(w *Work) int64 { return w.Heartbeats }),
 			count(func(w *Work) int64 { return w.Offers }),
 			count(func(w *Work) int64 { return w.AllocateCalls }),
 			count(func(w *Work) int64 { return w.Rejected }),
-			unlessZero(c.meanOf(func(t *Trial) float64 { return t.Work.Load }), doc.Number),
-			unlessZero(c.meanOf(func(t *Trial) float64 { return t.Packing }), twoDecimals))...)
+			unlessZero(c.MeanOf(func(t *Trial) float64 { return t.Work.Load }), doc.Number),
+			unlessZero(c.MeanOf(func(t *Trial) float64 { return t.Packing }), twoDecimals))...)
 	}
 	return tableSection("What it cost",
 		"Means per trial. Packing is the fullest node's share of the containers over an even share: 1 is even.", table)

@@ -9,22 +9,22 @@ func (v view) steady() doc.Section {
 	if len(cells) == 0 {
 		return doc.Section{}
 	}
-	table := v.axes.table("grants/s", "stdev", "p50", "p95", "p99", "fill", "retries/grant", "allocs/grant", "order error")
+	table := newTable(v.axes, "grants/s", "stdev", "p50", "p95", "p99", "fill", "retries/grant", "allocs/grant", "order error")
 	for _, c := range cells {
-		mean := func(value func(*Steady) float64) float64 { return steady(value)(c).Mean() }
+		mean := func(value func(*Steady) float64) float64 { return OfSteady(value)(c).Mean() }
 		var latencies []Quantiles
 		for i := range c.Trials {
 			if window := c.Trials[i].Steady; window != nil {
 				latencies = append(latencies, window.Latency)
 			}
 		}
-		latency := meanQuantiles(latencies)
-		rate, spread := throughput.Of(c), ""
+		latency := MeanQuantiles(latencies)
+		rate, spread := Throughput.Of(c), ""
 		if len(rate.Values) > 1 && rate.Mean() > 0 {
 			spread = doc.Percent(rate.Stdev() / rate.Mean())
 		}
-		table.Row(v.axes.row(c, throughput.mean(c), spread,
-			latency.format(latency.P50), latency.format(latency.P95), latency.format(latency.P99),
+		table.Row(cellRow(v.axes, c, formatMeasure(Throughput, c), spread,
+			quantile(latency, latency.P50), quantile(latency, latency.P95), quantile(latency, latency.P99),
 			doc.Percent(mean(func(s *Steady) float64 { return s.Fill })),
 			twoDecimals(mean(func(s *Steady) float64 { return s.RetriesPerGrant })),
 			twoDecimals(mean(func(s *Steady) float64 { return s.AllocsPerGrant })),
@@ -39,30 +39,30 @@ func (v view) trace() doc.Section {
 	if len(cells) == 0 {
 		return doc.Section{}
 	}
-	table := v.axes.table("apps", "unfinished", "containers", "killed", "container wait", "app wait", "length")
+	table := newTable(v.axes, "apps", "unfinished", "containers", "killed", "container wait", "app wait", "length")
 	for _, c := range cells {
 		total := func(count func(QueueTrial) int64) float64 {
-			return c.meanOf(func(t *Trial) (sum float64) {
+			return c.MeanOf(func(t *Trial) (sum float64) {
 				for _, queue := range t.Queues {
 					sum += float64(count(queue))
 				}
 				return sum
 			})
 		}
-		table.Row(v.axes.row(c,
+		table.Row(cellRow(v.axes, c,
 			amount(total(func(q QueueTrial) int64 { return int64(q.Apps) })),
 			amount(total(func(q QueueTrial) int64 { return int64(q.Unfinished) })),
 			amount(total(func(q QueueTrial) int64 { return q.Containers })),
 			unlessZero(total(func(q QueueTrial) int64 { return q.Killed }), amount),
-			containerWait.mean(c), applicationWait.mean(c),
-			doc.Duration(c.meanOf(func(t *Trial) float64 { return float64(t.Elapsed) })))...)
+			formatMeasure(ContainerWait, c), formatMeasure(ApplicationWait, c),
+			doc.Duration(c.MeanOf(func(t *Trial) float64 { return float64(t.Elapsed) })))...)
 	}
 	return tableSection("Trace", "Means of "+trialCount(cells)+". A container waits from ask to grant, and an application "+
 		"from submission until its master can start.", table)
 }
 
 func (v view) queues() doc.Section {
-	table := v.axes.table("queue", "apps", "unfinished", "containers", "mean", "p50", "p95", "p99", "app p95")
+	table := newTable(v.axes, "queue", "apps", "unfinished", "containers", "mean", "p50", "p95", "p99", "app p95")
 	omitted := 0
 	for _, c := range v.cells {
 		queues := c.Queues()
@@ -70,8 +70,8 @@ func (v view) queues() doc.Section {
 		omitted += len(queues) - len(shown)
 		for i, q := range shown {
 			table.Row(v.continued(i, c, q.Queue, doc.Count(q.Apps), unlessZero(q.Unfinished, doc.Count), doc.Count(q.Containers),
-				q.Wait.format(q.Wait.Mean), q.Wait.format(q.Wait.P50), q.Wait.format(q.Wait.P95), q.Wait.format(q.Wait.P99),
-				q.AppWait.format(q.AppWait.P95))...)
+				quantile(q.Wait, q.Wait.Mean), quantile(q.Wait, q.Wait.P50), quantile(q.Wait, q.Wait.P95), quantile(q.Wait, q.Wait.P99),
+				quantile(q.AppWait, q.AppWait.P95))...)
 		}
 	}
 	return tableSection("Waits per queue", "The wait of the containers that were granted, longest p95 first, and then that of applications.",

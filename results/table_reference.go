@@ -50,17 +50,17 @@ func PublishedErrors(cells []*Cell) Errors {
 func publishedTable(cells []*Cell, axes Axes) (*doc.Table, Errors) {
 	var errors Errors
 	repeated := slices.ContainsFunc(cells, func(c *Cell) bool { return len(c.Published) > 1 })
-	table := axes.table("run", "published", "runtime", "error", "full allocation")
+	table := newTable(axes, "run", "published", "runtime", "error", "full allocation")
 	for _, c := range cells {
 		for _, figure := range c.Published {
-			run, allocation := "", c.figure(FullAllocationTime)
+			run, allocation := "", meanOrShortfall(c, FullAllocationTime)
 			if repeated {
 				run = figure.Run
 			}
 			if c.LimitedBy != nil {
 				allocation = string(*c.LimitedBy) + ": " + allocation
 			}
-			table.Row(axes.row(c, run, doc.Duration(figure.Runtime), RuntimeTime.mean(c),
+			table.Row(cellRow(axes, c, run, doc.Duration(figure.Runtime), formatMeasure(RuntimeTime, c),
 				errors.add(c.Times(Runtime), float64(figure.Runtime)), allocation)...)
 		}
 	}
@@ -75,28 +75,28 @@ func (v view) published() doc.Section {
 
 // againstHadoop sets the model beside the real ResourceManager, where a run has both.
 func againstHadoop(cells []*Cell) doc.Section {
-	pairs := pairUp(cells, ByTarget, string(Hadoop), string(Model))
+	pairs := PairUp(cells, ByTarget, string(Hadoop), string(Model))
 	if len(pairs) == 0 {
 		return doc.Section{}
 	}
 	measure, axes := Headline(cells), columnsFor(cells).Without(ByTarget)
 	table, errors := hadoopTable(pairs, measure, axes)
-	section := tableSection("Model against Hadoop ("+TargetLabel(pairs[0].base)+")",
+	section := tableSection("Model against Hadoop ("+TargetLabel(pairs[0].Base)+")",
 		fmt.Sprintf("The %s, averaged over trials. The error is the model's, as a share of Hadoop's figure.", measure.Name),
 		table, doc.Text(capitalized(errors.String())+"."))
 	section.Add(queuesAgainstHadoop(pairs, axes).Block())
 	return section
 }
 
-func hadoopTable(pairs []pair, measure Measure, axes Axes) (*doc.Table, Errors) {
+func hadoopTable(pairs []Pair, measure Measure, axes Axes) (*doc.Table, Errors) {
 	var errors Errors
-	table := axes.table("model", "hadoop", "difference", "error", "held at the end")
+	table := newTable(axes, "model", "hadoop", "difference", "error", "held at the end")
 	for _, p := range pairs {
-		hadoop, model := p.base, p.other
+		hadoop, model := p.Base, p.Other
 		difference, err, held := doc.None, doc.None, ""
 		switch reference, predicted := measure.Of(hadoop), measure.Of(model); {
 		case reference.Complete() && predicted.Complete():
-			difference, err = measure.Format(predicted.Mean()-reference.Mean()), errors.add(predicted, reference.Mean())
+			difference, err = FormatValue(measure, predicted.Mean()-reference.Mean()), errors.add(predicted, reference.Mean())
 		case len(reference.Values)+len(predicted.Values) > 0:
 			errors.Missing++
 		}
@@ -106,28 +106,28 @@ func hadoopTable(pairs []pair, measure Measure, axes Axes) (*doc.Table, Errors) 
 				held = "differs"
 			}
 		}
-		table.Row(axes.row(model, model.figure(measure), hadoop.figure(measure), difference, err, held)...)
+		table.Row(cellRow(axes, model, meanOrShortfall(model, measure), meanOrShortfall(hadoop, measure), difference, err, held)...)
 	}
 	return table, errors
 }
 
-func queuesAgainstHadoop(pairs []pair, axes Axes) *doc.Table {
-	table := axes.table("queue", "model p50", "hadoop p50", "error", "model p95", "hadoop p95", "error")
+func queuesAgainstHadoop(pairs []Pair, axes Axes) *doc.Table {
+	table := newTable(axes, "queue", "model p50", "hadoop p50", "error", "model p95", "hadoop p95", "error")
 	for _, p := range pairs {
 		predicted := map[string]QueueTrial{}
-		for _, queue := range p.other.Queues() {
+		for _, queue := range p.Other.Queues() {
 			predicted[queue.Queue] = queue
 		}
-		for _, queue := range p.base.Queues() {
+		for _, queue := range p.Base.Queues() {
 			model, hadoop := predicted[queue.Queue].Wait, queue.Wait
 			against := func(predicted, reference Seconds) []string {
 				relative := doc.None
 				if model.N > 0 && reference > 0 {
 					relative = doc.Change(float64(predicted/reference) - 1)
 				}
-				return []string{model.format(predicted), hadoop.format(reference), relative}
+				return []string{quantile(model, predicted), quantile(hadoop, reference), relative}
 			}
-			table.Row(slices.Concat(axes.row(p.other, queue.Queue), against(model.P50, hadoop.P50), against(model.P95, hadoop.P95))...)
+			table.Row(slices.Concat(cellRow(axes, p.Other, queue.Queue), against(model.P50, hadoop.P50), against(model.P95, hadoop.P95))...)
 		}
 	}
 	return table

@@ -18,16 +18,16 @@ func (v view) sweep() doc.Section {
 	section := doc.NewSection("Sweep", doc.Textf("The %s, averaged over trials, with a column for each value of %s.", measure.Name, across.Key))
 	rows, incomplete := down.Group(v.cells), false
 	for values := range slices.Chunk(across.Values(v.cells), columnsPerTable) {
-		table := down.table(values...)
+		table := newTable(down, values...)
 		for _, group := range rows {
 			figures := slices.Repeat([]string{doc.None}, len(values))
 			for _, c := range group {
 				if column := slices.Index(values, across.Value(c)); column >= 0 {
-					figures[column] = c.figure(measure)
+					figures[column] = meanOrShortfall(c, measure)
 				}
 			}
 			incomplete = incomplete || hasIncomplete(figures)
-			table.Row(down.row(group[0], figures...)...)
+			table.Row(cellRow(down, group[0], figures...)...)
 		}
 		section.Add(table.Block())
 	}

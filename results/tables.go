@@ -51,7 +51,7 @@ func (v view) sections() []doc.Section {
 
 // TargetLabel says where a cell's figures come from and what they mean.
 func TargetLabel(c *Cell) string {
-	return strings.TrimSpace(string(c.Target)+" "+c.Hadoop) + ": " + c.Target.Meaning()
+	return strings.TrimSpace(string(c.Target)+" "+c.Hadoop) + ": " + meaning(c.Target)
 }
 
 // columnsFor returns the axes on which cells differ, and always the allocator.
@@ -70,7 +70,7 @@ func (v view) rowLimit() int {
 // continued is row number i of a cell's rows: only the first repeats the cell's name.
 func (v view) continued(i int, c *Cell, rest ...string) []string {
 	if i == 0 {
-		return v.axes.row(c, rest...)
+		return cellRow(v.axes, c, rest...)
 	}
 	return append(make([]string, len(v.axes)), rest...)
 }
@@ -126,11 +126,6 @@ func unlessZero[N int | int64 | float64](value N, format func(N) string) string 
 		return ""
 	}
 	return format(value)
-}
-
-// meanOf averages a figure that every trial has.
-func (c *Cell) meanOf(value func(*Trial) float64) float64 {
-	return c.Sample(func(t *Trial) (float64, bool) { return value(t), true }).Mean()
 }
 
 // amount writes a mean of counts: whole if it is whole.

@@ -1,10 +1,6 @@
-package results
+package record
 
-import (
-	"fmt"
-
-	"allocbench/internal/doc"
-)
+import "slices"
 
 // Target is what was measured.
 type Target string
@@ -15,19 +11,6 @@ const (
 	Live   Target = "live"
 	Hadoop Target = "hadoop"
 )
-
-// Meaning says what figures from the target are evidence of.
-func (t Target) Meaning() string {
-	switch t {
-	case Model:
-		return "predicts what Hadoop would do"
-	case Live:
-		return "measures our own allocator on this machine"
-	case Hadoop:
-		return "measures a real ResourceManager"
-	}
-	return "unknown to this version"
-}
 
 // The names of the stock allocators. A cell may name any other.
 const (
@@ -61,7 +44,8 @@ type Published struct {
 	Stdev   Seconds `json:"stdev_s,omitempty"`
 }
 
-func (c *Cell) anyTrial(test func(*Trial) bool) bool {
+// AnyTrial reports whether any of the cell's trials passes the test.
+func (c *Cell) AnyTrial(test func(*Trial) bool) bool {
 	for i := range c.Trials {
 		if test(&c.Trials[i]) {
 			return true
@@ -71,10 +55,10 @@ func (c *Cell) anyTrial(test func(*Trial) bool) bool {
 }
 
 // IsSteady reports whether the cell measured a window of steady granting.
-func (c *Cell) IsSteady() bool { return c.anyTrial(func(t *Trial) bool { return t.Steady != nil }) }
+func (c *Cell) IsSteady() bool { return c.AnyTrial(func(t *Trial) bool { return t.Steady != nil }) }
 
 // IsTrace reports whether the cell replayed a trace.
-func (c *Cell) IsTrace() bool { return c.anyTrial(func(t *Trial) bool { return len(t.Queues) > 0 }) }
+func (c *Cell) IsTrace() bool { return c.AnyTrial(func(t *Trial) bool { return len(t.Queues) > 0 }) }
 
 // IsRequest reports whether the cell timed applications waiting for their containers.
 func (c *Cell) IsRequest() bool { return len(c.Apps) > 0 && !c.IsSteady() }
@@ -85,17 +69,28 @@ func (c *Cell) EverFull() bool { return c.FullAllocation != nil }
 // IsShared reports whether the cell timed several applications.
 func (c *Cell) IsShared() bool { return len(c.Apps) > 1 && !c.IsSteady() }
 
-// Shortfall is "71 of 100", or just "100" when all were granted.
-func (c *Cell) Shortfall() string {
-	if c.Granted == c.Requested {
-		return doc.Count(c.Requested)
-	}
-	return fmt.Sprintf("%s of %s", doc.Count(c.Granted), doc.Count(c.Requested))
-}
-
 // IsContended reports whether any trial saw a container killed, an application starved or a livelock.
 func (c *Cell) IsContended() bool {
-	return c.anyTrial(func(t *Trial) bool {
+	return c.AnyTrial(func(t *Trial) bool {
 		return t.Contention != nil && (t.Contention.Killed > 0 || len(t.Contention.Starved) > 0 || t.Contention.Cycle != nil)
+	})
+}
+
+// FirstCycle returns the first livelock among the trials, if there is one.
+func (c *Cell) FirstCycle() *Cycle {
+	for i := range c.Trials {
+		if contention := c.Trials[i].Contention; contention != nil && contention.Cycle != nil {
+			return contention.Cycle
+		}
+	}
+	return nil
+}
+
+// AnyApp reports whether any application in any trial of the cells passes the test.
+func AnyApp(cells []*Cell, test func(*AppTrial) bool) bool {
+	return slices.ContainsFunc(cells, func(c *Cell) bool {
+		return c.AnyTrial(func(t *Trial) bool {
+			return slices.ContainsFunc(t.Apps, func(app AppTrial) bool { return test(&app) })
+		})
 	})
 }

@@ -1,4 +1,4 @@
-package results
+package record
 
 import (
 	"math"
@@ -35,7 +35,7 @@ func RatioOf(measure Measure, top, bottom *Cell) (Ratio, bool) {
 	case sameSeeds:
 		var differences Sample
 		for i := range a.Values {
-			differences.add(a.Values[i]/meanA-b.Values[i]/meanB, true)
+			differences.Add(a.Values[i]/meanA-b.Values[i]/meanB, true)
 		}
 		ratio.stderr, ratio.freedom = differences.Stdev()/math.Sqrt(nA), nA-1
 	default:
@@ -65,4 +65,12 @@ func (r Ratio) Interval(alpha float64) (low, high float64, ok bool) {
 func (r Ratio) Differs(alpha float64) bool {
 	low, high, ok := r.Interval(alpha)
 	return ok && (low > 1 || high < 1)
+}
+
+// SpeedUp is how many times better the other cell is than the base.
+func (p Pair) SpeedUp(measure Measure) (Ratio, bool) {
+	if measure.HigherIsBetter {
+		return RatioOf(measure, p.Other, p.Base)
+	}
+	return RatioOf(measure, p.Base, p.Other)
 }

@@ -1,4 +1,6 @@
-package results
+// Package record holds what trials measured, and the statistics over them. The JSON names are those of
+// results.json. Wording and layout belong to the packages under internal/view.
+package record
 
 import "allocbench/allocator/cluster"
 

@@ -1,10 +1,8 @@
-package results
+package record
 
 import (
 	"cmp"
 	"slices"
-
-	"allocbench/internal/doc"
 )
 
 // Queues averages each queue of a trace over the cell's trials, the longest p95 wait first.
@@ -39,12 +37,12 @@ func meanQueue(trials []*QueueTrial) QueueTrial {
 		Queue: trials[0].Queue, Apps: sum.Apps / n, Containers: sum.Containers / int64(n),
 		// Rounding up keeps a rare loss from reading as none.
 		Unfinished: (sum.Unfinished + n - 1) / n, Killed: (sum.Killed + int64(n) - 1) / int64(n),
-		Wait: meanQuantiles(waits), AppWait: meanQuantiles(appWaits),
+		Wait: MeanQuantiles(waits), AppWait: MeanQuantiles(appWaits),
 	}
 }
 
-// meanQuantiles leaves out the trials in which no wait ended, since their zeros are not waits.
-func meanQuantiles(trials []Quantiles) (mean Quantiles) {
+// MeanQuantiles leaves out the trials in which no wait ended, since their zeros are not waits.
+func MeanQuantiles(trials []Quantiles) (mean Quantiles) {
 	trials = slices.DeleteFunc(trials, func(q Quantiles) bool { return q.N == 0 })
 	n := Seconds(len(trials))
 	for _, q := range trials {
@@ -52,12 +50,4 @@ func meanQuantiles(trials []Quantiles) (mean Quantiles) {
 		mean.Mean, mean.P50, mean.P95, mean.P99 = mean.Mean+q.Mean/n, mean.P50+q.P50/n, mean.P95+q.P95/n, mean.P99+q.P99/n
 	}
 	return mean
-}
-
-// format writes one of q's figures, or a dash if q has no samples.
-func (q Quantiles) format(figure Seconds) string {
-	if q.N == 0 {
-		return doc.None
-	}
-	return doc.Duration(figure)
 }

@@ -1,4 +1,4 @@
-package results
+package record
 
 import (
 	"math"
@@ -13,7 +13,8 @@ type Sample struct {
 	Missing int
 }
 
-func (s *Sample) add(value float64, ok bool) {
+// Add records a value, or a missing one if ok is false.
+func (s *Sample) Add(value float64, ok bool) {
 	if ok {
 		s.Values = append(s.Values, value)
 	} else {
@@ -21,7 +22,8 @@ func (s *Sample) add(value float64, ok bool) {
 	}
 }
 
-func (s *Sample) merge(other Sample) {
+// Merge adds all of another sample.
+func (s *Sample) Merge(other Sample) {
 	s.Values, s.Missing = append(s.Values, other.Values...), s.Missing+other.Missing
 }
 

@@ -1,11 +1,9 @@
-package results
+package record
 
 import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"allocbench/internal/doc"
 )
 
 // AxisKind says which field of a cell an Axis reads.
@@ -84,12 +82,12 @@ func AxesOf(cells []*Cell) Axes {
 
 // ShortKey returns the end of a dotted key: enough to mean something, and to differ from the others.
 func ShortKey(key string, all []string) string {
-	const telling = 12
+	const shortest = 12
 	parts := strings.Split(key, ".")
 	for from := len(parts) - 1; from > 0; from-- {
 		end := strings.Join(parts[from:], ".")
 		shared := slices.ContainsFunc(all, func(other string) bool { return other != key && strings.HasSuffix(other, end) })
-		if len(end) >= telling && !shared {
+		if len(end) >= shortest && !shared {
 			return end
 		}
 	}
@@ -98,34 +96,35 @@ func ShortKey(key string, all []string) string {
 
 // Varying returns the axes on which the cells differ.
 func Varying(cells []*Cell) Axes {
-	return AxesOf(cells).keep(func(axis Axis) bool {
+	return AxesOf(cells).Keep(func(axis Axis) bool {
 		return slices.ContainsFunc(cells, func(c *Cell) bool { return axis.Value(c) != axis.Value(cells[0]) })
 	})
 }
 
-func (a Axes) keep(wanted func(Axis) bool) Axes {
+// Keep returns the axes that pass the test.
+func (a Axes) Keep(wanted func(Axis) bool) Axes {
 	return slices.DeleteFunc(slices.Clone(a), func(axis Axis) bool { return !wanted(axis) })
 }
 
 // Only returns the axes of the given kinds.
 func (a Axes) Only(kinds ...AxisKind) Axes {
-	return a.keep(func(axis Axis) bool { return slices.Contains(kinds, axis.Kind) })
+	return a.Keep(func(axis Axis) bool { return slices.Contains(kinds, axis.Kind) })
 }
 
 // Without returns the axes of all other kinds.
 func (a Axes) Without(kinds ...AxisKind) Axes {
-	return a.keep(func(axis Axis) bool { return !slices.Contains(kinds, axis.Kind) })
+	return a.Keep(func(axis Axis) bool { return !slices.Contains(kinds, axis.Kind) })
 }
 
 // Except returns the axes less one.
-func (a Axes) Except(one Axis) Axes { return a.keep(func(axis Axis) bool { return axis != one }) }
+func (a Axes) Except(one Axis) Axes { return a.Keep(func(axis Axis) bool { return axis != one }) }
 
 // Group gathers the cells that agree on every axis, in order of first appearance.
 func (a Axes) Group(cells []*Cell) [][]*Cell {
 	var groups [][]*Cell
 	index := map[string]int{}
 	for _, cell := range cells {
-		key := a.key(cell)
+		key := a.Key(cell)
 		if _, seen := index[key]; !seen {
 			index[key] = len(groups)
 			groups = append(groups, nil)
@@ -135,7 +134,8 @@ func (a Axes) Group(cells []*Cell) [][]*Cell {
 	return groups
 }
 
-func (a Axes) key(c *Cell) string {
+// Key is equal for cells that agree on every axis.
+func (a Axes) Key(c *Cell) string {
 	var key []byte
 	for _, axis := range a {
 		key = strconv.AppendQuote(key, axis.Value(c))
@@ -143,75 +143,30 @@ func (a Axes) key(c *Cell) string {
 	return string(key)
 }
 
-// Label names a cell in words, such as "baremetal, 100 containers, sync".
-func (a Axes) Label(c *Cell) string {
-	var words []string
-	for _, axis := range a {
-		switch value := axis.Value(c); {
-		case value == "":
-		case axis.Kind == BySweep:
-			words = append(words, axis.Name+"="+value)
-		case axis.Kind == ByContainers:
-			words = append(words, doc.Plural(c.Containers, "container"))
-		default:
-			words = append(words, value)
-		}
-	}
-	return strings.Join(words, ", ")
-}
+// Pair is two cells that differ on one axis only.
+type Pair struct{ Base, Other *Cell }
 
-// table starts a table with a column for each axis, and then the given ones.
-func (a Axes) table(columns ...string) *doc.Table {
-	var header []string
-	for _, axis := range a {
-		header = append(header, axis.Name)
-	}
-	return doc.NewTable(append(header, columns...)...)
-}
-
-// row starts a row of such a table, and marks the allocator that the user has today.
-func (a Axes) row(c *Cell, rest ...string) []string {
-	row := a.values(c)
-	for i, axis := range a {
-		if axis.Kind == ByAllocator && c.Today {
-			row[i] += " (today)"
-		}
-	}
-	return append(row, rest...)
-}
-
-func (a Axes) values(c *Cell) []string {
-	values := make([]string, len(a))
-	for i, axis := range a {
-		values[i] = axis.Value(c)
-	}
-	return values
-}
-
-// pair is two cells that differ on one axis only.
-type pair struct{ base, other *Cell }
-
-// pairUp matches each cell whose value on the axis is base with its counterpart whose value is other.
-func pairUp(cells []*Cell, kind AxisKind, base, other string) []pair {
+// PairUp matches each cell whose value on the axis is base with its counterpart whose value is other.
+func PairUp(cells []*Cell, kind AxisKind, base, other string) []Pair {
 	axis := Axis{Kind: kind}
-	var pairs []pair
+	var pairs []Pair
 	for _, group := range AxesOf(cells).Without(kind).Group(cells) {
 		b := slices.IndexFunc(group, func(c *Cell) bool { return axis.Value(c) == base })
 		o := slices.IndexFunc(group, func(c *Cell) bool { return axis.Value(c) == other })
 		if b >= 0 && o >= 0 {
-			pairs = append(pairs, pair{group[b], group[o]})
+			pairs = append(pairs, Pair{group[b], group[o]})
 		}
 	}
 	return pairs
 }
 
-// Measured returns the run's cells that hold at least one trial. They are in order of their axes, so
-// that cells to be compared are neighbours.
-func (r *Run) Measured() []*Cell {
+// Measured returns the cells that hold at least one trial. They are in order of their axes, so that
+// cells to be compared are neighbours.
+func Measured(all []Cell) []*Cell {
 	var cells []*Cell
-	for i := range r.Cells {
-		if len(r.Cells[i].Trials) > 0 {
-			cells = append(cells, &r.Cells[i])
+	for i := range all {
+		if len(all[i].Trials) > 0 {
+			cells = append(cells, &all[i])
 		}
 	}
 	return Varying(cells).order(cells)

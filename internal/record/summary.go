@@ -1,4 +1,4 @@
-package results
+package record
 
 import (
 	"cmp"
@@ -76,7 +76,7 @@ func (c *Cell) Times(timing Timing) Sample {
 func (c *Cell) Sample(value func(*Trial) (float64, bool)) Sample {
 	var sample Sample
 	for i := range c.Trials {
-		sample.add(value(&c.Trials[i]))
+		sample.Add(value(&c.Trials[i]))
 	}
 	return sample
 }
@@ -88,7 +88,7 @@ func (c *Cell) Summarize() {
 		Acquired:        c.Times(Acquired).Stat(),
 		Ready:           c.Times(Ready).Stat(),
 		Runtime:         c.Times(Runtime).Stat(),
-		GrantsPerSecond: c.Sample(grantRate).Mean(),
+		GrantsPerSecond: c.Sample(GrantRate).Mean(),
 		Apps:            c.summarizeApps(),
 	}
 	if len(c.Published) > 0 {
@@ -99,9 +99,9 @@ func (c *Cell) Summarize() {
 			c.Unfinished++
 		}
 	}
-	if worst := c.shortestTrial(); worst != nil {
+	if worst := c.ShortestTrial(); worst != nil {
 		c.Requested, c.Granted = worst.counts()
-		if limit := worst.limit(); limit != nil {
+		if limit := worst.Limit(); limit != nil {
 			c.LimitedBy = new(limit.Cause)
 		}
 	}
@@ -117,8 +117,8 @@ func (t *Trial) counts() (requested, granted int) {
 	return requested, granted
 }
 
-// limit returns what held back the application that fell furthest short, if any was held back.
-func (t *Trial) limit() *Wait {
+// Limit returns what held back the application that fell furthest short, if any was held back.
+func (t *Trial) Limit() *Wait {
 	var worst *AppTrial
 	for i := range t.Apps {
 		app := &t.Apps[i]
@@ -132,8 +132,8 @@ func (t *Trial) limit() *Wait {
 	return worst.LimitedBy
 }
 
-// shortestTrial returns the trial with the largest shortfall, or nil if there are no trials.
-func (c *Cell) shortestTrial() *Trial {
+// ShortestTrial returns the trial with the largest shortfall, or nil if there are no trials.
+func (c *Cell) ShortestTrial() *Trial {
 	var worst *Trial
 	largest := -1
 	for i := range c.Trials {
@@ -144,9 +144,9 @@ func (c *Cell) shortestTrial() *Trial {
 	return worst
 }
 
-// grantRate is the rate over the steady window, or over a whole trace, or else from the first ask
+// GrantRate is the rate over the steady window, or over a whole trace, or else from the first ask
 // to the last full allocation.
-func grantRate(t *Trial) (float64, bool) {
+func GrantRate(t *Trial) (float64, bool) {
 	if t.Steady != nil {
 		return t.Steady.GrantsPerSecond, true
 	}
@@ -193,17 +193,18 @@ func (c *Cell) TypicalTrial() (typical *Trial, alike int) {
 	return &c.Trials[commonest.first], commonest.trials
 }
 
-// appTimes samples one timing of the application at index app.
-func (c *Cell) appTimes(app int, timing Timing) Sample {
+// AppTimes samples one timing of the application at index app.
+func (c *Cell) AppTimes(app int, timing Timing) Sample {
 	return c.Sample(func(t *Trial) (float64, bool) {
 		if app >= len(t.Apps) {
 			return 0, false
 		}
-		return optional(timing(&t.Apps[app]))
+		return Optional(timing(&t.Apps[app]))
 	})
 }
 
-func optional(s *Seconds) (float64, bool) {
+// Optional gives a time that may not have come in the form that a Sample takes.
+func Optional(s *Seconds) (float64, bool) {
 	if s == nil {
 		return 0, false
 	}
@@ -218,7 +219,7 @@ func (c *Cell) summarizeApps() []AppSummary {
 	apps := make([]AppSummary, len(typical.Apps))
 	for i, app := range typical.Apps {
 		mean := func(timing Timing) *Seconds {
-			if sample := c.appTimes(i, timing); len(sample.Values) > 0 {
+			if sample := c.AppTimes(i, timing); len(sample.Values) > 0 {
 				return new(Seconds(sample.Mean()))
 			}
 			return nil
@@ -233,4 +234,39 @@ func (c *Cell) summarizeApps() []AppSummary {
 		}
 	}
 	return apps
+}
+
+// MeanOf averages a figure that every trial has.
+func (c *Cell) MeanOf(value func(*Trial) float64) float64 {
+	return c.Sample(func(t *Trial) (float64, bool) { return value(t), true }).Mean()
+}
+
+// SampleContention takes one value from each trial that recorded contention.
+func (c *Cell) SampleContention(value func(*Contention) (float64, bool)) Sample {
+	return c.Sample(func(t *Trial) (float64, bool) {
+		if t.Contention == nil {
+			return 0, false
+		}
+		return value(t.Contention)
+	})
+}
+
+// ServedInTurn reports whether each application, though already asking, got nothing until the one
+// before it had everything.
+func (t *Trial) ServedInTurn() bool {
+	type service struct{ asked, first, full Seconds }
+	var services []service
+	for _, app := range t.Apps {
+		if app.AskedAt == nil || app.FirstGrant == nil || app.FullAllocation == nil || app.Requested < 2 {
+			return false
+		}
+		services = append(services, service{*app.AskedAt, *app.AskedAt + *app.FirstGrant, *app.AskedAt + *app.FullAllocation})
+	}
+	slices.SortFunc(services, func(a, b service) int { return cmp.Compare(a.first, b.first) })
+	for i := 1; i < len(services); i++ {
+		if before := services[i-1].full; services[i].asked >= before || services[i].first < before {
+			return false
+		}
+	}
+	return len(services) > 1
 }

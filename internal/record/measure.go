@@ -1,9 +1,7 @@
-package results
+package record
 
 import (
 	"slices"
-
-	"allocbench/internal/doc"
 )
 
 // Measure is one figure that each trial of a cell may yield.
@@ -14,44 +12,6 @@ type Measure struct {
 	Of             func(*Cell) Sample
 }
 
-// Format writes a value of the measure.
-func (m Measure) Format(value float64) string {
-	if m.IsTime {
-		return doc.Duration(value)
-	}
-	return doc.Number(value)
-}
-
-// mean writes the measure's mean in a cell.
-func (m Measure) mean(c *Cell) string { return c.formatMean(m.Of(c), m.Format) }
-
-// meanTime writes the mean of times sampled from the cell's trials.
-func (c *Cell) meanTime(sample Sample) string { return c.formatMean(sample, doc.Duration) }
-
-// formatMean marks a mean for which some trials gave no value.
-func (c *Cell) formatMean(sample Sample, format func(float64) string) string {
-	switch {
-	case len(sample.Values) == 0:
-		return c.absence()
-	case sample.Missing > 0:
-		return format(sample.Mean()) + incompleteMark
-	}
-	return format(sample.Mean())
-}
-
-// absence is the word for a time that came in no trial. Only a trial that ran to its end can show "never".
-func (c *Cell) absence() string {
-	if c.Unfinished > 0 {
-		return "cut off"
-	}
-	return doc.Never
-}
-
-const (
-	incompleteMark = "*"
-	incompleteNote = "* Some trials never got there. A mean leaves them out; percentiles and verdicts rank them worst."
-)
-
 func timeMeasure(name string, timing Timing) Measure {
 	return Measure{Name: name, IsTime: true, Of: func(c *Cell) Sample { return c.Times(timing) }}
 }
@@ -60,7 +20,8 @@ func perTrial(value func(*Trial) (float64, bool)) func(*Cell) Sample {
 	return func(c *Cell) Sample { return c.Sample(value) }
 }
 
-func steady(value func(*Steady) float64) func(*Cell) Sample {
+// OfSteady samples a figure of each trial's steady window.
+func OfSteady(value func(*Steady) float64) func(*Cell) Sample {
 	return perTrial(func(t *Trial) (float64, bool) {
 		if t.Steady == nil {
 			return 0, false
@@ -87,13 +48,13 @@ var (
 	FullAllocationTime = timeMeasure("time to full allocation", FullAllocation)
 	RuntimeTime        = timeMeasure("runtime", Runtime)
 
-	containersGranted = Measure{Name: "containers granted", HigherIsBetter: true, Of: perTrial(func(t *Trial) (float64, bool) {
+	ContainersGranted = Measure{Name: "containers granted", HigherIsBetter: true, Of: perTrial(func(t *Trial) (float64, bool) {
 		_, granted := t.counts()
 		return float64(granted), true
 	})}
-	throughput = Measure{
+	Throughput = Measure{
 		Name: "grants per second", HigherIsBetter: true,
-		Of: steady(func(s *Steady) float64 { return s.GrantsPerSecond }),
+		Of: OfSteady(func(s *Steady) float64 { return s.GrantsPerSecond }),
 	}
 	TailLatency = Measure{
 		Name: "p99 latency", IsTime: true,
@@ -104,15 +65,15 @@ var (
 			return float64(t.Steady.Latency.P99), t.Steady.Latency.N > 0
 		}),
 	}
-	containerWait = Measure{
+	ContainerWait = Measure{
 		Name: "mean container wait", IsTime: true,
 		Of: traceWait(func(q *QueueTrial) Quantiles { return q.Wait }),
 	}
-	applicationWait = Measure{
+	ApplicationWait = Measure{
 		Name: "mean application wait", IsTime: true,
 		Of: traceWait(func(q *QueueTrial) Quantiles { return q.AppWait }),
 	}
-	worstQueueWait = Measure{Name: "worst queue's p95 wait", IsTime: true, Of: perTrial(func(t *Trial) (float64, bool) {
+	WorstQueueWait = Measure{Name: "worst queue's p95 wait", IsTime: true, Of: perTrial(func(t *Trial) (float64, bool) {
 		var worst Seconds
 		for i := range t.Queues {
 			worst = max(worst, t.Queues[i].Wait.P95)
@@ -125,11 +86,11 @@ var (
 func Headline(cells []*Cell) Measure {
 	switch {
 	case slices.ContainsFunc(cells, (*Cell).IsSteady):
-		return throughput
+		return Throughput
 	case !slices.ContainsFunc(cells, (*Cell).IsRequest):
-		return containerWait
+		return ContainerWait
 	case slices.ContainsFunc(cells, (*Cell).EverFull):
 		return FullAllocationTime
 	}
-	return containersGranted
+	return ContainersGranted
 }

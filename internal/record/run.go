@@ -1,0 +1,51 @@
+package record
+
+import (
+	"fmt"
+	"runtime"
+)
+
+// Setting is a key's value and, where it is known, its origin: a file and line, a flag or "default".
+type Setting struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+	Place string `json:"place,omitempty"`
+}
+
+// Machine is where a run took place. It matters to the live and hadoop targets only.
+type Machine struct {
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	Cores int    `json:"cores"`
+	Go    string `json:"go"`
+}
+
+// ThisMachine describes the machine that the program is running on.
+func ThisMachine() Machine {
+	return Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Cores: runtime.GOMAXPROCS(0), Go: runtime.Version()}
+}
+
+// Front is the settings that a search tried, each placed by two measures that pull against each other.
+type Front struct {
+	Target Target       `json:"target"`
+	XLabel string       `json:"x_label"` // with its unit
+	YLabel string       `json:"y_label"`
+	Points []FrontPoint `json:"points"`
+}
+
+// FrontPoint is one combination of settings.
+type FrontPoint struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+	// Optimal is whether it lies on the front: no other point is better in every way.
+	Optimal bool `json:"optimal,omitempty"`
+	// Label singles a point out in the plot, such as "present" or "recommended".
+	Label string `json:"label,omitempty"`
+}
+
+func (m Machine) String() string {
+	if m == (Machine{}) {
+		return ""
+	}
+	return fmt.Sprintf("%s/%s, %s, %s", m.OS, m.Arch, plural(m.Cores, "core"), m.Go)
+}

@@ -1,10 +1,10 @@
 package cluster
 
 import (
-	"fmt"
 	"time"
 
 	"allocbench/internal/atom"
+	"allocbench/internal/policy/reason"
 )
 
 // MaxApps is how many applications can be in a cluster at once.
@@ -74,7 +74,7 @@ func (c *Cluster) AddApp(leaf *Queue, user string, spec AppSpec) (*App, *Refusal
 	case c.slotsUsed.Load() < MaxApps:
 		app.Slot = Slot(c.slotsUsed.Add(1) - 1)
 	default:
-		return nil, &Refusal{AppLimit, fmt.Sprintf("benchrun holds at most %d applications at once", MaxApps)}
+		return nil, &Refusal{Cause: AppLimit, Reason: reason.ModelFull, Limit: MaxApps}
 	}
 	app.partitions = make([]appPartition, len(c.labels))
 	for p := range app.partitions {

@@ -59,11 +59,3 @@ const UserScope = "user "
 func TooManyApps(scope string, running, limit int) Verdict {
 	return Verdict{Cause: AppLimit, Scope: scope, Used: Resources{VCores: int64(running)}, Limit: Resources{VCores: int64(limit)}}
 }
-
-// Refusal is a scheduler's "no" to one application.
-type Refusal struct {
-	Cause   Cause
-	Message string
-}
-
-func (r *Refusal) Error() string { return r.Message }

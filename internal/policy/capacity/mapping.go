@@ -125,6 +125,14 @@ func (c *Config) expand(target string, s Applicant, fallback string) string {
 	return strings.Join(parts, ".")
 }
 
+// CheckTarget returns why Hadoop would not start with m, or nil.
+func (c *Config) CheckTarget(m Mapping) *cluster.Refusal {
+	if err := c.CheckMapping(m); err != nil {
+		return &cluster.Refusal{Cause: cluster.QueueRefused, Message: err.Error()}
+	}
+	return nil
+}
+
 // CheckMapping returns the reason for which Hadoop would not start with m, if there is one.
 func (c *Config) CheckMapping(m Mapping) error {
 	if m.Action != ToQueue || strings.HasPrefix(m.Target, "%") {

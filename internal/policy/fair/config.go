@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/reason"
 )
 
 // Config is everything that the Fair Scheduler reads. It is not changed once a policy has it.
@@ -17,6 +18,8 @@ type Config struct {
 	Placement []Rule
 	// Unborn gives, by path, the reason why Hadoop does not create a queue that the file declares.
 	Unborn map[string]string
+	// NotCreated gives, by path, why Hadoop does not create a queue that the file declares.
+	NotCreated map[string]*cluster.Refusal
 	// UserMaxApps overrides DefaultUserMaxApps for some users.
 	UserMaxApps        map[string]int
 	DefaultUserMaxApps int
@@ -103,6 +106,22 @@ func (q *Queue) Forbids(child *Queue) string {
 		return "a drf queue cannot stand under " + q.Path + ", whose policy is fair"
 	}
 	return ""
+}
+
+// CheckChild returns why Hadoop would not create child under q, or nil (QueueManager.createNewQueues).
+func (q *Queue) CheckChild(child *Queue) *cluster.Refusal {
+	refusal := &cluster.Refusal{Cause: cluster.QueueRefused, Parent: q.Path}
+	switch {
+	case !q.IsParent:
+		refusal.Reason = reason.ParentIsLeaf
+	case q.Ordering == ByArrival, child.IsParent && child.Ordering == ByArrival:
+		refusal.Reason = reason.FIFOParent
+	case q.Ordering == ByMemory && child.Ordering == ByDominant:
+		refusal.Reason = reason.DRFUnderFair
+	default:
+		return nil
+	}
+	return refusal
 }
 
 // NoMasterLimit as a MaxAMShare turns the check off.

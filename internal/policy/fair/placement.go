@@ -10,6 +10,7 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
+	"allocbench/internal/view/refusal"
 )
 
 // maxDepth bounds the queues that one submission can create.
@@ -63,6 +64,9 @@ func (p *Policy) reach(now time.Duration, path string) (*queue, error) {
 		config.IsParent = i < len(names)-1
 		if q.MaxChild != nil {
 			config.Max = *q.MaxChild
+		}
+		if why := p.config.NotCreated[config.Path]; why != nil {
+			return nil, errors.New(refusal.Text(why))
 		}
 		if why := cmp.Or(p.config.Unborn[config.Path], q.Forbids(config)); why != "" {
 			return nil, errors.New(why)

@@ -38,9 +38,9 @@ func CheckRules(rules []Rule) (at int, err error) {
 		switch err, last := rule.check(), i == len(rules)-1; {
 		case err != nil:
 			return i, err
-		case rule.terminal() && !last && rule.Kind != NestedUserQueue:
+		case rule.Terminal() && !last && rule.Kind != NestedUserQueue:
 			return i + 1, fmt.Errorf("rule %d (%s) places every application, so the rules after it can never be reached", i+1, rule.Kind)
-		case !rule.terminal() && last:
+		case !rule.Terminal() && last:
 			return i, errors.New("an application could get past the last rule; end with default or reject")
 		}
 	}
@@ -49,7 +49,7 @@ func CheckRules(rules []Rule) (at int, err error) {
 
 // Reachable returns the rules up to the first that places every application. [CheckRules] lets
 // rules follow a nestedUserQueue that does, as Cloudera Manager writes them; Hadoop 3.4 does not.
-func Reachable(rules []Rule) []Rule { return rules[:slices.IndexFunc(rules, Rule.terminal)+1] }
+func Reachable(rules []Rule) []Rule { return rules[:slices.IndexFunc(rules, Rule.Terminal)+1] }
 
 func (r Rule) check() error {
 	switch r.Kind {
@@ -75,11 +75,12 @@ func (r Rule) check() error {
 	return r.Parent.check()
 }
 
-func (r Rule) terminal() bool {
+// Terminal reports whether the rule places or rejects every application.
+func (r Rule) Terminal() bool {
 	if r.Kind == Specified || r.Kind == SecondaryGroup {
 		return false
 	}
-	return r.Kind == Reject || r.Create && (r.Parent == nil || r.Parent.terminal())
+	return r.Kind == Reject || r.Create && (r.Parent == nil || r.Parent.Terminal())
 }
 
 // applicant is what the rules know of an application.

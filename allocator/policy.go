@@ -43,6 +43,10 @@ type Policy interface {
 	Share(*cluster.Queue) cluster.Resources
 }
 
+// PolicyFactory builds a policy for one trial. The options carry the trial's node labels and resource
+// calculator, to be passed to [cluster.New].
+type PolicyFactory func(cluster.Options) Policy
+
 // Preemptor is a [Policy] that can say why it kills nothing more for an ask. The cause is empty if
 // it may yet.
 type Preemptor interface {

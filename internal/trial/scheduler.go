@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"allocbench/allocator"
+	"allocbench/allocator/cluster"
 	"allocbench/internal/local"
 	"allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
@@ -17,6 +18,14 @@ import (
 func (s Setup) Policy() (allocator.Policy, error) { return s.policy(false) }
 
 func (s Setup) policy(realTime bool) (allocator.Policy, error) {
+	stock, err := s.stockPolicy(realTime)
+	if err != nil || s.CustomPolicy == nil {
+		return stock, err
+	}
+	return s.CustomPolicy(cluster.Options{Calculator: stock.Cluster().Calculator(), Labels: s.labels()}), nil
+}
+
+func (s Setup) stockPolicy(realTime bool) (allocator.Policy, error) {
 	if yarnconf.IsFair(s.Settings) {
 		return s.fairPolicy(realTime)
 	}

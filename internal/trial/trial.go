@@ -24,11 +24,18 @@ type Setup struct {
 	Allocator string
 	// Custom, if set, is used instead.
 	Custom allocator.Factory
+	// CustomPolicy, if set, replaces the scheduler that the settings choose.
+	CustomPolicy allocator.PolicyFactory
 }
 
 // Target is something that trials can be run on.
 type Target interface {
 	Run(context.Context, Setup) (results.Trial, error)
+}
+
+// Play runs the simulation around a ResourceManager, and puts its findings into words.
+func Play(ctx context.Context, input sim.Input, rm sim.ResourceManager, clock *sim.WallClock) (results.Trial, error) {
+	return sim.Run(ctx, input, rm, clock)
 }
 
 // quietRounds is how many heartbeat rounds without a change show that none is coming. Releasing a

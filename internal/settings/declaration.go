@@ -9,6 +9,7 @@ package settings
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -169,4 +170,12 @@ func All() []Declaration {
 	}
 	slices.SortFunc(all, func(a, b Declaration) int { return cmp.Compare(a.Pattern, b.Pattern) })
 	return all
+}
+
+// IsDefault reports whether value is what a Hadoop version uses when the key is not set.
+func (d Declaration) IsDefault(value string, version Version) bool {
+	value, fallback := strings.TrimSpace(value), d.Default(version)
+	number, err := strconv.ParseFloat(value, 64)
+	usual, usualErr := strconv.ParseFloat(fallback, 64)
+	return strings.EqualFold(value, fallback) || err == nil && usualErr == nil && number == usual
 }

@@ -2,6 +2,8 @@ package settings
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -118,4 +120,23 @@ func (v *Values) Map() map[string]string {
 		values[key] = s.Value
 	}
 	return values
+}
+
+// MarshalJSON writes the version and the settings, without their places, so equal values encode alike.
+func (v *Values) MarshalJSON() ([]byte, error) {
+	return json.Marshal(map[string]any{"version": v.version, "settings": v.Map()})
+}
+
+// Filler sets keys that are not set yet, and keeps the first error.
+type Filler struct {
+	Values *Values
+	At     input.Place
+	Err    error
+}
+
+// Set gives key a value, unless it has one.
+func (f *Filler) Set(key string, value any) {
+	if f.Values.set[key] == nil && f.Err == nil {
+		f.Err = f.Values.Set(key, fmt.Sprint(value), f.At)
+	}
 }

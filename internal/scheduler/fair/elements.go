@@ -1,6 +1,4 @@
-// Package fairconf turns the Fair Scheduler's allocation file into settings and back, and settings
-// into the policy's configuration.
-package fairconf
+package fair
 
 import "allocbench/internal/settings"
 

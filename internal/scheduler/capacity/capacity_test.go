@@ -1,4 +1,4 @@
-package yarnconf_test
+package capacity_test
 
 import (
 	"fmt"
@@ -7,9 +7,10 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/scheduler/capacity"
+	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
-	"allocbench/internal/yarnconf"
 )
 
 const (
@@ -52,9 +53,9 @@ func values(t testing.TB, text string) *settings.Values {
 	return v
 }
 
-func config(t testing.TB, text string, extras ...string) *capacity.Config {
+func config(t testing.TB, text string, extras ...string) *policy.Config {
 	t.Helper()
-	c, err := yarnconf.Capacity(values(t, text), extras)
+	c, err := capacity.Config(values(t, text), extras)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +65,7 @@ func config(t testing.TB, text string, extras ...string) *capacity.Config {
 var tenNodes = cluster.Resources{Memory: 102400, VCores: 100}
 
 // leaves shows each leaf's guarantee and maximum as "name MB/vcores..MB/vcores".
-func leaves(c *capacity.Config, label string, total cluster.Resources) string {
+func leaves(c *policy.Config, label string, total cluster.Resources) string {
 	var shown []string
 	allotments := c.Allot(label, total)
 	for q := range c.Queues() {
@@ -210,7 +211,7 @@ var refusals = []struct{ conf, want string }{
 
 func TestRefusals(t *testing.T) {
 	for _, c := range refusals {
-		if _, err := yarnconf.Capacity(values(t, c.conf), nil); !input.IsError(err) || !strings.Contains(err.Error(), c.want) {
+		if _, err := capacity.Config(values(t, c.conf), nil); !input.IsError(err) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s:\ngot  %v\nwant %s", c.conf, err, c.want)
 		}
 	}
@@ -218,11 +219,11 @@ func TestRefusals(t *testing.T) {
 
 func TestLimitsOnTheTree(t *testing.T) {
 	deep := vectors
-	for path := "root"; strings.Count(path, ".") < yarnconf.MaxDepth; path += ".q" {
+	for path := "root"; strings.Count(path, ".") < capacity.MaxDepth; path += ".q" {
 		deep += path + ".queues=q;"
 	}
-	for conf, want := range map[string]string{deep: "32 levels", "root.queues=" + strings.Repeat("q,", yarnconf.MaxQueues+1): "50000 queues"} {
-		if _, err := yarnconf.Capacity(values(t, conf), nil); err == nil || !strings.Contains(err.Error(), want) {
+	for conf, want := range map[string]string{deep: "32 levels", "root.queues=" + strings.Repeat("q,", capacity.MaxQueues+1): "50000 queues"} {
+		if _, err := capacity.Config(values(t, conf), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want the limit of %s", err, want)
 		}
 	}
@@ -243,15 +244,15 @@ func FuzzCapacity(f *testing.F) {
 		if err != nil {
 			return
 		}
-		yarnconf.Ignored(v)
-		c, err := yarnconf.Capacity(v, nil)
+		schedulers.Ignored(v)
+		c, err := capacity.Config(v, nil)
 		if err != nil {
 			if !input.IsError(err) {
 				t.Fatalf("not an input error: %v", err)
 			}
 			return
 		}
-		leaf, _, refusal := c.Place(capacity.Applicant{User: "ann", Groups: []string{"ops", "b"}, Queue: queue})
+		leaf, _, refusal := c.Place(policy.Applicant{User: "ann", Groups: []string{"ops", "b"}, Queue: queue})
 		allotments := c.Allot("", tenNodes)
 		if refusal == nil {
 			if _, inTree := allotments[leaf.Path]; !inTree || !leaf.Leaf {
@@ -280,12 +281,12 @@ func BenchmarkTwoThousandQueues(b *testing.B) {
 	v, c := values(b, conf.String()), config(b, conf.String())
 	for name, step := range map[string]func(){
 		"set":   func() { values(b, conf.String()) },
-		"build": func() { _, _ = yarnconf.Capacity(v, nil) },
-		"audit": func() { yarnconf.Ignored(v) },
+		"build": func() { _, _ = capacity.Config(v, nil) },
+		"audit": func() { schedulers.Ignored(v) },
 		"trial": func() {
 			trial := c.Clone()
 			trial.Allot("", tenNodes)
-			_, _, _ = trial.Place(capacity.Applicant{Queue: "q1999"})
+			_, _, _ = trial.Place(policy.Applicant{Queue: "q1999"})
 		},
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -1,10 +1,10 @@
-package fairconf
+package fair
 
 import (
 	"encoding/xml"
 	"strconv"
 
-	"allocbench/internal/policy/fair"
+	policy "allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 )
 
@@ -28,12 +28,12 @@ func Write(v *settings.Values) []byte {
 		file.Children = append(file.Children, element{XMLName: tag("user"), Name: scope[0], Children: limit})
 	}
 	file.Children = append(file.Children, valueElements(v, topElements)...)
-	if rules := fair.Reachable(settings.FairPlacement.Get(v)); len(rules) > 0 {
-		policy := element{XMLName: tag("queuePlacementPolicy")}
+	if rules := policy.Reachable(settings.FairPlacement.Get(v)); len(rules) > 0 {
+		list := element{XMLName: tag("queuePlacementPolicy")}
 		for _, rule := range rules {
-			policy.Children = append(policy.Children, ruleElement(rule))
+			list.Children = append(list.Children, ruleElement(rule))
 		}
-		file.Children = append(file.Children, policy)
+		file.Children = append(file.Children, list)
 	}
 	text, _ := xml.MarshalIndent(file, "", "  ") // it fails only on types that XML cannot hold
 	return append(append([]byte(xml.Header), text...), '\n')
@@ -67,7 +67,7 @@ func valueElements(v *settings.Values, known []settings.Declaration, scope ...st
 	return elements
 }
 
-func ruleElement(rule fair.Rule) element {
+func ruleElement(rule policy.Rule) element {
 	e := element{XMLName: tag("rule"), Name: string(rule.Kind), Create: strconv.FormatBool(rule.Create), Queue: rule.Queue}
 	if rule.Parent != nil {
 		e.Children = []element{ruleElement(*rule.Parent)}

@@ -1,26 +1,27 @@
-package fairconf
+package fair
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
-	"allocbench/internal/policy/fair"
+	policy "allocbench/internal/policy/fair"
+	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
-	"allocbench/internal/yarnconf"
 )
 
 // Config returns the Fair Scheduler's configuration for a cluster with the given extra resources.
-func Config(v *settings.Values, extras cluster.Extras) (*fair.Config, error) {
+func Config(v *settings.Values, extras cluster.Extras) (*policy.Config, error) {
 	c, err := build(v, &extras, func(input.Place, string, ...any) {})
 	if err != nil {
 		return nil, err
 	}
-	if c.Minimum, c.Maximum, err = yarnconf.AllocationBounds(v, extras); err != nil {
+	if c.Minimum, c.Maximum, err = scheduler.AllocationBounds(v, extras); err != nil {
 		return nil, err
 	}
-	if c.Increment, err = yarnconf.AllocationIncrement(v, extras); err != nil {
+	if c.Increment, err = increment(v, extras); err != nil {
 		return nil, err
 	}
 	c.AssignMultiple = settings.FairAssignMultiple.Get(v)
@@ -31,21 +32,21 @@ func Config(v *settings.Values, extras cluster.Extras) (*fair.Config, error) {
 	}
 	c.SizeBasedWeight = settings.FairSizeBasedWeight.Get(v)
 	c.Continuous = settings.FairContinuous.Get(v)
-	c.Locality = fair.Locality{
+	c.Locality = policy.Locality{
 		NodeThreshold: float32(settings.FairNodeThreshold.Get(v)), RackThreshold: float32(settings.FairRackThreshold.Get(v)),
 		NodeDelay: settings.FairNodeDelay.Get(v), RackDelay: settings.FairRackDelay.Get(v),
 	}
 	c.ReserveFrom = c.Increment.Scale(float64(float32(settings.FairReservationMultiple.Get(v))))
 	c.ReservableNodes = float32(settings.FairReservableNodes.Get(v))
 	c.Preemption = preemption(v)
-	c.Priorities = map[string]fair.Priorities{
-		settings.PrioritiesOrder: fair.PriorityOrder, settings.PrioritiesShares: fair.PriorityShares,
+	c.Priorities = map[string]policy.Priorities{
+		settings.PrioritiesOrder: policy.PriorityOrder, settings.PrioritiesShares: policy.PriorityShares,
 	}[settings.FairPriorities.Get(v)]
 	return c, nil
 }
 
-func preemption(v *settings.Values) fair.Preemption {
-	p := fair.Preemption{
+func preemption(v *settings.Values) policy.Preemption {
+	p := policy.Preemption{
 		Enabled:     settings.FairPreemption.Get(v),
 		Utilization: float32(settings.FairUtilization.Get(v)),
 		KillDelay:   settings.FairKillDelay.Get(v),
@@ -66,7 +67,7 @@ func preemption(v *settings.Values) fair.Preemption {
 }
 
 // Caveats says where a trial under v departs from the Hadoop release that v names.
-func Caveats(v *settings.Values) (caveats []string) {
+func (Scheduler) Caveats(v *settings.Values) (caveats []string) {
 	if !v.Version().AtLeast(2, 9) {
 		caveats = append(caveats, fmt.Sprintf("The Fair Scheduler is modelled as in Hadoop 2.9 and later, with the defaults of %s. "+
 			"That release offers nodes before the update tick, reserves more freely and preempts by queue, so its results will differ.", v.Version()))
@@ -80,4 +81,19 @@ func Caveats(v *settings.Values) (caveats []string) {
 		}
 	}
 	return caveats
+}
+
+// increment returns the step to which the Fair Scheduler rounds containers up.
+func increment(v *settings.Values, extras cluster.Extras) (cluster.Resources, error) {
+	step := [cluster.Dimensions]int64{int64(settings.IncrementAllocationMB.Get(v)), int64(settings.IncrementAllocationVCores.Get(v))}
+	places := []input.Place{settings.IncrementAllocationMB.Place(v), settings.IncrementAllocationVCores.Place(v)}
+	for i, name := range scheduler.ResourceNames(extras) {
+		if settings.ResourceIncrement.IsSet(v, name) {
+			step[i] = scheduler.Count(v, name, settings.ResourceIncrement.Get(v, name))
+		}
+		if i < len(places) && step[i] <= 0 {
+			return cluster.Resources{}, cmp.Or(settings.ResourceIncrement.Place(v, name), places[i]).Errorf("the increment allocation of %s must be above 0", name)
+		}
+	}
+	return cluster.FromArray(step), nil
 }

@@ -1,4 +1,4 @@
-package yarnconf
+package capacity
 
 import (
 	"cmp"
@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
 
-func mappings(v *settings.Values, c *capacity.Config) ([]capacity.Mapping, error) {
+func mappings(v *settings.Values, c *policy.Config) ([]policy.Mapping, error) {
 	if settings.MappingRuleFormat.Get(v) == "json" {
 		rules, err := jsonMappings(settings.MappingRuleJSON.Get(v), c)
 		if err != nil {
@@ -21,7 +21,7 @@ func mappings(v *settings.Values, c *capacity.Config) ([]capacity.Mapping, error
 		}
 		return rules, nil
 	}
-	var rules []capacity.Mapping
+	var rules []policy.Mapping
 	for _, key := range []*settings.Key[[]string]{settings.QueueMappings, settings.AppNameMappings} {
 		for _, text := range key.Get(v) {
 			rule, err := legacyMapping(text, key == settings.AppNameMappings)
@@ -32,8 +32,8 @@ func mappings(v *settings.Values, c *capacity.Config) ([]capacity.Mapping, error
 				return nil, key.Place(v).Errorf("queue mapping %.80q: %w", text, err)
 			}
 			if !v.Version().AtLeast(3, 4) { // earlier releases did not fall back on the default queue
-				if rule.Fallback = capacity.Reject; strings.Contains(rule.Target, "%secondary_group") {
-					rule.Fallback = capacity.Skip
+				if rule.Fallback = policy.Reject; strings.Contains(rule.Target, "%secondary_group") {
+					rule.Fallback = policy.Skip
 				}
 			}
 			rules = append(rules, rule)
@@ -42,22 +42,22 @@ func mappings(v *settings.Values, c *capacity.Config) ([]capacity.Mapping, error
 	return rules, nil
 }
 
-func legacyMapping(text string, byName bool) (capacity.Mapping, error) {
+func legacyMapping(text string, byName bool) (policy.Mapping, error) {
 	fields := strings.Split(text, ":")
 	for i := range fields {
 		fields[i] = strings.TrimSpace(fields[i])
 	}
-	rule := capacity.Mapping{Action: capacity.ToQueue, Target: fields[len(fields)-1], Create: true, Fallback: capacity.ToDefault}
+	rule := policy.Mapping{Action: policy.ToQueue, Target: fields[len(fields)-1], Create: true, Fallback: policy.ToDefault}
 	complete, anyone := !slices.Contains(fields, ""), ""
 	switch {
 	case byName && complete && len(fields) == 2:
-		rule.Subject, anyone = capacity.ByName, "%application"
+		rule.Subject, anyone = policy.ByName, "%application"
 	case byName:
 		return rule, errors.New("must be NAME:QUEUE")
 	case complete && len(fields) == 3 && fields[0] == "u":
-		rule.Subject, anyone = capacity.ByUser, "%user"
+		rule.Subject, anyone = policy.ByUser, "%user"
 	case complete && len(fields) == 3 && fields[0] == "g":
-		rule.Subject = capacity.ByGroup
+		rule.Subject = policy.ByGroup
 	default:
 		return rule, errors.New("must be u:USER:QUEUE or g:GROUP:QUEUE")
 	}
@@ -73,8 +73,8 @@ type jsonRule struct {
 }
 
 var (
-	jsonSubjects  = map[string]capacity.Subject{"user": capacity.ByUser, "group": capacity.ByGroup, "application": capacity.ByName}
-	jsonFallbacks = map[string]capacity.Action{"": capacity.Skip, "skip": capacity.Skip, "placeDefault": capacity.ToDefault, "reject": capacity.Reject}
+	jsonSubjects  = map[string]policy.Subject{"user": policy.ByUser, "group": policy.ByGroup, "application": policy.ByName}
+	jsonFallbacks = map[string]policy.Action{"": policy.Skip, "skip": policy.Skip, "placeDefault": policy.ToDefault, "reject": policy.Reject}
 	jsonTargets   = map[string]string{
 		"user": "%user", "applicationName": "%application",
 		"primaryGroup": "%primary_group", "primaryGroupUser": "%primary_group.%user",
@@ -82,7 +82,7 @@ var (
 	}
 )
 
-func jsonMappings(text string, c *capacity.Config) ([]capacity.Mapping, error) {
+func jsonMappings(text string, c *policy.Config) ([]policy.Mapping, error) {
 	if text == "" {
 		return nil, nil
 	}
@@ -90,7 +90,7 @@ func jsonMappings(text string, c *capacity.Config) ([]capacity.Mapping, error) {
 	if err := json.Unmarshal([]byte(text), &document); err != nil {
 		return nil, err
 	}
-	rules := make([]capacity.Mapping, len(document.Rules))
+	rules := make([]policy.Mapping, len(document.Rules))
 	for i, written := range document.Rules {
 		var err error
 		if rules[i], err = written.mapping(); err == nil {
@@ -103,8 +103,8 @@ func jsonMappings(text string, c *capacity.Config) ([]capacity.Mapping, error) {
 	return rules, nil
 }
 
-func (r jsonRule) mapping() (capacity.Mapping, error) {
-	m := capacity.Mapping{Match: r.Matches, Action: capacity.ToQueue, Create: r.Create == nil || *r.Create}
+func (r jsonRule) mapping() (policy.Mapping, error) {
+	m := policy.Mapping{Match: r.Matches, Action: policy.ToQueue, Create: r.Create == nil || *r.Create}
 	var ok bool
 	if m.Subject, ok = jsonSubjects[r.Type]; !ok {
 		return m, errors.New("type must be user, group or application")
@@ -113,18 +113,18 @@ func (r jsonRule) mapping() (capacity.Mapping, error) {
 		return m, errors.New("fallbackResult must be skip, placeDefault or reject")
 	}
 	switch {
-	case r.Matches == "" || r.Matches == "*" && m.Subject == capacity.ByGroup:
+	case r.Matches == "" || r.Matches == "*" && m.Subject == policy.ByGroup:
 		return m, errors.New("matches must be a name, or * for every user")
-	case r.Matches == "*" && m.Subject == capacity.ByUser:
+	case r.Matches == "*" && m.Subject == policy.ByUser:
 		m.Match = ""
 	}
 	switch r.Policy {
 	case "reject":
-		m.Action = capacity.Reject
+		m.Action = policy.Reject
 	case "defaultQueue":
 		m.Target, m.Create = "%default", false
 	case "setDefaultQueue":
-		m.Action, m.Target = capacity.SetDefault, r.Value
+		m.Action, m.Target = policy.SetDefault, r.Value
 	case "specified":
 		m.Target = "%specified"
 	case "custom":
@@ -137,7 +137,7 @@ func (r jsonRule) mapping() (capacity.Mapping, error) {
 			m.Target = r.ParentQueue + "." + m.Target
 		}
 	}
-	if m.Target == "" && m.Action != capacity.Reject {
+	if m.Target == "" && m.Action != policy.Reject {
 		return m, fmt.Errorf("the policy %s needs a queue, in customPlacement or value", r.Policy)
 	}
 	return m, nil

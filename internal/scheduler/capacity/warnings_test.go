@@ -1,13 +1,14 @@
-package yarnconf_test
+package capacity_test
 
 import (
 	"strings"
 	"testing"
 
-	"allocbench/internal/yarnconf"
+	"allocbench/internal/scheduler"
+	"allocbench/internal/scheduler/schedulers"
 )
 
-func expectWarning(t *testing.T, conf string, got []yarnconf.Warning, want string) {
+func expectWarning(t *testing.T, conf string, got []scheduler.Warning, want string) {
 	t.Helper()
 	if want == "" && len(got) > 0 || want != "" && (len(got) != 1 || !strings.Contains(got[0].String(), want)) {
 		t.Errorf("%s:\ngot  %v\nwant %q", conf, got, want)
@@ -38,15 +39,17 @@ func TestIgnored(t *testing.T) {
 		twoLeaves + "yarn.resourcemanager.scheduler.class=FairScheduler":          "the other Capacity Scheduler keys",
 		"yarn.scheduler.fair.preemption=true":                                     "the other Fair Scheduler keys",
 	} {
-		expectWarning(t, conf, yarnconf.Ignored(values(t, conf)), want)
+		expectWarning(t, conf, schedulers.Ignored(values(t, conf)), want)
 	}
 }
 
 func TestUnmodelledKeysAreListedOnlyWhenChanged(t *testing.T) {
-	for conf, want := range map[string]string{
-		"lazy-preemption-enabled=False; root.default.maximum-application-lifetime=-1.0": "",
-		"lazy-preemption-enabled=true": "conf:1: yarn.scheduler.capacity.lazy-preemption-enabled is not modelled",
-	} {
-		expectWarning(t, conf, yarnconf.Unmodelled(values(t, conf)), want)
+	got := schedulers.Unmodelled(values(t, "lazy-preemption-enabled=False; root.default.maximum-application-lifetime=-1.0"))
+	if len(got) > 0 {
+		t.Errorf("defaults are listed: %v", got)
+	}
+	got = schedulers.Unmodelled(values(t, "lazy-preemption-enabled=true"))
+	if len(got) != 1 || got[0].Key != "yarn.scheduler.capacity.lazy-preemption-enabled" {
+		t.Errorf("got %v, want the one changed key", got)
 	}
 }

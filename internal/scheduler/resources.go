@@ -1,4 +1,4 @@
-package yarnconf
+package scheduler
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"allocbench/internal/settings"
 )
 
-// declaredExtras returns the resource types that v names beside memory and vcores.
-func declaredExtras(v *settings.Values) []string {
+// DeclaredExtras returns the resource types that v names beside memory and vcores.
+func DeclaredExtras(v *settings.Values) []string {
 	return slices.DeleteFunc(slices.Clone(settings.ResourceNames.Get(v)), func(name string) bool {
 		return name == settings.Memory || name == settings.VCores
 	})
@@ -21,8 +21,8 @@ func ResourceNames(extras cluster.Extras) []string {
 	return append([]string{settings.Memory, settings.VCores}, extras[:min(len(extras), cluster.MaxExtras)]...)
 }
 
-// amount converts a quantity to the unit in which the resource is counted.
-func amount(v *settings.Values, resource string, quantity settings.Quantity) int64 {
+// Count converts a quantity to the unit in which the resource is counted.
+func Count(v *settings.Values, resource string, quantity settings.Quantity) int64 {
 	if resource == settings.Memory {
 		return quantity.In("Mi")
 	}
@@ -43,7 +43,7 @@ func AllocationBounds(v *settings.Values, extras cluster.Extras) (minimum, maxim
 			least[i] = int64(settings.ResourceMinimum.Get(v, name))
 		}
 		if settings.ResourceMaximum.IsSet(v, name) {
-			most[i] = amount(v, name, settings.ResourceMaximum.Get(v, name))
+			most[i] = Count(v, name, settings.ResourceMaximum.Get(v, name))
 		}
 		if least[i] > most[i] {
 			at := cmp.Or(settings.ResourceMaximum.Place(v, name), settings.ResourceMinimum.Place(v, name), places[i])
@@ -52,19 +52,4 @@ func AllocationBounds(v *settings.Values, extras cluster.Extras) (minimum, maxim
 		}
 	}
 	return cluster.FromArray(least), cluster.FromArray(most), nil
-}
-
-// AllocationIncrement returns the step to which the Fair Scheduler rounds containers up.
-func AllocationIncrement(v *settings.Values, extras cluster.Extras) (cluster.Resources, error) {
-	step := [cluster.Dimensions]int64{int64(settings.IncrementAllocationMB.Get(v)), int64(settings.IncrementAllocationVCores.Get(v))}
-	places := []input.Place{settings.IncrementAllocationMB.Place(v), settings.IncrementAllocationVCores.Place(v)}
-	for i, name := range ResourceNames(extras) {
-		if settings.ResourceIncrement.IsSet(v, name) {
-			step[i] = amount(v, name, settings.ResourceIncrement.Get(v, name))
-		}
-		if i < len(places) && step[i] <= 0 {
-			return cluster.Resources{}, cmp.Or(settings.ResourceIncrement.Place(v, name), places[i]).Errorf("the increment allocation of %s must be above 0", name)
-		}
-	}
-	return cluster.FromArray(step), nil
 }

@@ -1,4 +1,4 @@
-package fairconf
+package fair
 
 import (
 	"cmp"
@@ -8,16 +8,16 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
-	"allocbench/internal/policy/fair"
+	policy "allocbench/internal/policy/fair"
+	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
 	"allocbench/internal/xmltree"
-	"allocbench/internal/yarnconf"
 )
 
 // builder resolves the allocation file's keys into a tree of queues.
 type builder struct {
 	v      *settings.Values
-	config *fair.Config
+	config *policy.Config
 	// known lists the resources that may be named. Nil admits any, for a file read before
 	// resource-types.xml is.
 	known    []string
@@ -27,8 +27,8 @@ type builder struct {
 }
 
 // build returns a Config with only the allocation file's part filled in.
-func build(v *settings.Values, extras *cluster.Extras, warn Warn) (*fair.Config, error) {
-	c := &fair.Config{
+func build(v *settings.Values, extras *cluster.Extras, warn Warn) (*policy.Config, error) {
+	c := &policy.Config{
 		Unborn:             map[string]string{},
 		Placement:          placement(v),
 		UserMaxApps:        map[string]int{},
@@ -37,15 +37,15 @@ func build(v *settings.Values, extras *cluster.Extras, warn Warn) (*fair.Config,
 	b := &builder{v: v, config: c, warn: warn, declared: map[string]bool{}}
 	if extras != nil {
 		c.Extras = *extras
-		b.known = slices.Concat(yarnconf.ResourceNames(*extras), settings.ResourceNames.Get(v))
+		b.known = slices.Concat(scheduler.ResourceNames(*extras), settings.ResourceNames.Get(v))
 	}
 	for _, scope := range settings.FairUserMaxApps.Scopes(v) {
 		c.UserMaxApps[scope[0]] = settings.FairUserMaxApps.Get(v, scope...)
 	}
-	c.AdHoc = fair.Queue{
+	c.AdHoc = policy.Queue{
 		Ordering:       settings.FairDefaultOrdering.Get(v),
 		Weight:         1,
-		Max:            b.limit(settings.FairDefaultMaxResources, fair.Limit{Amount: cluster.Unlimited()}, cluster.Boundless),
+		Max:            b.limit(settings.FairDefaultMaxResources, policy.Limit{Amount: cluster.Unlimited()}, cluster.Boundless),
 		MaxRunningApps: settings.FairDefaultMaxApps.Get(v),
 		MaxAMShare:     min(1, float32(settings.FairDefaultMaxAMShare.Get(v))),
 	}
@@ -68,7 +68,7 @@ func (b *builder) fail(at input.Place, format string, args ...any) {
 }
 
 // fill applies a declared queue's own settings over those that it inherited, and builds its children.
-func (b *builder) fill(q *fair.Queue, depth int) {
+func (b *builder) fill(q *policy.Queue, depth int) {
 	v, path := b.v, q.Path
 	b.declared[path] = true
 	children := settings.FairQueues.Get(v, path)
@@ -109,7 +109,7 @@ func (b *builder) fill(q *fair.Queue, depth int) {
 	}
 }
 
-func (b *builder) adopt(parent, child *fair.Queue) {
+func (b *builder) adopt(parent, child *policy.Queue) {
 	why := parent.Forbids(child)
 	if why == "" {
 		parent.Children = append(parent.Children, child)
@@ -120,12 +120,12 @@ func (b *builder) adopt(parent, child *fair.Queue) {
 	b.warn(at, "Hadoop does not create queue %s: %s", child.Path, why)
 }
 
-func (b *builder) fillResources(q *fair.Queue) {
+func (b *builder) fillResources(q *policy.Queue) {
 	q.Min = b.amount(settings.FairMinResources, q.Min, 0, q.Path)
 	q.Max = b.limit(settings.FairMaxResources, q.Max, cluster.Boundless, q.Path)
 	q.MaxContainer = b.amount(settings.FairMaxContainer, q.MaxContainer, cluster.Boundless, q.Path)
 	if settings.FairMaxChildResources.IsSet(b.v, q.Path) {
-		q.MaxChild = new(b.limit(settings.FairMaxChildResources, fair.Limit{}, cluster.Boundless, q.Path))
+		q.MaxChild = new(b.limit(settings.FairMaxChildResources, policy.Limit{}, cluster.Boundless, q.Path))
 	}
 	if q.Max.Fraction == nil && !q.Min.FitsIn(q.Max.Amount) {
 		b.warn(settings.FairMinResources.Place(b.v, q.Path), "the minResources of %s is above its maxResources, so Hadoop raises the maximum to it", q.Path)
@@ -134,7 +134,7 @@ func (b *builder) fillResources(q *fair.Queue) {
 
 // amount reads a setting in which Hadoop accepts a percentage but then treats it as unset.
 func (b *builder) amount(key *settings.Key[settings.Limit], unset cluster.Resources, omitted float64, path string) cluster.Resources {
-	limit := b.limit(key, fair.Limit{Amount: unset}, omitted, path)
+	limit := b.limit(key, policy.Limit{Amount: unset}, omitted, path)
 	if limit.Fraction != nil {
 		b.warn(key.Place(b.v, path), "a percentage in the %s of %s has no effect; give mb and vcores", key.Declaration().Element(), path)
 		return unset
@@ -143,7 +143,7 @@ func (b *builder) amount(key *settings.Key[settings.Limit], unset cluster.Resour
 }
 
 // limit reads a setting in which a resource that is not named counts as omitted.
-func (b *builder) limit(key *settings.Key[settings.Limit], unset fair.Limit, omitted float64, scope ...string) fair.Limit {
+func (b *builder) limit(key *settings.Key[settings.Limit], unset policy.Limit, omitted float64, scope ...string) policy.Limit {
 	if !key.IsSet(b.v, scope...) {
 		return unset
 	}
@@ -159,7 +159,7 @@ func (b *builder) limit(key *settings.Key[settings.Limit], unset fair.Limit, omi
 	} else if written.Percent {
 		omitted = 100
 	}
-	names := yarnconf.ResourceNames(b.config.Extras)
+	names := scheduler.ResourceNames(b.config.Extras)
 	var fractions [cluster.Dimensions]float64
 	var amounts [cluster.Dimensions]int64
 	for i := range amounts {
@@ -172,14 +172,14 @@ func (b *builder) limit(key *settings.Key[settings.Limit], unset fair.Limit, omi
 		fractions[i], amounts[i] = value/100, min(int64(min(value, cluster.Boundless)), cluster.Boundless)
 	}
 	if written.Percent {
-		return fair.Limit{Fraction: &fractions}
+		return policy.Limit{Fraction: &fractions}
 	}
 	if _, named := written.Named[settings.VCores]; !named && omitted == cluster.Boundless {
 		// Hadoop means "no limit", but cuts the largest long down to an int, which is -1.
 		amounts[1] = 0
 		b.warn(key.Place(b.v, scope...), "%s leaves out vcores, of which Hadoop 3.4 then allows none; add vcores=N", key.Name(scope...))
 	}
-	return fair.Limit{Amount: cluster.FromArray(amounts)}
+	return policy.Limit{Amount: cluster.FromArray(amounts)}
 }
 
 // refuseStrays refuses settings of a queue that no parent lists, which are most often slips.
@@ -193,14 +193,14 @@ func (b *builder) refuseStrays() {
 }
 
 // placement returns the file's rules, or else those that yarn-site.xml implies.
-func placement(v *settings.Values) []fair.Rule {
+func placement(v *settings.Values) []policy.Rule {
 	if rules := settings.FairPlacement.Get(v); len(rules) > 0 {
 		return rules
 	}
 	create := settings.FairUndeclaredPools.Get(v)
-	rules := []fair.Rule{{Kind: fair.Specified, Create: create}}
+	rules := []policy.Rule{{Kind: policy.Specified, Create: create}}
 	if settings.FairUserAsDefault.Get(v) {
-		rules = append(rules, fair.Rule{Kind: fair.User, Create: create})
+		rules = append(rules, policy.Rule{Kind: policy.User, Create: create})
 	}
-	return append(rules, fair.Rule{Kind: fair.Default, Create: true})
+	return append(rules, policy.Rule{Kind: policy.Default, Create: true})
 }

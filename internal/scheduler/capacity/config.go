@@ -1,20 +1,19 @@
-// Package yarnconf turns settings into the Capacity Scheduler's typed configuration. It refuses what
-// Hadoop refuses, and reports what Hadoop ignores in silence.
-package yarnconf
+package capacity
 
 import (
 	"cmp"
 	"slices"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
 )
 
-// Capacity returns the configuration that v gives a cluster whose nodes have the named extra
+// Config returns the configuration that v gives a cluster whose nodes have the named extra
 // resources. If v lists no queues there is one, root.default, at 100%. Errors are input errors.
-func Capacity(v *settings.Values, extras cluster.Extras) (*capacity.Config, error) {
-	c := &capacity.Config{
+func Config(v *settings.Values, extras cluster.Extras) (*policy.Config, error) {
+	c := &policy.Config{
 		Extras:                      extras,
 		OffSwitchPerHeartbeat:       max(1, settings.OffSwitchPerHeartbeat.Get(v)),
 		GrantsPerHeartbeat:          grantsPerHeartbeat(v),
@@ -42,7 +41,7 @@ func Capacity(v *settings.Values, extras cluster.Extras) (*capacity.Config, erro
 	if c.Calculator, err = calculator(v, extras); err != nil {
 		return nil, err
 	}
-	if c.Minimum, c.Maximum, err = AllocationBounds(v, extras); err != nil {
+	if c.Minimum, c.Maximum, err = scheduler.AllocationBounds(v, extras); err != nil {
 		return nil, err
 	}
 	if c.Minimum.Memory <= 0 || c.Minimum.VCores <= 0 {
@@ -66,22 +65,22 @@ func grantsPerHeartbeat(v *settings.Values) int {
 	case !settings.MultipleAssignments.Get(v):
 		return 1
 	case limit == -1:
-		return capacity.NoLimit
+		return policy.NoLimit
 	default:
 		return max(1, limit)
 	}
 }
 
-func rules(v *settings.Values) capacity.Rules {
+func rules(v *settings.Values) policy.Rules {
 	release := v.Version().Rules()
 	if !release.AtLeast(3, 3) {
-		return capacity.Rules{UserLimitByAsk: true}
+		return policy.Rules{UserLimitByAsk: true}
 	}
-	r := capacity.Rules{ProposeAndCommit: true, SkipSilentAfter: max(1, settings.SkipNodeMultiplier.Get(v))}
+	r := policy.Rules{ProposeAndCommit: true, SkipSilentAfter: max(1, settings.SkipNodeMultiplier.Get(v))}
 	if release.AtLeast(3, 5) {
-		r.MultiNodeSweep = capacity.SweepNodesOfPartitions
+		r.MultiNodeSweep = policy.SweepNodesOfPartitions
 	} else if release.AtLeast(3, 4) {
-		r.MultiNodeSweep = capacity.SweepPartitions
+		r.MultiNodeSweep = policy.SweepPartitions
 	}
 	return r
 }
@@ -91,8 +90,8 @@ func preempts(v *settings.Values) bool {
 		(!settings.MonitorPolicies.IsSet(v) || slices.Contains(settings.MonitorPolicies.Get(v), settings.ProportionalPreemptionClass))
 }
 
-func preemption(v *settings.Values) capacity.Preemption {
-	return capacity.Preemption{
+func preemption(v *settings.Values) policy.Preemption {
+	return policy.Preemption{
 		Enabled:            preempts(v),
 		ObserveOnly:        settings.PreemptionObserveOnly.Get(v),
 		Interval:           settings.PreemptionInterval.Get(v),
@@ -111,7 +110,7 @@ func calculator(v *settings.Values, extras cluster.Extras) (cluster.Calculator, 
 	if settings.ResourceCalculator.Get(v) == settings.DominantCalculatorClass {
 		return cluster.Dominant, nil
 	}
-	if named := slices.Concat(extras, declaredExtras(v)); len(named) > 0 {
+	if named := slices.Concat(extras, scheduler.DeclaredExtras(v)); len(named) > 0 {
 		return 0, cmp.Or(settings.ResourceCalculator.Place(v), settings.ResourceNames.Place(v)).Errorf(
 			"the resource %q needs the dominant calculator; set %s to %s",
 			named[0], settings.ResourceCalculator.Name(), settings.DominantCalculatorClass)

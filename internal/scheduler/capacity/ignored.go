@@ -1,4 +1,4 @@
-package yarnconf
+package capacity
 
 import (
 	"fmt"
@@ -6,28 +6,31 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
 )
 
-// Ignored lists the settings that Hadoop accepts and then ignores. Where one cause makes many keys
-// idle, only the first is listed. It works on settings that [Capacity] refuses, and may show why.
-func Ignored(v *settings.Values) []Warning {
+// Ignored implements [scheduler.Scheduler]. It works on settings that [Config] refuses, and may show why.
+func (s Scheduler) Ignored(v *settings.Values) []scheduler.Warning {
 	a := auditor{v: v, children: map[string][]string{}}
 	a.list(root, 1)
-	var warnings []Warning
+	var warnings []scheduler.Warning
 	reported := map[string]bool{}
 	for _, entry := range v.Entries() {
 		d, scope, _ := settings.Lookup(entry.Key)
+		if !s.Owns(d) || !d.ExistsIn(v.Version()) {
+			continue
+		}
 		cause, shared := a.whyIdle(d, scope, entry)
 		if cause != "" && !reported[cause] {
 			reported[cause] = shared
-			warnings = append(warnings, Warning{entry.Key, entry.Place, "has no effect: " + cause})
+			warnings = append(warnings, scheduler.NoEffect(entry, cause))
 		}
 		if name := a.droppedResource(d, scope); cause == "" && name != "" && !reported[name] {
 			reported[name] = true
 			message := fmt.Sprintf("names %.80q, which has no effect in any capacity: it is not in %s", name, settings.ResourceNames.Name())
-			warnings = append(warnings, Warning{entry.Key, entry.Place, message})
+			warnings = append(warnings, scheduler.Warning{Key: entry.Key, Place: entry.Place, Message: message})
 		}
 	}
 	return warnings
@@ -52,18 +55,12 @@ func (a *auditor) list(path string, depth int) {
 func (a *auditor) whyIdle(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {
 	v := a.v
 	switch {
-	case OfOtherScheduler(v, d) && IsFair(v):
-		return "the scheduler is the Fair Scheduler, so this and the other Capacity Scheduler keys are not read", true
-	case OfOtherScheduler(v, d):
-		return "the scheduler is the Capacity Scheduler, so this and the other Fair Scheduler keys are not read", true
-	case !d.ExistsIn(v.Version()):
-		return fmt.Sprintf("Hadoop %s does not have it; it came in %s", v.Version(), d.Since), false
 	case strings.HasPrefix(d.Pattern, settings.QueuePrefix):
 		if cause := a.whyNoQueue(scope[0]); cause != "" {
 			return cause, true
 		}
 		return a.whyIdleInQueue(d, scope, entry)
-	case isDefault(v, d, entry):
+	case d.IsDefault(entry.Value, v.Version()):
 	case strings.HasPrefix(d.Pattern, settings.PreemptionPrefix) && !preempts(v):
 		return "preemption is off; it needs " + settings.MonitorEnable.Name() + " and the proportional policy", true
 	case strings.HasPrefix(d.Pattern, settings.HeartbeatPrefix) && settings.AsyncEnable.Get(v) && rules(v).ProposeAndCommit:
@@ -89,11 +86,11 @@ func (a *auditor) whyNoQueue(path string) string {
 	switch {
 	case name == "*":
 		return ""
-	case "."+name == settings.LegacyTemplate && kind != capacity.LegacyCreation:
+	case "."+name == settings.LegacyTemplate && kind != policy.LegacyCreation:
 		return settings.QueueAutoCreateLegacy.Name(above) + " is not on"
-	case strings.HasPrefix(settings.AnyTemplate, "."+name+".") && kind != capacity.FlexibleCreation:
+	case strings.HasPrefix(settings.AnyTemplate, "."+name+".") && kind != policy.FlexibleCreation:
 		return settings.QueueAutoCreate.Name(above) + " is not on"
-	case kind != capacity.NoCreation:
+	case kind != policy.NoCreation:
 		return ""
 	}
 	return fmt.Sprintf("%q is not listed in %s", name, settings.Queues.Name(above))
@@ -108,10 +105,10 @@ var leafOnly = []string{
 
 func (a *auditor) whyIdleInQueue(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {
 	v, path := a.v, scope[0]
-	if isDefault(v, d, entry) {
+	if d.IsDefault(entry.Value, v.Version()) {
 		return "", false
 	}
-	if slices.Contains(leafOnly, d.Pattern) && (len(a.children[path]) > 0 || creation(v, path) != capacity.NoCreation) {
+	if slices.Contains(leafOnly, d.Pattern) && (len(a.children[path]) > 0 || creation(v, path) != policy.NoCreation) {
 		return path + " is a parent, and its leaves do not inherit this; set it on each of them", false
 	}
 	switch d.Pattern {
@@ -148,7 +145,7 @@ func (a *auditor) ordersByPriority(path string) bool {
 	for path != root {
 		path = path[:strings.LastIndexByte(path, '.')]
 		if settings.QueueOrdering.IsSet(a.v, path) {
-			return settings.QueueOrdering.Get(a.v, path) == capacity.PriorityUtilization.String()
+			return settings.QueueOrdering.Get(a.v, path) == policy.PriorityUtilization.String()
 		}
 	}
 	return false
@@ -186,7 +183,7 @@ func (a *auditor) droppedResource(d settings.Declaration, scope []string) string
 			continue
 		}
 		for _, name := range slices.Sorted(maps.Keys(key.Get(a.v, scope...).Vector)) {
-			if !slices.Contains(ResourceNames(nil), name) && !slices.Contains(declaredExtras(a.v), name) {
+			if !slices.Contains(scheduler.ResourceNames(nil), name) && !slices.Contains(scheduler.DeclaredExtras(a.v), name) {
 				return name
 			}
 		}

@@ -1,11 +1,12 @@
-package yarnconf
+package capacity
 
 import (
 	"errors"
 	"fmt"
 
 	"allocbench/internal/input"
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
 )
 
@@ -35,7 +36,7 @@ func inPartition(label string) string {
 }
 
 func (s source) shares() error {
-	s.q.Shares = map[string]capacity.Share{}
+	s.q.Shares = map[string]policy.Share{}
 	if err := s.share(""); err != nil {
 		return err
 	}
@@ -73,14 +74,14 @@ func (s source) share(label string) error {
 		limit.value = all
 	}
 
-	var share capacity.Share
+	var share policy.Share
 	var err error
 	if share.Capacity, err = s.vector(guarantee.value); err != nil {
 		return guarantee.at.Errorf("the capacity of queue %s%s %w", q.Path, inPartition(label), err)
 	}
 	share.Maximum, err = s.vector(limit.value)
 	for _, part := range share.Maximum {
-		if part.Form == capacity.Weight {
+		if part.Form == policy.Weight {
 			err = errors.New("cannot be a weight; use a percentage or resources")
 		}
 	}
@@ -102,46 +103,46 @@ func (s source) share(label string) error {
 }
 
 // vector checks a capacity as written against the Hadoop version and queue mode, and resolves its resource names.
-func (s source) vector(written settings.Share) (capacity.Vector, error) {
+func (s source) vector(written settings.Share) (policy.Vector, error) {
 	if written.Vector == nil {
 		part, err := s.part("", written.Part)
-		return capacity.Uniform(part.Form, part.Value), err
+		return policy.Uniform(part.Form, part.Value), err
 	}
-	var vector capacity.Vector
+	var vector policy.Vector
 	if !s.v.Version().AtLeast(3, 1) {
 		return vector, fmt.Errorf("is in resources, which Hadoop %s cannot read; that needs 3.1", s.v.Version())
 	}
-	for i, name := range ResourceNames(s.c.Extras) {
+	for i, name := range scheduler.ResourceNames(s.c.Extras) {
 		var err error
 		if vector[i], err = s.part(name, written.Vector[name]); err != nil {
 			return vector, err
 		}
-		if vector[i].Form != capacity.Absolute && !s.c.VectorMode {
+		if vector[i].Form != policy.Absolute && !s.c.VectorMode {
 			return vector, fmt.Errorf("has a percentage or weight inside brackets; that needs Hadoop 3.4 and %s=false", settings.LegacyQueueMode.Name())
 		}
 	}
 	if vector[0].Value == 0 { // without memory, Hadoop drops the rest
-		return capacity.Vector{}, nil
+		return policy.Vector{}, nil
 	}
 	return vector, nil
 }
 
-func (s source) part(resource string, written settings.Part) (capacity.Part, error) {
+func (s source) part(resource string, written settings.Part) (policy.Part, error) {
 	number := float64(float32(written.Number))
 	switch written.Suffix {
 	case "%":
 		if number < 0 || number > 100 {
-			return capacity.Part{}, fmt.Errorf("is %v; a percentage must be from 0 to 100", written.Number)
+			return policy.Part{}, fmt.Errorf("is %v; a percentage must be from 0 to 100", written.Number)
 		}
-		return capacity.Part{Form: capacity.Percent, Value: number}, nil
+		return policy.Part{Form: policy.Percent, Value: number}, nil
 	case "w":
 		if !s.v.Version().AtLeast(3, 4) {
-			return capacity.Part{}, fmt.Errorf("is a weight, which Hadoop %s cannot read; that needs 3.4", s.v.Version())
+			return policy.Part{}, fmt.Errorf("is a weight, which Hadoop %s cannot read; that needs 3.4", s.v.Version())
 		}
 		if number < 0 || number > maxWeight {
-			return capacity.Part{}, fmt.Errorf("is %vw; a weight must be from 0 to %d", written.Number, maxWeight)
+			return policy.Part{}, fmt.Errorf("is %vw; a weight must be from 0 to %d", written.Number, maxWeight)
 		}
-		return capacity.Part{Form: capacity.Weight, Value: number}, nil
+		return policy.Part{Form: policy.Weight, Value: number}, nil
 	}
-	return capacity.Part{Form: capacity.Absolute, Value: float64(amount(s.v, resource, written.Quantity))}, nil
+	return policy.Part{Form: policy.Absolute, Value: float64(scheduler.Count(s.v, resource, written.Quantity))}, nil
 }

@@ -1,4 +1,4 @@
-package yarnconf
+package capacity
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
 
@@ -46,21 +46,21 @@ func (b *builder) exceeds(x, y cluster.Resources) bool {
 	return x != y && y.FitsIn(x)
 }
 
-func writtenMaximum(q *capacity.QueueConfig, label string) cluster.Resources {
+func writtenMaximum(q *policy.QueueConfig, label string) cluster.Resources {
 	if q == nil {
 		return cluster.Resources{}
 	}
 	return q.Shares[label].WrittenMaximum(writtenMaximum(q.Parent, label))
 }
 
-func (b *builder) checkAmounts(q *capacity.QueueConfig, label string) error {
+func (b *builder) checkAmounts(q *policy.QueueConfig, label string) error {
 	share, describe := q.Shares[label], b.c.Extras.Describe
-	absolute := share.Capacity.Form() == capacity.Absolute
-	if !absolute && share.Maximum.Form() != capacity.Absolute && label == "" {
+	absolute := share.Capacity.Form() == policy.Absolute
+	if !absolute && share.Maximum.Form() != policy.Absolute && label == "" {
 		return nil
 	}
 	guaranteeAt, limitAt := sharePlaces(b.v, q.Path, label)
-	if !b.c.VectorMode && absolute != (q.Shares[""].Capacity.Form() == capacity.Absolute) {
+	if !b.c.VectorMode && absolute != (q.Shares[""].Capacity.Form() == policy.Absolute) {
 		return cmp.Or(guaranteeAt, limitAt).Errorf("queue %s has its capacity in resources for some labels only; use one form for all", q.Path)
 	}
 	limit, parents := writtenMaximum(q, label), writtenMaximum(q.Parent, label)
@@ -77,14 +77,14 @@ func (b *builder) checkAmounts(q *capacity.QueueConfig, label string) error {
 
 // formOf returns the form of capacity that queues have in parent's partitions, and whether they mix forms.
 // As in Hadoop, a capacity in resources hides the percentages before it.
-func formOf(parent *capacity.QueueConfig, queues ...*capacity.QueueConfig) (form capacity.Form, mixed bool) {
+func formOf(parent *policy.QueueConfig, queues ...*policy.QueueConfig) (form policy.Form, mixed bool) {
 	var percent, weight, absolute bool
 	labels := slices.Sorted(maps.Keys(parent.Shares))
 	for _, q := range queues {
 		for _, label := range labels {
 			own := q.Shares[label].Capacity
 			percent = percent || own.Fraction() > 0
-			weight = weight || own.Form() == capacity.Weight
+			weight = weight || own.Form() == policy.Weight
 			if !own.Amounts().IsZero() {
 				absolute, percent = true, false
 			}
@@ -92,20 +92,20 @@ func formOf(parent *capacity.QueueConfig, queues ...*capacity.QueueConfig) (form
 	}
 	switch {
 	case weight:
-		return capacity.Weight, percent || absolute
+		return policy.Weight, percent || absolute
 	case absolute:
-		return capacity.Absolute, percent
+		return policy.Absolute, percent
 	}
-	return capacity.Percent, false
+	return policy.Percent, false
 }
 
 // forms are those of a parent's capacity and of its children's, over all of its partitions.
 type forms struct {
-	own, children capacity.Form
+	own, children policy.Form
 	mixed         bool // the children have several
 }
 
-func formsAt(q *capacity.QueueConfig) (f forms) {
+func formsAt(q *policy.QueueConfig) (f forms) {
 	if len(q.Children) > 0 {
 		f.own, _ = formOf(q, q)
 		f.children, f.mixed = formOf(q, q.Children...)
@@ -113,7 +113,7 @@ func formsAt(q *capacity.QueueConfig) (f forms) {
 	return f
 }
 
-func (b *builder) checkChildren(q *capacity.QueueConfig, label string, form forms) error {
+func (b *builder) checkChildren(q *policy.QueueConfig, label string, form forms) error {
 	if len(q.Children) == 0 || b.c.VectorMode {
 		return nil
 	}
@@ -124,17 +124,17 @@ func (b *builder) checkChildren(q *capacity.QueueConfig, label string, form form
 		amounts = amounts.Add(child.Shares[label].Capacity.Amounts()).Min(cluster.Unlimited())
 	}
 	guarantee := q.Shares[label].Capacity
-	mayBeZero := form.own != capacity.Percent || settings.QueueAllowZeroSum.Get(b.v, q.Path)
+	mayBeZero := form.own != policy.Percent || settings.QueueAllowZeroSum.Get(b.v, q.Path)
 
 	var fault string
 	switch isZero := sum <= tolerance; {
 	case form.mixed:
 		fault = "mix percentages, weights and resources; use one form for all"
-	case q.Parent != nil && (form.children == capacity.Absolute) != (form.own == capacity.Absolute):
+	case q.Parent != nil && (form.children == policy.Absolute) != (form.own == policy.Absolute):
 		fault = "must be in resources if, and only if, the parent's is"
 	case !guarantee.Amounts().IsZero() && b.exceeds(amounts, guarantee.Amounts()):
 		fault = fmt.Sprintf("add up to %s, more than the parent's %s", b.c.Extras.Describe(amounts), b.c.Extras.Describe(guarantee.Amounts()))
-	case form.children != capacity.Percent:
+	case form.children != policy.Percent:
 	case !isZero && math.Abs(float64(1-sum)) > tolerance, isZero && !mayBeZero && guarantee.Fraction() > tolerance:
 		fault = fmt.Sprintf("add up to %.6g; they must add up to 100", sum*100)
 	case !isZero && !mayBeZero && guarantee.Fraction() == 0:
@@ -148,7 +148,7 @@ func (b *builder) checkChildren(q *capacity.QueueConfig, label string, form form
 }
 
 // listChildren shows the first children's capacities as written, and returns the place to point at.
-func (b *builder) listChildren(q *capacity.QueueConfig, label string) (string, input.Place) {
+func (b *builder) listChildren(q *policy.QueueConfig, label string) (string, input.Place) {
 	const shown = 6
 	key, _, within := shareKeys(label)
 	var items []string

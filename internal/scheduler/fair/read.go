@@ -1,4 +1,4 @@
-package fairconf
+package fair
 
 import (
 	"cmp"
@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"allocbench/internal/input"
-	"allocbench/internal/policy/fair"
+	policy "allocbench/internal/policy/fair"
 	"allocbench/internal/settings"
 	"allocbench/internal/xmltree"
 )
@@ -187,16 +187,16 @@ func (r *reader) set(e *xmltree.Element, key string) error {
 	return r.into.Set(key, e.Text, e.Place)
 }
 
-func (r *reader) placement(policy *xmltree.Element) error {
-	elements := r.rulesIn(policy)
+func (r *reader) placement(list *xmltree.Element) error {
+	elements := r.rulesIn(list)
 	if len(elements) == 0 {
-		if policy.Text == "" && len(policy.Children) == 0 {
-			return policy.Place.Errorf("<queuePlacementPolicy> is empty, on which Hadoop fails; give it rules or remove it")
+		if list.Text == "" && len(list.Children) == 0 {
+			return list.Place.Errorf("<queuePlacementPolicy> is empty, on which Hadoop fails; give it rules or remove it")
 		}
-		r.warn(policy.Place, "<queuePlacementPolicy> has no rules, so the default ones apply")
+		r.warn(list.Place, "<queuePlacementPolicy> has no rules, so the default ones apply")
 		return nil
 	}
-	rules := make([]fair.Rule, len(elements))
+	rules := make([]policy.Rule, len(elements))
 	for i, e := range elements {
 		rules[i] = ruleOf(e)
 		if inner := r.rulesIn(e); len(inner) > 0 {
@@ -206,14 +206,14 @@ func (r *reader) placement(policy *xmltree.Element) error {
 			}
 		}
 	}
-	if at, err := fair.CheckRules(rules); err != nil {
+	if at, err := policy.CheckRules(rules); err != nil {
 		return elements[at].Place.Errorf("%w", err)
 	}
-	if reachable := fair.Reachable(rules); len(reachable) < len(rules) {
+	if reachable := policy.Reachable(rules); len(reachable) < len(rules) {
 		r.warn(elements[len(reachable)].Place, "the nestedUserQueue rule before this one places every application; Hadoop 3.4 does not start until the rules after it are removed")
 		rules = reachable
 	}
-	return r.into.Set(settings.FairPlacement.Name(), settings.FormatRules(rules), policy.Place)
+	return r.into.Set(settings.FairPlacement.Name(), settings.FormatRules(rules), list.Place)
 }
 
 func (r *reader) rulesIn(parent *xmltree.Element) (rules []*xmltree.Element) {
@@ -227,10 +227,10 @@ func (r *reader) rulesIn(parent *xmltree.Element) (rules []*xmltree.Element) {
 	return rules
 }
 
-func ruleOf(e *xmltree.Element) fair.Rule {
+func ruleOf(e *xmltree.Element) policy.Rule {
 	create := e.Attrs["create"]
-	rule := fair.Rule{Kind: fair.RuleKind(e.Attrs["name"]), Create: create == "" || strings.EqualFold(create, "true")}
-	if rule.Kind == fair.Default {
+	rule := policy.Rule{Kind: policy.RuleKind(e.Attrs["name"]), Create: create == "" || strings.EqualFold(create, "true")}
+	if rule.Kind == policy.Default {
 		rule.Queue = e.Attrs["queue"]
 	}
 	return rule

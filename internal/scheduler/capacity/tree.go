@@ -1,10 +1,10 @@
-package yarnconf
+package capacity
 
 import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
 
@@ -20,13 +20,13 @@ const root = "root"
 // trials can create queues from it.
 type builder struct {
 	v        *settings.Values
-	c        *capacity.Config
+	c        *policy.Config
 	labels   map[string][]string // by queue or template: the partitions that it has settings for
 	weighted map[string][]string // by queue or template: the users that it gives a weight
 	count    int
 }
 
-func buildQueues(v *settings.Values, c *capacity.Config) error {
+func buildQueues(v *settings.Values, c *policy.Config) error {
 	b := &builder{v: v, c: c, labels: map[string][]string{}, weighted: map[string][]string{}}
 	for _, scope := range slices.Concat(settings.LabelCapacity.Scopes(v), settings.LabelMaximumCapacity.Scopes(v), settings.LabelMaxAMPercent.Scopes(v)) {
 		b.labels[scope[0]] = append(b.labels[scope[0]], scope[1])
@@ -45,7 +45,7 @@ func buildQueues(v *settings.Values, c *capacity.Config) error {
 		return err
 	}
 	for q := range c.Queues() {
-		if q.Creation == capacity.NoCreation {
+		if q.Creation == policy.NoCreation {
 			continue
 		}
 		if c.NewQueue == nil {
@@ -61,27 +61,27 @@ func buildQueues(v *settings.Values, c *capacity.Config) error {
 
 // childNames returns the children that a queue lists, or the one that stands in for an empty configuration.
 func childNames(v *settings.Values, path string) []string {
-	if path == root && !settings.Queues.IsSet(v, root) && creation(v, root) == capacity.NoCreation {
+	if path == root && !settings.Queues.IsSet(v, root) && creation(v, root) == policy.NoCreation {
 		return []string{"default"}
 	}
 	return settings.Queues.Get(v, path)
 }
 
-func creation(v *settings.Values, path string) capacity.Creation {
+func creation(v *settings.Values, path string) policy.Creation {
 	switch {
 	case settings.QueueAutoCreateLegacy.Get(v, path):
-		return capacity.LegacyCreation
+		return policy.LegacyCreation
 	case settings.QueueAutoCreate.Get(v, path):
-		return capacity.FlexibleCreation
+		return policy.FlexibleCreation
 	}
-	return capacity.NoCreation
+	return policy.NoCreation
 }
 
-func (b *builder) subtree(parent *capacity.QueueConfig, name string, depth int) (*capacity.QueueConfig, error) {
+func (b *builder) subtree(parent *policy.QueueConfig, name string, depth int) (*policy.QueueConfig, error) {
 	q := newQueue(parent, name)
 	names, at := childNames(b.v, q.Path), settings.Queues.Place(b.v, q.Path)
 	q.Creation = creation(b.v, q.Path)
-	q.Leaf = len(names) == 0 && q.Creation == capacity.NoCreation
+	q.Leaf = len(names) == 0 && q.Creation == policy.NoCreation
 	switch b.count += len(names); {
 	case b.count > MaxQueues:
 		return nil, at.Errorf("more than the limit of %d queues", MaxQueues)
@@ -111,21 +111,21 @@ func (b *builder) subtree(parent *capacity.QueueConfig, name string, depth int) 
 	return q, nil
 }
 
-func newQueue(parent *capacity.QueueConfig, name string) *capacity.QueueConfig {
+func newQueue(parent *policy.QueueConfig, name string) *policy.QueueConfig {
 	if parent == nil {
-		return &capacity.QueueConfig{Path: name, Name: name}
+		return &policy.QueueConfig{Path: name, Name: name}
 	}
-	return &capacity.QueueConfig{Path: parent.Path + "." + name, Name: name, Parent: parent}
+	return &policy.QueueConfig{Path: parent.Path + "." + name, Name: name, Parent: parent}
 }
 
-// createdQueue is [capacity.Config.NewQueue].
-func (b *builder) createdQueue(parent *capacity.QueueConfig, name string, leaf bool) (*capacity.QueueConfig, error) {
+// createdQueue is [policy.Config.NewQueue].
+func (b *builder) createdQueue(parent *policy.QueueConfig, name string, leaf bool) (*policy.QueueConfig, error) {
 	q := newQueue(parent, name)
 	q.Leaf, q.Created = leaf, true
 	if !leaf {
-		q.Creation = capacity.FlexibleCreation
+		q.Creation = policy.FlexibleCreation
 	}
-	if parent.Creation == capacity.LegacyCreation {
+	if parent.Creation == policy.LegacyCreation {
 		return q, b.configure(source{b, q, []string{parent.Path + settings.LegacyTemplate, q.Path}})
 	}
 	kind := settings.ParentTemplate

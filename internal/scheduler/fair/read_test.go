@@ -1,4 +1,4 @@
-package fairconf_test
+package fair_test
 
 import (
 	"fmt"
@@ -10,9 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/fairconf"
 	"allocbench/internal/input"
-	"allocbench/internal/policy/fair"
+	policy "allocbench/internal/policy/fair"
+	"allocbench/internal/scheduler/fair"
 	"allocbench/internal/settings"
 	"allocbench/internal/testfiles"
 	"allocbench/internal/xmltree"
@@ -47,19 +47,19 @@ func read(text string) (v *settings.Values, warnings []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	err = fairconf.Read(root, v, func(at input.Place, format string, args ...any) {
+	err = fair.Read(root, v, func(at input.Place, format string, args ...any) {
 		warnings = append(warnings, at.String()+": "+fmt.Sprintf(format, args...))
 	})
 	return v, warnings, err
 }
 
-func configOf(t testing.TB, text string, extras ...string) *fair.Config {
+func configOf(t testing.TB, text string, extras ...string) *policy.Config {
 	t.Helper()
 	v, _, err := read(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	config, err := fairconf.Config(v, extras)
+	config, err := fair.Config(v, extras)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +90,7 @@ func TestQueuesInheritPreemptionButNotPolicy(t *testing.T) {
 	c := configOf(t, weighted)
 	low, high, team := c.Root.Children[0], c.Root.Children[1], c.Root.Children[2]
 	got := []any{low.FairShareTimeout, low.FairShareThreshold, high.FairShareTimeout, high.FairShareThreshold, high.Ordering, c.ChildOf(team, "x").Preemptable, c.Preemption.HoldOff}
-	want := []any{30 * time.Second, float32(0.5), time.Minute, float32(1), fair.ByMemory, false, 29 * time.Second}
+	want := []any{30 * time.Second, float32(0.5), time.Minute, float32(1), policy.ByMemory, false, 29 * time.Second}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -161,17 +161,17 @@ func TestSettingOfUndeclaredQueueIsRefused(t *testing.T) {
 	if err := v.Set("fair.root.hihg.weight", "2", input.Place{}); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := fairconf.Config(v, nil); !input.IsError(err) || !strings.Contains(err.Error(), "not declared") {
+	if _, err := fair.Config(v, nil); !input.IsError(err) || !strings.Contains(err.Error(), "not declared") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestOlderReleaseIsCalledOut(t *testing.T) {
 	old, _ := settings.ParseVersion("2.7")
-	if got := fairconf.Caveats(settings.New(old)); len(got) != 1 || !strings.Contains(got[0], "2.9 and later") {
+	if got := (fair.Scheduler{}).Caveats(settings.New(old)); len(got) != 1 || !strings.Contains(got[0], "2.9 and later") {
 		t.Errorf("2.7 gives %q", got)
 	}
-	if got := fairconf.Caveats(settings.New(settings.DefaultVersion)); got != nil {
+	if got := (fair.Scheduler{}).Caveats(settings.New(settings.DefaultVersion)); got != nil {
 		t.Errorf("3.4 gives %q", got)
 	}
 }
@@ -198,8 +198,8 @@ func checkRoundTrip(t *testing.T, text string) {
 		}
 		return
 	}
-	if first, err := fairconf.Config(v, nil); err == nil {
-		if diff := cmp.Diff(first, configOf(t, string(fairconf.Write(v)))); diff != "" {
+	if first, err := fair.Config(v, nil); err == nil {
+		if diff := cmp.Diff(first, configOf(t, string(fair.Write(v)))); diff != "" {
 			t.Error(diff)
 		}
 	}

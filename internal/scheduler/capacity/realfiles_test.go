@@ -1,4 +1,4 @@
-package yarnconf_test
+package capacity_test
 
 import (
 	"fmt"
@@ -6,15 +6,16 @@ import (
 	"testing"
 
 	"allocbench/internal/hadoopconf"
+	"allocbench/internal/scheduler/capacity"
+	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
 	"allocbench/internal/testfiles"
-	"allocbench/internal/yarnconf"
 )
 
 func TestRealFiles(t *testing.T) {
 	for file, want := range map[string]string{
 		"capacity-scheduler/hadoop-3.4.1-stock.xml":   "default 102400/100..102400/100; [] ignored; []",
-		"capacity-scheduler/sls-queues.xml":           "sls_queue_1.reservable is not modelled",
+		"capacity-scheduler/sls-queues.xml":           "sls_queue_1.reservable true",
 		"capacity-scheduler/absolute-gpu.xml":         "default 51200/50..102400/100, dev 51200/50..102400/100",
 		"capacity-scheduler/nested-percent.xml":       "apples 20480/20..51200/50",
 		"capacity-scheduler/duplicate-keys.xml":       "\"unfunded\" is not listed",
@@ -41,9 +42,9 @@ func TestRealFiles(t *testing.T) {
 }
 
 func describe(v *settings.Values) (string, error) {
-	c, err := yarnconf.Capacity(v, nil)
+	c, err := capacity.Config(v, nil)
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s; %v ignored; %v", leaves(c, "", tenNodes), yarnconf.Ignored(v), yarnconf.Unmodelled(v)), nil
+	return fmt.Sprintf("%s; %v ignored; %v", leaves(c, "", tenNodes), schedulers.Ignored(v), schedulers.Unmodelled(v)), nil
 }

@@ -1,11 +1,11 @@
-package yarnconf_test
+package capacity_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 		{"type":"user","matches":"*","policy":"defaultQueue"}]}`
 )
 
-type who = capacity.Applicant
+type who = policy.Applicant
 
 var placementCases = []struct {
 	conf      string
@@ -80,7 +80,7 @@ func TestPlacement(t *testing.T) {
 	}
 }
 
-func place(t *testing.T, c *capacity.Config, applicant who) *capacity.QueueConfig {
+func place(t *testing.T, c *policy.Config, applicant who) *policy.QueueConfig {
 	t.Helper()
 	leaf, _, refusal := c.Place(applicant)
 	if refusal != nil {

@@ -1,4 +1,4 @@
-package yarnconf
+package capacity
 
 import (
 	"cmp"
@@ -7,7 +7,8 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
 )
 
@@ -15,7 +16,7 @@ import (
 // also templates. The first scope that sets a key wins.
 type source struct {
 	*builder
-	q      *capacity.QueueConfig
+	q      *policy.QueueConfig
 	scopes []string
 }
 
@@ -48,15 +49,15 @@ func read[T any](s source, key *settings.Key[T], within ...string) setting[T] {
 
 // flexible reports whether the queue was made by auto-queue-creation-v2, whose defaults differ.
 func (s source) flexible() bool {
-	return s.q.Created && s.q.Parent.Creation == capacity.FlexibleCreation
+	return s.q.Created && s.q.Parent.Creation == policy.FlexibleCreation
 }
 
 // configure fills in everything about a queue but its children.
 func (b *builder) configure(s source) error {
 	q, parent := s.q, s.q.Parent
 	if parent == nil {
-		parent = &capacity.QueueConfig{
-			Ordering: capacity.Utilization, MaximumAllocation: b.c.Maximum, Labels: []string{"*"}, Preemptable: true,
+		parent = &policy.QueueConfig{
+			Ordering: policy.Utilization, MaximumAllocation: b.c.Maximum, Labels: []string{"*"}, Preemptable: true,
 		}
 	}
 	q.Priority = read(s, settings.QueuePriority).value
@@ -71,10 +72,10 @@ func (b *builder) configure(s source) error {
 	q.PreemptableWithin = q.Preemptable && b.c.Preemption.WithinQueues && !q.NoPreemptionWithin
 
 	switch q.Creation {
-	case capacity.LegacyCreation:
+	case policy.LegacyCreation:
 		q.MaxChildren, q.MaxDepth = read(s, settings.QueueAutoCreateLegacyMax).value, 1
 		q.StrictCreation = read(s, settings.QueueAutoCreateStrict).value
-	case capacity.FlexibleCreation:
+	case policy.FlexibleCreation:
 		q.MaxChildren = read(s, settings.QueueAutoCreateMax).value
 		q.MaxDepth = min(MaxDepth, read(s, settings.QueueAutoCreateDepth).or(settings.AutoCreateDepth.Get(b.v)))
 	}
@@ -82,7 +83,7 @@ func (b *builder) configure(s source) error {
 		s.ordering(parent), s.maximumAllocation(parent), s.nodeSorting())
 }
 
-func (s source) state(parent *capacity.QueueConfig) error {
+func (s source) state(parent *policy.QueueConfig) error {
 	state := read(s, settings.QueueState)
 	s.q.Stopped = parent.Stopped || state.value == "STOPPED"
 	if parent.Stopped && state.isSet && state.value == "RUNNING" {
@@ -100,7 +101,7 @@ func (s source) acl(key *settings.Key[string]) cluster.ACL {
 	return cluster.ACL(text.value)
 }
 
-func (s source) partitions(parent *capacity.QueueConfig) error {
+func (s source) partitions(parent *policy.QueueConfig) error {
 	q := s.q
 	labels := read(s, settings.QueueLabels)
 	if q.Labels = labels.or(parent.Labels); q.Parent == nil || slices.Contains(q.Labels, "*") {
@@ -125,7 +126,7 @@ func (s source) partitions(parent *capacity.QueueConfig) error {
 	return nil
 }
 
-func (s source) userLimits(parent *capacity.QueueConfig) error {
+func (s source) userLimits(parent *policy.QueueConfig) error {
 	q := s.q
 	factor := read(s, settings.QueueUserLimitFactor)
 	q.UserLimitPercent = float32(read(s, settings.QueueUserLimitPercent).or(settings.UserLimitPercent.Get(s.v)))
@@ -141,7 +142,7 @@ func (s source) userLimits(parent *capacity.QueueConfig) error {
 	return s.userWeights(parent)
 }
 
-func (s source) userWeights(parent *capacity.QueueConfig) error {
+func (s source) userWeights(parent *policy.QueueConfig) error {
 	q := s.q
 	q.UserWeights = parent.UserWeights
 	for _, scope := range s.scopes {
@@ -175,39 +176,39 @@ func (s source) userWeights(parent *capacity.QueueConfig) error {
 const policyPackage = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy."
 
 var (
-	leafOrderings = map[string]capacity.Ordering{
-		"fifo": capacity.FIFO, policyPackage + "FifoOrderingPolicy": capacity.FIFO,
-		"fair": capacity.Fair, policyPackage + "FairOrderingPolicy": capacity.Fair,
+	leafOrderings = map[string]policy.Ordering{
+		"fifo": policy.FIFO, policyPackage + "FifoOrderingPolicy": policy.FIFO,
+		"fair": policy.Fair, policyPackage + "FairOrderingPolicy": policy.Fair,
 	}
-	parentOrderings = map[string]capacity.Ordering{
-		"utilization": capacity.Utilization, "priority-utilization": capacity.PriorityUtilization,
+	parentOrderings = map[string]policy.Ordering{
+		"utilization": policy.Utilization, "priority-utilization": policy.PriorityUtilization,
 	}
 )
 
-func (s source) ordering(parent *capacity.QueueConfig) error {
-	policy := read(s, settings.QueueOrdering)
+func (s source) ordering(parent *policy.QueueConfig) error {
+	named := read(s, settings.QueueOrdering)
 	known, kind, choices := parentOrderings, "parent", "utilization or priority-utilization (only Hadoop 2.8 and earlier ignore others)"
-	if s.q.Creation != capacity.NoCreation {
+	if s.q.Creation != policy.NoCreation {
 		kind = "parent, which it is because it creates queues"
 	}
 	s.q.Ordering = parent.Ordering
 	if s.q.Leaf {
 		known, kind, choices = leafOrderings, "leaf", "fifo or fair"
-		s.q.Ordering = capacity.FIFO
+		s.q.Ordering = policy.FIFO
 	} else if !s.v.Version().AtLeast(2, 9) { // parents had no policy yet
 		return nil
 	}
-	if !policy.isSet {
+	if !named.isSet {
 		return nil
 	}
 	var ok bool
-	if s.q.Ordering, ok = known[policy.value]; !ok {
-		return policy.at.Errorf("queue %s has the ordering-policy %.80q; for a %s, use %s", s.q.Path, policy.value, kind, choices)
+	if s.q.Ordering, ok = known[named.value]; !ok {
+		return named.at.Errorf("queue %s has the ordering-policy %.80q; for a %s, use %s", s.q.Path, named.value, kind, choices)
 	}
 	return nil
 }
 
-func (s source) maximumAllocation(parent *capacity.QueueConfig) error {
+func (s source) maximumAllocation(parent *policy.QueueConfig) error {
 	q, most := s.q, parent.MaximumAllocation
 	memory, vcores := read(s, settings.QueueMaximumAllocationMB), read(s, settings.QueueMaximumAllocationVCores)
 	at := vcores.at
@@ -222,12 +223,12 @@ func (s source) maximumAllocation(parent *capacity.QueueConfig) error {
 	}
 	if named := read(s, settings.QueueMaximumAllocation); len(named.value) > 0 {
 		var amounts [cluster.Dimensions]int64 // a resource that is left out may not be asked for
-		for i, name := range ResourceNames(s.c.Extras) {
+		for i, name := range scheduler.ResourceNames(s.c.Extras) {
 			amounts[i] = named.value[name]
 		}
 		most, at = cluster.FromArray(amounts), named.at
 		for _, name := range slices.Sorted(maps.Keys(named.value)) {
-			if !slices.Contains(ResourceNames(s.c.Extras), name) && !slices.Contains(declaredExtras(s.v), name) {
+			if !slices.Contains(scheduler.ResourceNames(s.c.Extras), name) && !slices.Contains(scheduler.DeclaredExtras(s.v), name) {
 				return at.Errorf("the maximum-allocation of queue %s names the unknown resource %.80q; add it to %s", q.Path, name, settings.ResourceNames.Name())
 			}
 		}
@@ -240,13 +241,13 @@ func (s source) maximumAllocation(parent *capacity.QueueConfig) error {
 }
 
 func (s source) nodeSorting() error {
-	policy := read(s, settings.QueueMultiNodePolicy)
-	name := policy.or(settings.MultiNodePolicy.Get(s.v))
+	named := read(s, settings.QueueMultiNodePolicy)
+	name := named.or(settings.MultiNodePolicy.Get(s.v))
 	if name == "" {
 		return nil
 	}
 	if !settings.MultiNodePolicyClass.IsSet(s.v, name) {
-		return cmp.Or(policy.at, settings.MultiNodePolicy.Place(s.v)).Errorf("the node sorting policy %.80q has no class; set %s to %s",
+		return cmp.Or(named.at, settings.MultiNodePolicy.Place(s.v)).Errorf("the node sorting policy %.80q has no class; set %s to %s",
 			name, settings.MultiNodePolicyClass.Name(name), settings.MultiNodePolicyClass.Default(s.v.Version()))
 	}
 	// Hadoop finds a running policy by its class, and benchrun knows one class: any listed name starts it.
@@ -254,7 +255,7 @@ func (s source) nodeSorting() error {
 		if !slices.Contains(running, name) {
 			name = running[0]
 		}
-		s.q.NodeSorting = capacity.NodeSorting{LeastAllocated: true, Interval: settings.MultiNodeSortingInterval.Get(s.v, name)}
+		s.q.NodeSorting = policy.NodeSorting{LeastAllocated: true, Interval: settings.MultiNodeSortingInterval.Get(s.v, name)}
 	}
 	return nil
 }

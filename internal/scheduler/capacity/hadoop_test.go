@@ -1,6 +1,6 @@
 //go:build hadoop
 
-package yarnconf_test
+package capacity_test
 
 import (
 	"fmt"
@@ -13,9 +13,9 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoop/sealed"
 	"allocbench/internal/hadoop/yarn"
-	"allocbench/internal/policy/capacity"
+	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/scheduler/capacity"
 	"allocbench/internal/settings"
-	"allocbench/internal/yarnconf"
 )
 
 // A size that few fractions divide, so that rounding shows.
@@ -72,7 +72,7 @@ func TestAllotmentsMatchHadoop(t *testing.T) {
 			for _, form := range forms {
 				for range 20 {
 					conf := mode + randomTree(r, form[0], form[1])
-					c, ours := yarnconf.Capacity(values(t, conf), nil)
+					c, ours := capacity.Config(values(t, conf), nil)
 					switch theirs := rm.refresh(t, conf); {
 					case (ours == nil) != (theirs == nil):
 						t.Errorf("%s\nwe say %v\nHadoop says %.400v", conf, ours, theirs)
@@ -123,7 +123,7 @@ func (rm resourceManager) refresh(t *testing.T, conf string) error {
 	return rm.admin.RefreshQueues()
 }
 
-func (rm resourceManager) compare(t *testing.T, conf string, ours map[string]capacity.Allotment) {
+func (rm resourceManager) compare(t *testing.T, conf string, ours map[string]policy.Allotment) {
 	queues := gjson.GetBytes(must(rm.Get("/ws/v1/cluster/scheduler")), "scheduler.schedulerInfo.queues.queue").Array()
 	for _, q := range queues {
 		queues = append(queues, q.Get("queues.queue").Array()...)

@@ -11,7 +11,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"allocbench/internal/releases"
 )
+
+// Version is the Hadoop release that settings are read for.
+type Version = releases.Version
+
+// DefaultVersion applies when none is named, and ParseVersion reads one.
+var DefaultVersion, ParseVersion = releases.Default, releases.Parse
 
 // File is the kind of file that a setting belongs in.
 type File string
@@ -56,9 +64,7 @@ type Declaration struct {
 func (d Declaration) Default(version Version) string { return d.defaultText(version) }
 
 // ExistsIn reports whether a Hadoop version reads the setting.
-func (d Declaration) ExistsIn(version Version) bool {
-	return version.AtLeast(d.Since.major, d.Since.minor)
-}
+func (d Declaration) ExistsIn(version Version) bool { return !version.Before(d.Since) }
 
 // Scoped reports whether the pattern has placeholders.
 func (d Declaration) Scoped() bool { return len(d.literals) > 1 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/releases"
+
 	"allocbench/internal/input"
 )
 
@@ -32,7 +34,7 @@ func Custom[T any](file File, pattern, typeName string, fallback T, help string,
 	k := &Key[T]{parse: parse, fallback: fallback, format: func(value T) string { return fmt.Sprint(value) }}
 	k.declaration = &Declaration{
 		Pattern: pattern, Type: typeName, Help: help, File: file, Modelled: true,
-		Since:       Version{major: 2, minor: 6},
+		Since:       releases.Line(2, 6),
 		defaultText: func(version Version) string { return k.format(k.Default(version)) },
 		read:        k.read,
 	}
@@ -53,13 +55,13 @@ func (k *Key[T]) read(text string) (any, string, error) {
 
 // Since says that releases before major.minor ignore the key.
 func (k *Key[T]) Since(major, minor int) *Key[T] {
-	k.declaration.Since = Version{major: major, minor: minor}
+	k.declaration.Since = releases.Line(major, minor)
 	return k
 }
 
 // Before gives the default of releases before major.minor. Call it for the oldest first.
 func (k *Key[T]) Before(major, minor int, value T) *Key[T] {
-	k.earlier = append(k.earlier, earlierDefault[T]{Version{major: major, minor: minor}, value})
+	k.earlier = append(k.earlier, earlierDefault[T]{releases.Line(major, minor), value})
 	return k
 }
 
@@ -121,7 +123,7 @@ func (k *Key[T]) Name(scope ...string) string { return k.declaration.Name(scope.
 // Default returns the value that a Hadoop version uses when the key is not set.
 func (k *Key[T]) Default(version Version) T {
 	for _, old := range k.earlier {
-		if !version.AtLeast(old.until.major, old.until.minor) {
+		if version.Before(old.until) {
 			return old.value
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"allocbench/internal/releases"
+
 	"allocbench/internal/settings"
 )
 
@@ -107,7 +109,7 @@ func meaning(d settings.Declaration) string {
 		}
 		text += " One of " + strings.Join(choices, ", ") + "."
 	}
-	if d.Since.AtLeast(2, 7) {
+	if !d.ExistsIn(releases.Line(2, 6)) {
 		text += " From " + d.Since.String() + "."
 	}
 	if d.Startup {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"allocbench/internal/releases"
+
 	"allocbench/internal/input"
 )
 
@@ -39,7 +41,7 @@ type Values struct {
 
 // New returns values with nothing set.
 func New(version Version) *Values {
-	return &Values{version: version.orDefault(), set: map[string]*stored{}}
+	return &Values{version: cmp.Or(version, releases.Default), set: map[string]*stored{}}
 }
 
 // Clone returns a copy that can be changed without changing v.

@@ -21,7 +21,7 @@ const tolerance = 0.0005
 func (b *builder) checkTree() error {
 	leaves := map[string]string{}
 	for q := range b.c.Queues() {
-		if q.Leaf && !b.v.Version().AtLeast(3, 3) {
+		if q.Leaf && !b.release.RepeatedLeafNames {
 			if other, taken := leaves[q.Name]; taken {
 				return settings.Queues.Place(b.v, q.Parent.Path).Errorf(
 					"the leaves %s and %s have the same name, which Hadoop %s refuses; rename one", other, q.Path, b.v.Version())

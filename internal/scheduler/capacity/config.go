@@ -72,14 +72,14 @@ func grantsPerHeartbeat(v *settings.Values) int {
 }
 
 func rules(v *settings.Values) policy.Rules {
-	release := v.Version().Rules()
-	if !release.AtLeast(3, 3) {
+	release := v.Version().Release()
+	if !release.ProposeAndCommit {
 		return policy.Rules{UserLimitByAsk: true}
 	}
 	r := policy.Rules{ProposeAndCommit: true, SkipSilentAfter: max(1, settings.SkipNodeMultiplier.Get(v))}
-	if release.AtLeast(3, 5) {
+	if release.MultiNodeByNode {
 		r.MultiNodeSweep = policy.SweepNodesOfPartitions
-	} else if release.AtLeast(3, 4) {
+	} else if release.MultiNodeByPartition {
 		r.MultiNodeSweep = policy.SweepPartitions
 	}
 	return r

@@ -31,7 +31,7 @@ func mappings(v *settings.Values, c *policy.Config) ([]policy.Mapping, error) {
 			if err != nil {
 				return nil, key.Place(v).Errorf("queue mapping %.80q: %w", text, err)
 			}
-			if !v.Version().AtLeast(3, 4) { // earlier releases did not fall back on the default queue
+			if !v.Version().Release().MappingsFallBack {
 				if rule.Fallback = policy.Reject; strings.Contains(rule.Target, "%secondary_group") {
 					rule.Fallback = policy.Skip
 				}

@@ -134,7 +134,7 @@ func (s source) userLimits(parent *policy.QueueConfig) error {
 	if s.flexible() {
 		q.UserLimitFactor = float32(factor.or(-1))
 	}
-	if q.Leaf && q.UserLimitFactor < 0 && (q.UserLimitFactor != -1 || !s.v.Version().AtLeast(3, 4)) {
+	if q.Leaf && q.UserLimitFactor < 0 && (q.UserLimitFactor != -1 || !s.release.UnlimitedUserFactor) {
 		return cmp.Or(factor.at, settings.UserLimitFactor.Place(s.v)).Errorf(
 			"queue %s has a user-limit-factor of %v, which leaves users nothing in Hadoop %s; use a positive factor, or -1 from Hadoop 3.4",
 			q.Path, q.UserLimitFactor, s.v.Version())
@@ -195,7 +195,7 @@ func (s source) ordering(parent *policy.QueueConfig) error {
 	if s.q.Leaf {
 		known, kind, choices = leafOrderings, "leaf", "fifo or fair"
 		s.q.Ordering = policy.FIFO
-	} else if !s.v.Version().AtLeast(2, 9) { // parents had no policy yet
+	} else if !s.release.ParentOrdering {
 		return nil
 	}
 	if !named.isSet {

@@ -109,7 +109,7 @@ func (s source) vector(written settings.Share) (policy.Vector, error) {
 		return policy.Uniform(part.Form, part.Value), err
 	}
 	var vector policy.Vector
-	if !s.v.Version().AtLeast(3, 1) {
+	if !s.release.AbsoluteCapacities {
 		return vector, fmt.Errorf("is in resources, which Hadoop %s cannot read; that needs 3.1", s.v.Version())
 	}
 	for i, name := range scheduler.ResourceNames(s.c.Extras) {
@@ -136,7 +136,7 @@ func (s source) part(resource string, written settings.Part) (policy.Part, error
 		}
 		return policy.Part{Form: policy.Percent, Value: number}, nil
 	case "w":
-		if !s.v.Version().AtLeast(3, 4) {
+		if !s.release.Weights {
 			return policy.Part{}, fmt.Errorf("is a weight, which Hadoop %s cannot read; that needs 3.4", s.v.Version())
 		}
 		if number < 0 || number > maxWeight {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/releases"
+
 	policy "allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
@@ -20,6 +22,7 @@ const root = "root"
 // trials can create queues from it.
 type builder struct {
 	v        *settings.Values
+	release  releases.Release
 	c        *policy.Config
 	labels   map[string][]string // by queue or template: the partitions that it has settings for
 	weighted map[string][]string // by queue or template: the users that it gives a weight
@@ -27,7 +30,7 @@ type builder struct {
 }
 
 func buildQueues(v *settings.Values, c *policy.Config) error {
-	b := &builder{v: v, c: c, labels: map[string][]string{}, weighted: map[string][]string{}}
+	b := &builder{v: v, release: v.Version().Release(), c: c, labels: map[string][]string{}, weighted: map[string][]string{}}
 	for _, scope := range slices.Concat(settings.LabelCapacity.Scopes(v), settings.LabelMaximumCapacity.Scopes(v), settings.LabelMaxAMPercent.Scopes(v)) {
 		b.labels[scope[0]] = append(b.labels[scope[0]], scope[1])
 		if scope[0] != root { // root has every partition that any queue has

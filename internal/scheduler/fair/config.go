@@ -68,7 +68,7 @@ func preemption(v *settings.Values) policy.Preemption {
 
 // Caveats says where a trial under v departs from the Hadoop release that v names.
 func (Scheduler) Caveats(v *settings.Values) (caveats []string) {
-	if !v.Version().AtLeast(2, 9) {
+	if !v.Version().Release().FairModelled {
 		caveats = append(caveats, fmt.Sprintf("The Fair Scheduler is modelled as in Hadoop 2.9 and later, with the defaults of %s. "+
 			"That release offers nodes before the update tick, reserves more freely and preempts by queue, so its results will differ.", v.Version()))
 	}

@@ -56,7 +56,7 @@ func build(v *settings.Values, extras *cluster.Extras, warn Warn) (*policy.Confi
 	root.FairShareThreshold = float32(settings.FairDefaultThreshold.Get(v))
 	c.Root = &root
 	b.fill(c.Root, 1)
-	if !v.Version().AtLeast(3, 4) && !b.declared["root.default"] { // those releases always have it
+	if !v.Version().Release().OptionalDefaultQueue && !b.declared["root.default"] {
 		b.adopt(c.Root, c.ChildOf(c.Root, "default"))
 	}
 	b.refuseStrays()
@@ -77,7 +77,7 @@ func (b *builder) fill(q *policy.Queue, depth int) {
 	switch {
 	case q.IsParent && q.Reservable:
 		b.fail(settings.FairReservable.Place(v, path), "%s is a parent, so it cannot have a <reservation>", path)
-	case q.IsParent && settings.FairMaxAMShare.IsSet(v, path) && v.Version().AtLeast(3, 4):
+	case q.IsParent && settings.FairMaxAMShare.IsSet(v, path) && v.Version().Release().LeafOnlyAMShare:
 		b.fail(settings.FairMaxAMShare.Place(v, path), "%s is a parent, so it cannot have a maxAMShare; set it on the leaves, or set queueMaxAMShareDefault", path)
 	case depth > xmltree.MaxDepth:
 		b.fail(settings.FairQueues.Place(v, path), "queues are nested deeper than the limit of %d", xmltree.MaxDepth)

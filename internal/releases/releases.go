@@ -1,0 +1,69 @@
+// Package releases is the one table of what each Hadoop release does differently. When a key came, and
+// what its default was, stands in the key's declaration instead.
+package releases
+
+// Release is how one release behaves.
+type Release struct {
+	Rules Version // the release whose scheduling rules the model uses for it
+
+	// The Capacity Scheduler.
+	ProposeAndCommit     bool // a placement is proposed and then committed; before that, the user limit depended on the ask
+	ParentOrdering       bool // a parent's ordering-policy is read
+	AbsoluteCapacities   bool // a capacity may be in resources
+	RepeatedLeafNames    bool // leaves under different parents may share a name
+	Weights              bool // a capacity may be a weight
+	UnlimitedUserFactor  bool // a user-limit-factor of -1 is no limit
+	MappingsFallBack     bool // a legacy mapping whose queue is missing falls back on the default queue
+	MultiNodeByPartition bool // an asynchronous multi-node sweep goes through the partitions,
+	MultiNodeByNode      bool // and through each one's nodes
+
+	// The Fair Scheduler.
+	FairModelled         bool // it has the update thread and the preemption by application that the model follows
+	OptionalDefaultQueue bool // root.default exists only if it is declared
+	LeafOnlyAMShare      bool // a maxAMShare on a parent is refused
+
+	// Build is what Maven is asked for when no patch level is given. It is empty if benchrun cannot run the release.
+	Build            string
+	MinJava, MaxJava int // MaxJava is 0 if no limit is known
+}
+
+// row is what changed in a release. It starts from the facts of base, or from none if that is zero.
+type row struct {
+	from, base Version
+	change     func(*Release)
+}
+
+// table is in order of version. A row holds until the next, so a fix that was backported to one line
+// is a row that no later line has as its base. A vendor's row holds only for its own name.
+var table = []row{
+	{from: Line(2, 6), change: func(r *Release) { r.Rules = Line(2, 7) }},
+	{Line(2, 9), Line(2, 6), func(r *Release) {
+		r.Rules, r.ProposeAndCommit, r.ParentOrdering, r.FairModelled = Line(3, 3), true, true, true
+	}},
+	{Line(3, 1), Line(2, 9), func(r *Release) { r.AbsoluteCapacities = true }},
+	{Line(3, 3), Line(3, 1), func(r *Release) { r.RepeatedLeafNames = true }},
+	{Line(3, 4), Line(3, 3), func(r *Release) {
+		r.Rules, r.Weights, r.UnlimitedUserFactor, r.MappingsFallBack, r.MultiNodeByPartition = Line(3, 4), true, true, true, true
+		r.OptionalDefaultQueue, r.LeafOnlyAMShare = true, true
+		r.Build, r.MinJava, r.MaxJava = "3.4.1", 11, 22 // it calls Subject.getSubject, which Java 23 turned off
+	}},
+	{Line(3, 5), Line(3, 4), func(r *Release) {
+		r.Rules, r.MultiNodeByNode = Line(3, 5), true
+		r.Build, r.MinJava, r.MaxJava = "3.5.0", 17, 0
+	}},
+}
+
+// Release returns how v behaves.
+func (v Version) Release() (r Release) {
+	found := table[0]
+	for _, row := range table {
+		if row.from == v || row.from.vendor == "" && v.vendor == "" && !v.Before(row.from) {
+			found = row
+		}
+	}
+	if found.base != (Version{}) {
+		r = found.base.Release()
+	}
+	found.change(&r)
+	return r
+}

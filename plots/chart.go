@@ -9,7 +9,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"allocbench/internal/doc"
-	"allocbench/results"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
 )
 
 const (
@@ -28,6 +29,7 @@ const (
 type chart struct {
 	name, title string
 	notes       []string // a line each, under the title
+	cut         []string // the kinds of thing of which some are left out
 	legend      []legendKey
 	panels      []*panel
 	panelHeight vg.Length // 0 picks one to suit the grid
@@ -39,10 +41,10 @@ type legendKey struct {
 }
 
 // newChart starts a chart that says which targets its cells come from, and what they mean.
-func newChart(name, title, note string, cells []*results.Cell) *chart {
+func newChart(name, title, note string, cells []*record.Cell) *chart {
 	var targets []string
-	for _, group := range (results.Axes{{Kind: results.ByTarget}}).Group(cells) {
-		targets = append(targets, results.TargetLabel(group[0]))
+	for _, group := range (record.Axes{{Kind: record.ByTarget}}).Group(cells) {
+		targets = append(targets, phrase.TargetLabel(group[0]))
 	}
 	return &chart{name: name, title: title, notes: []string{"Target " + strings.Join(targets, "; ") + ".", note}}
 }
@@ -65,8 +67,9 @@ func atMost[T any](c *chart, n int, what string, all []T) []T {
 	if len(all) <= n {
 		return all
 	}
-	if last := &c.notes[len(c.notes)-1]; !strings.Contains(*last, " "+what+" are drawn") {
-		*last += fmt.Sprintf(" Only %d of %d %s are drawn.", n, len(all), what)
+	if !slices.Contains(c.cut, what) {
+		c.cut = append(c.cut, what)
+		c.notes[len(c.notes)-1] += fmt.Sprintf(" Only %d of %d %s are drawn.", n, len(all), what)
 	}
 	return all[:n]
 }

@@ -8,16 +8,16 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"allocbench/internal/doc"
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // front draws what a search tried, with the points that nothing beats picked out.
-func front(f *results.Front) *chart {
+func front(f *record.Front) *chart {
 	if f == nil || len(f.Points) == 0 {
 		return nil
 	}
 	c := newChart("front", "Trade-off front", "Each point is a combination of settings. No other point beats one on the front in every way.",
-		[]*results.Cell{{Target: f.Target}})
+		[]*record.Cell{{Target: f.Target}})
 	p := c.panel("", &scale{title: doc.Shorten(f.XLabel, 100), mayLog: true, snug: true}, &scale{title: doc.Shorten(f.YLabel, 48), mayLog: true, snug: true})
 	var beaten, optimal plotter.XYs
 	for _, point := range f.Points {
@@ -33,8 +33,8 @@ func front(f *results.Front) *chart {
 	c.key("others tried", tried)
 	p.series(tried, beaten...)
 	p.series(best, optimal...)
-	labelled := slices.DeleteFunc(slices.Clone(f.Points), func(point results.FrontPoint) bool { return point.Label == "" })
-	slices.SortStableFunc(labelled, func(a, b results.FrontPoint) int { return cmp.Compare(a.Label, b.Label) })
+	labelled := slices.DeleteFunc(slices.Clone(f.Points), func(point record.FrontPoint) bool { return point.Label == "" })
+	slices.SortStableFunc(labelled, func(a, b record.FrontPoint) int { return cmp.Compare(a.Label, b.Label) })
 	for i, point := range atMost(c, len(palette)-1, "labels", labelled) {
 		s, label := nth(i+1).markerOnly(), doc.Shorten(point.Label, longestKey)
 		s.radius = 4.5

@@ -4,26 +4,27 @@ import (
 	"image/color"
 	"math"
 
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
+
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"allocbench/results"
 )
 
 // heatMap draws the headline measure over two swept settings, on one colour scale for all panels.
-func heatMap(cells []*results.Cell) *chart {
-	swept := results.Varying(cells).Only(results.BySweep)
+func heatMap(cells []*record.Cell) *chart {
+	swept := record.Varying(cells).Only(record.BySweep)
 	if len(swept) < 2 {
 		return nil
 	}
-	measure, down, across := results.Headline(cells), swept[len(swept)-2], swept[len(swept)-1]
+	measure, down, across := record.Headline(cells), swept[len(swept)-2], swept[len(swept)-1]
 	c := newChart("heat-map", "Sweep: mean "+measure.Name, "Darker is higher. A grey tile had trials that never got there.", cells)
 	x, column := settingScale(across, cells)
 	y, row := settingScale(down, cells)
 	shade := measureScale(measure)
 	apart := naming(cells).Except(down).Except(across)
 	for _, group := range atMost(c, mostPanels, "panels", apart.Group(cells)) {
-		p := c.panel(apart.Label(group[0]), x, y)
+		p := c.panel(phrase.Label(apart, group[0]), x, y)
 		for _, cell := range group {
 			sample := measure.Of(cell)
 			if !sample.Complete() {
@@ -31,7 +32,7 @@ func heatMap(cells []*results.Cell) *chart {
 				continue
 			}
 			shade.see(sample.Mean())
-			p.tile(column(cell), row(cell), results.FormatValue(measure, sample.Mean()), func() color.NRGBA { return heat(shade.share(sample.Mean())) })
+			p.tile(column(cell), row(cell), phrase.Value(measure, sample.Mean()), func() color.NRGBA { return heat(shade.share(sample.Mean())) })
 		}
 	}
 	if shade.seen {
@@ -40,7 +41,7 @@ func heatMap(cells []*results.Cell) *chart {
 			if shade.logarithmic() {
 				value = shade.low * math.Pow(shade.high/shade.low, part)
 			}
-			c.key(results.FormatValue(measure, value), style{color: heat(shade.share(value)), width: 10})
+			c.key(phrase.Value(measure, value), style{color: heat(shade.share(value)), width: 10})
 		}
 	}
 	return c

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"allocbench/internal/doc"
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // panel is one pair of axes and the marks on them.
@@ -46,7 +46,7 @@ func (p *panel) series(s style, points ...plotter.XY) {
 }
 
 // steps draws a recorded series, each value holding until the next and the last until end.
-func (p *panel) steps(s style, points []results.Point, end results.Seconds) {
+func (p *panel) steps(s style, points []record.Point, end record.Seconds) {
 	var corners plotter.XYs
 	for i, point := range points {
 		if point.At > end {

@@ -18,6 +18,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
+	"allocbench/internal/record"
 	"allocbench/results"
 )
 
@@ -51,7 +52,7 @@ func Draw(run *results.Run) ([]Figure, error) {
 
 func chartsFor(run *results.Run) []*chart {
 	charts := []*chart{front(run.Front)}
-	if cells := run.Measured(); len(cells) > 0 {
+	if cells := record.Measured(run.Cells); len(cells) > 0 {
 		charts = append(charts,
 			heatMap(cells), sweep(cells), fullAllocation(cells), published(cells), grants(cells), waits(cells),
 			queueUsage(cells), executors(cells), utilisation(cells), queueWaits(cells), distribution(cells))

@@ -18,7 +18,9 @@ import (
 	"gonum.org/v1/plot"
 	"pgregory.net/rapid"
 
+	"allocbench/internal/record"
 	"allocbench/internal/resultstest"
+	"allocbench/internal/view/tables"
 	"allocbench/results"
 )
 
@@ -118,11 +120,11 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestManySeriesAreCutAndSaySo(t *testing.T) {
-	trial := results.Trial{Elapsed: 10}
+	trial := record.Trial{Elapsed: 10}
 	for i := range 200 {
 		trial.Apps = append(trial.Apps, resultstest.App("app"+strconv.Itoa(i), 2, float64(i+1)))
 	}
-	c := chartsFor(resultstest.Run(results.Cell{Allocator: results.Sync, Trials: []results.Trial{trial}}))[0]
+	c := chartsFor(resultstest.Run(record.Cell{Allocator: record.Sync, Trials: []record.Trial{trial}}))[0]
 	if shown := strings.Join(texts(t, c), " "); !strings.Contains(shown, "Only 14 of 200 applications are drawn.") || !strings.Contains(shown, "app199") {
 		t.Errorf("got %q", shown)
 	}
@@ -146,10 +148,10 @@ func TestAnAxisHoldsItsDataAndHasTicks(t *testing.T) {
 // Variants can differ in anything, so one run may mix cells and trials of every kind.
 func TestAnyMixOfRecordsCanBeShown(t *testing.T) {
 	runs := resultstest.Runs()
-	var cells []results.Cell
-	trials := []results.Trial{{}, {Outcome: results.Deadline, Apps: []results.AppTrial{{Requested: 1}}}}
+	var cells []record.Cell
+	trials := []record.Trial{{}, {Outcome: record.Deadline, Apps: []record.AppTrial{{Requested: 1}}}}
 	for _, name := range slices.Sorted(maps.Keys(runs)) {
-		for _, cell := range runs[name].Measured() {
+		for _, cell := range record.Measured(runs[name].Cells) {
 			cells, trials = append(cells, *cell), append(trials, cell.Trials[0])
 		}
 	}
@@ -157,11 +159,11 @@ func TestAnyMixOfRecordsCanBeShown(t *testing.T) {
 		return int(rand.NewPCG(rapid.Uint64().Draw(t, "pick"), 0).Uint64() % uint64(n))
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		mix := make([]results.Cell, rapid.IntRange(1, 5).Draw(t, "cells"))
+		mix := make([]record.Cell, rapid.IntRange(1, 5).Draw(t, "cells"))
 		for i := range mix {
 			mix[i] = cells[pick(t, len(cells))]
 			if rapid.Bool().Draw(t, "foreign trials") {
-				mix[i].Trials = []results.Trial{trials[pick(t, len(trials))], trials[pick(t, 2)]}[pick(t, 2):]
+				mix[i].Trials = []record.Trial{trials[pick(t, len(trials))], trials[pick(t, 2)]}[pick(t, 2):]
 			}
 		}
 		run := resultstest.Run(mix...)
@@ -177,7 +179,7 @@ func TestAnyMixOfRecordsCanBeShown(t *testing.T) {
 }
 
 func tableRows(run *results.Run) (rows [][]string) {
-	for _, section := range run.AllTables() {
+	for _, section := range tables.Sections(record.Measured(run.Cells), true) {
 		for _, block := range section.Blocks {
 			if block.Table != nil {
 				rows = append(rows, block.Table.Rows...)

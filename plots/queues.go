@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"slices"
 
-	"gonum.org/v1/plot/plotter"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
 
-	"allocbench/results"
+	"gonum.org/v1/plot/plotter"
 )
 
-func queueUsage(cells []*results.Cell) *chart {
-	contended := slices.ContainsFunc(cells, (*results.Cell).IsContended)
-	cells = recorded(cells, func(t *results.Trial) bool {
+func queueUsage(cells []*record.Cell) *chart {
+	contended := slices.ContainsFunc(cells, (*record.Cell).IsContended)
+	cells = recorded(cells, func(t *record.Trial) bool {
 		return t.Usage != nil && t.Steady == nil && (len(t.Usage.Queues) > 1 || contended && len(t.Usage.Queues) > 0)
 	})
 	c := newChart("queue-usage", "Queue usage against share", firstTrial(cells), cells)
@@ -20,7 +21,7 @@ func queueUsage(cells []*results.Cell) *chart {
 		c.panelPerQueue(cells, y)
 	} else {
 		queues := colours{}
-		c.eachCell(cells, y, func(p *panel, t *results.Trial) {
+		c.eachCell(cells, y, func(p *panel, t *record.Trial) {
 			for _, queue := range atMost(c, 5, "queues", largestQueues(t.Usage.Queues)) {
 				s := queues.of(queue.Queue)
 				c.key(queue.Queue, s)
@@ -36,21 +37,21 @@ func queueUsage(cells []*results.Cell) *chart {
 }
 
 // panelPerQueue suits a trace, whose queues are too restless to share a panel.
-func (c *chart) panelPerQueue(cells []*results.Cell, y *scale) {
+func (c *chart) panelPerQueue(cells []*record.Cell, y *scale) {
 	x := timeScale()
 	for _, shown := range atMost(c, 6, "queues", largestQueues(cells[0].Trials[0].Usage.Queues)) {
 		p := c.panel(shown.Queue, x, y)
 		for _, cell := range cells {
 			s, trial := layered(cell, cells, cells), &cell.Trials[0]
-			c.key(rivals(cells).Label(cell), s)
-			if i := slices.IndexFunc(trial.Usage.Queues, func(q results.QueueUsage) bool { return q.Queue == shown.Queue }); i >= 0 {
+			c.key(phrase.Label(rivals(cells), cell), s)
+			if i := slices.IndexFunc(trial.Usage.Queues, func(q record.QueueUsage) bool { return q.Queue == shown.Queue }); i >= 0 {
 				p.usage(s, style{color: mutedInk}.dashed(), trial.Usage.Queues[i], trial.Elapsed)
 			}
 		}
 	}
 }
 
-func (p *panel) usage(used, share style, queue results.QueueUsage, elapsed results.Seconds) {
+func (p *panel) usage(used, share style, queue record.QueueUsage, elapsed record.Seconds) {
 	p.steps(share, queue.Share, elapsed)
 	p.steps(used, queue.Used, elapsed)
 	p.series(killMark, kills(queue, elapsed)...)
@@ -59,24 +60,24 @@ func (p *panel) usage(used, share style, queue results.QueueUsage, elapsed resul
 var killMark = style{color: ink, shape: cross{}, radius: 2.5}
 
 // largestQueues orders queues by their peak use.
-func largestQueues(queues []results.QueueUsage) []results.QueueUsage {
+func largestQueues(queues []record.QueueUsage) []record.QueueUsage {
 	peaks := map[string]float64{}
 	for _, queue := range queues {
 		for _, point := range queue.Used {
 			peaks[queue.Queue] = max(peaks[queue.Queue], point.Value)
 		}
 	}
-	return slices.SortedStableFunc(slices.Values(queues), func(a, b results.QueueUsage) int { return cmp.Compare(peaks[b.Queue], peaks[a.Queue]) })
+	return slices.SortedStableFunc(slices.Values(queues), func(a, b record.QueueUsage) int { return cmp.Compare(peaks[b.Queue], peaks[a.Queue]) })
 }
 
 // kills places each kill on the queue's line, just before the drop, skipping any that would overprint.
-func kills(queue results.QueueUsage, elapsed results.Seconds) plotter.XYs {
+func kills(queue record.QueueUsage, elapsed record.Seconds) plotter.XYs {
 	var marks plotter.XYs
 	for _, at := range queue.Kills {
 		if len(marks) > 0 && float64(at)-marks[len(marks)-1].X < float64(elapsed)/100 {
 			continue
 		}
-		after, _ := slices.BinarySearchFunc(queue.Used, at, func(p results.Point, at results.Seconds) int { return cmp.Compare(p.At, at) })
+		after, _ := slices.BinarySearchFunc(queue.Used, at, func(p record.Point, at record.Seconds) int { return cmp.Compare(p.At, at) })
 		mark := plotter.XY{X: float64(at)}
 		if after > 0 {
 			mark.Y = queue.Used[after-1].Value

@@ -10,7 +10,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"allocbench/internal/doc"
-	"allocbench/results"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
 )
 
 const mostStrips = 24
@@ -29,10 +30,10 @@ func (c *chart) strips(x *scale, names []string, lanes int) (*panel, func(row, l
 }
 
 // distribution draws every trial's headline figure.
-func distribution(cells []*results.Cell) *chart {
+func distribution(cells []*record.Cell) *chart {
 	const mostDots = 100
-	measure := results.Headline(cells)
-	spread := func(c *results.Cell) bool { return len(measure.Of(c).Values) > 1 }
+	measure := record.Headline(cells)
+	spread := func(c *record.Cell) bool { return len(measure.Of(c).Values) > 1 }
 	if !slices.ContainsFunc(cells, spread) || !measure.IsTime && !cells[0].IsSteady() {
 		return nil
 	}
@@ -41,17 +42,17 @@ func distribution(cells []*results.Cell) *chart {
 	rows := sampled(c, mostStrips, "rows", apart.Group(cells))
 	var names, lanes []string
 	for _, row := range rows {
-		names = append(names, apart.Label(row[0]))
+		names = append(names, phrase.Label(apart, row[0]))
 	}
 	for _, series := range together.Group(cells) {
-		lanes = append(lanes, together.Label(series[0]))
-		c.key(together.Label(series[0]), styleOf(series[0], cells).markerOnly())
+		lanes = append(lanes, phrase.Label(together, series[0]))
+		c.key(phrase.Label(together, series[0]), styleOf(series[0], cells).markerOnly())
 	}
 	p, height := c.strips(measureScale(measure), names, len(lanes))
 	laneHeight := 0.8 / float64(len(lanes))
 	for i, row := range rows {
 		for _, cell := range row {
-			s, y, sample := styleOf(cell, cells), height(i, slices.Index(lanes, together.Label(cell))), measure.Of(cell)
+			s, y, sample := styleOf(cell, cells), height(i, slices.Index(lanes, phrase.Label(together, cell))), measure.Of(cell)
 			// With many trials the dots are evenly spaced ranks, which keeps the shape and both ends.
 			sorted := slices.Sorted(slices.Values(sample.Values))
 			dots := make(plotter.XYs, min(len(sorted), mostDots))
@@ -85,8 +86,8 @@ func (p *panel) margin(y float64, words string, s style) {
 }
 
 // queueWaits draws each queue's wait in a trace, from its median to its 95th percentile.
-func queueWaits(cells []*results.Cell) *chart {
-	cells = results.Where(cells, (*results.Cell).IsTrace)
+func queueWaits(cells []*record.Cell) *chart {
+	cells = record.Where(cells, (*record.Cell).IsTrace)
 	if len(cells) == 0 || len(cells) > len(palette) {
 		return nil
 	}
@@ -102,7 +103,7 @@ func queueWaits(cells []*results.Cell) *chart {
 		if len(facets(cells)) > 0 {
 			s = nth(lane)
 		}
-		c.key(axes.Label(cell), s)
+		c.key(phrase.Label(axes, cell), s)
 		for _, queue := range cell.Queues() {
 			if row := slices.Index(names, queue.Queue); row >= 0 && queue.Wait.N > 0 {
 				median, tail := plotter.XY{X: float64(queue.Wait.P50), Y: height(row, lane)}, plotter.XY{X: float64(queue.Wait.P95), Y: height(row, lane)}

@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
+	"allocbench/internal/record"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"allocbench/results"
 )
 
 func rgb(hex uint32) color.NRGBA {
@@ -52,18 +52,18 @@ func nth(i int) style {
 
 // styleOf gives an allocator the same colour in every figure. A target other than the first is dashed
 // and hollow.
-func styleOf(c *results.Cell, all []*results.Cell) style {
-	i := slices.Index(append([]string{results.Sync, results.Async}, otherAllocators(all)...), c.Allocator)
+func styleOf(c *record.Cell, all []*record.Cell) style {
+	i := slices.Index(append([]string{record.Sync, record.Async}, otherAllocators(all)...), c.Allocator)
 	s := nth(i)
-	if target := slices.Index(results.Axis{Kind: results.ByTarget}.Values(all), string(c.Target)); target > 0 {
+	if target := slices.Index(record.Axis{Kind: record.ByTarget}.Values(all), string(c.Target)); target > 0 {
 		s.dashes, s.shape, s.radius = dashes[target%len(dashes)], hollow[i%len(hollow)], 5
 	}
 	return s
 }
 
-func otherAllocators(all []*results.Cell) []string {
-	return results.Axis{Kind: results.ByAllocator}.Values(results.Where(all, func(c *results.Cell) bool {
-		return c.Allocator != results.Sync && c.Allocator != results.Async
+func otherAllocators(all []*record.Cell) []string {
+	return record.Axis{Kind: record.ByAllocator}.Values(record.Where(all, func(c *record.Cell) bool {
+		return c.Allocator != record.Sync && c.Allocator != record.Async
 	}))
 }
 

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"allocbench/internal/doc"
-	"allocbench/results"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
 )
 
 // firstTrial says which of a run's trials a plot over time shows.
-func firstTrial(cells []*results.Cell) string {
+func firstTrial(cells []*record.Cell) string {
 	if len(cells) == 0 || cells[0].Containers == 0 {
 		return "The first trial."
 	}
@@ -18,35 +19,35 @@ func firstTrial(cells []*results.Cell) string {
 func timeScale() *scale { return &scale{title: "time since the start", unit: seconds} }
 
 // recorded returns the cells with the largest request, of those whose first trial passes the test.
-func recorded(cells []*results.Cell, test func(*results.Trial) bool) []*results.Cell {
-	return results.Largest(results.Where(cells, func(c *results.Cell) bool { return test(&c.Trials[0]) }))
+func recorded(cells []*record.Cell, test func(*record.Trial) bool) []*record.Cell {
+	return record.Largest(record.Where(cells, func(c *record.Cell) bool { return test(&c.Trials[0]) }))
 }
 
-func anyApp(test func(results.AppTrial) bool) func(*results.Trial) bool {
-	return func(t *results.Trial) bool { return slices.ContainsFunc(t.Apps, test) }
+func anyApp(test func(record.AppTrial) bool) func(*record.Trial) bool {
+	return func(t *record.Trial) bool { return slices.ContainsFunc(t.Apps, test) }
 }
 
 // eachCell gives every cell a panel with its own time axis, since allocators differ a hundredfold.
-func (c *chart) eachCell(cells []*results.Cell, y *scale, fill func(*panel, *results.Trial)) *chart {
+func (c *chart) eachCell(cells []*record.Cell, y *scale, fill func(*panel, *record.Trial)) *chart {
 	axes := naming(cells)
 	for _, cell := range atMost(c, mostPanels, "panels", cells) {
-		fill(c.panel(axes.Label(cell), timeScale(), y), &cell.Trials[0])
+		fill(c.panel(phrase.Label(axes, cell), timeScale(), y), &cell.Trials[0])
 	}
 	return c
 }
 
 // overlaid draws one series per cell, with rivals in one panel.
-func (c *chart) overlaid(cells []*results.Cell, y *scale, series func(*results.Trial) []results.Point) *chart {
+func (c *chart) overlaid(cells []*record.Cell, y *scale, series func(*record.Trial) []record.Point) *chart {
 	x, apart, together := timeScale(), facets(cells), rivals(cells)
-	var end results.Seconds
+	var end record.Seconds
 	for _, cell := range cells {
 		end = max(end, lastChange(series(&cell.Trials[0])))
 	}
 	for _, group := range atMost(c, mostPanels, "panels", apart.Group(cells)) {
-		p := c.panel(apart.Label(group[0]), x, y)
+		p := c.panel(phrase.Label(apart, group[0]), x, y)
 		for _, cell := range group {
 			s := layered(cell, group, cells)
-			c.key(together.Label(cell), s)
+			c.key(phrase.Label(together, cell), s)
 			p.steps(s, series(&cell.Trials[0]), end)
 		}
 	}
@@ -54,7 +55,7 @@ func (c *chart) overlaid(cells []*results.Cell, y *scale, series func(*results.T
 }
 
 // layered makes the first of a panel's lines the widest, so that it shows where the others cover it.
-func layered(cell *results.Cell, panel, all []*results.Cell) style {
+func layered(cell *record.Cell, panel, all []*record.Cell) style {
 	s := styleOf(cell, all).lineOnly()
 	if len(panel) > 1 {
 		s.width = 1.2
@@ -66,7 +67,7 @@ func layered(cell *results.Cell, panel, all []*results.Cell) style {
 }
 
 // lastChange is where a plot can stop: a little after the last point, to show the value that holds.
-func lastChange(points []results.Point) results.Seconds {
+func lastChange(points []record.Point) record.Seconds {
 	if len(points) == 0 {
 		return 0
 	}
@@ -74,8 +75,8 @@ func lastChange(points []results.Point) results.Seconds {
 }
 
 // fromZero starts a count at nothing, from the given time.
-func fromZero(start results.Seconds, points []results.Point) []results.Point {
-	return append([]results.Point{{At: start}}, points...)
+func fromZero(start record.Seconds, points []record.Point) []record.Point {
+	return append([]record.Point{{At: start}}, points...)
 }
 
 // colours hands out a style per name, so that a name looks the same in every panel.
@@ -88,20 +89,20 @@ func (c colours) of(name string) style {
 	return c[name]
 }
 
-func grants(cells []*results.Cell) *chart {
-	cells = recorded(results.Where(cells, (*results.Cell).IsRequest), anyApp(func(app results.AppTrial) bool { return len(app.Grants) > 0 }))
-	if len(results.Varying(cells).Only(results.BySweep)) > 1 {
+func grants(cells []*record.Cell) *chart {
+	cells = recorded(record.Where(cells, (*record.Cell).IsRequest), anyApp(func(app record.AppTrial) bool { return len(app.Grants) > 0 }))
+	if len(record.Varying(cells).Only(record.BySweep)) > 1 {
 		return nil // a panel for each square of a heat map would say nothing more
 	}
 	c := newChart("grants", "Containers granted over time", firstTrial(cells), cells)
 	y := &scale{title: "containers granted", whole: true}
-	series := func(app results.AppTrial) []results.Point { return fromZero(app.SubmittedAt, app.Grants) }
-	if !slices.ContainsFunc(cells, (*results.Cell).IsShared) {
-		return c.overlaid(cells, y, func(t *results.Trial) []results.Point { return series(t.Apps[0]) })
+	series := func(app record.AppTrial) []record.Point { return fromZero(app.SubmittedAt, app.Grants) }
+	if !slices.ContainsFunc(cells, (*record.Cell).IsShared) {
+		return c.overlaid(cells, y, func(t *record.Trial) []record.Point { return series(t.Apps[0]) })
 	}
 	apps := colours{}
-	return c.eachCell(cells, y, func(p *panel, t *results.Trial) {
-		var end results.Seconds
+	return c.eachCell(cells, y, func(p *panel, t *record.Trial) {
+		var end record.Seconds
 		for _, app := range t.Apps {
 			end = max(end, lastChange(series(app)))
 			if app.FullAllocation == nil { // how long it went without is the point
@@ -115,13 +116,13 @@ func grants(cells []*results.Cell) *chart {
 	})
 }
 
-func executors(cells []*results.Cell) *chart {
-	scales := func(app results.AppTrial) bool { return len(app.Jobs) > 0 && len(app.Wanted) > 0 }
-	cells = recorded(results.Where(cells, func(c *results.Cell) bool { return len(c.Published) == 0 }), anyApp(scales))
+func executors(cells []*record.Cell) *chart {
+	scales := func(app record.AppTrial) bool { return len(app.Jobs) > 0 && len(app.Wanted) > 0 }
+	cells = recorded(record.Where(cells, func(c *record.Cell) bool { return len(c.Published) == 0 }), anyApp(scales))
 	c := newChart("executors", "Executors wanted and running", firstTrial(cells), cells)
 	apps := colours{}
-	return c.eachCell(cells, &scale{title: "executors", whole: true}, func(p *panel, t *results.Trial) {
-		shown := slices.DeleteFunc(slices.Clone(t.Apps), func(app results.AppTrial) bool { return !scales(app) })
+	return c.eachCell(cells, &scale{title: "executors", whole: true}, func(p *panel, t *record.Trial) {
+		shown := slices.DeleteFunc(slices.Clone(t.Apps), func(app record.AppTrial) bool { return !scales(app) })
 		for _, app := range atMost(c, len(palette), "applications", shown) {
 			s := apps.of(app.Name)
 			c.key(app.Name+" running", s)
@@ -132,11 +133,11 @@ func executors(cells []*results.Cell) *chart {
 	})
 }
 
-func utilisation(cells []*results.Cell) *chart {
-	cells = results.Where(cells, func(c *results.Cell) bool { return c.IsTrace() || c.IsShared() || c.IsSteady() })
-	cells = recorded(cells, func(t *results.Trial) bool { return t.Usage != nil && len(t.Usage.Cluster) > 1 })
+func utilisation(cells []*record.Cell) *chart {
+	cells = record.Where(cells, func(c *record.Cell) bool { return c.IsTrace() || c.IsShared() || c.IsSteady() })
+	cells = recorded(cells, func(t *record.Trial) bool { return t.Usage != nil && len(t.Usage.Cluster) > 1 })
 	y := &scale{title: "cluster memory in use", unit: share}
 	y.see(1)
 	return newChart("utilisation", "Utilisation over time", firstTrial(cells), cells).
-		overlaid(cells, y, func(t *results.Trial) []results.Point { return t.Usage.Cluster })
+		overlaid(cells, y, func(t *record.Trial) []record.Point { return t.Usage.Cluster })
 }

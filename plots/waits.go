@@ -9,24 +9,25 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"allocbench/allocator/cluster"
-	"allocbench/results"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
 )
 
 // waits splits each application's wait into the states that it passed through.
-func waits(cells []*results.Cell) *chart {
-	cells = recorded(results.Where(cells, (*results.Cell).IsRequest), anyApp(func(app results.AppTrial) bool { return len(app.Waits) > 0 }))
-	if len(cells) == 0 || len(results.Varying(cells).Only(results.BySweep)) > 0 {
+func waits(cells []*record.Cell) *chart {
+	cells = recorded(record.Where(cells, (*record.Cell).IsRequest), anyApp(func(app record.AppTrial) bool { return len(app.Waits) > 0 }))
+	if len(cells) == 0 || len(record.Varying(cells).Only(record.BySweep)) > 0 {
 		return nil
 	}
 	type bar struct {
 		name string
-		app  results.AppTrial
+		app  record.AppTrial
 	}
 	var bars []bar
 	axes := naming(cells)
 	for _, cell := range cells {
 		for _, app := range cell.Trials[0].Apps {
-			name := axes.Label(cell)
+			name := phrase.Label(axes, cell)
 			if cell.IsShared() {
 				name += ": " + app.Name
 			}
@@ -36,7 +37,7 @@ func waits(cells []*results.Cell) *chart {
 	c := newChart("waits", "Where the wait went", firstTrial(cells)+" Each state's total, in order of first occurrence.", cells)
 	bars = sampled(c, mostStrips, "applications", bars)
 	var names []string
-	totals := map[cluster.Cause]results.Seconds{}
+	totals := map[cluster.Cause]record.Seconds{}
 	for _, b := range bars {
 		names = append(names, b.name)
 		for _, wait := range b.app.Waits {
@@ -49,7 +50,7 @@ func waits(cells []*results.Cell) *chart {
 	})
 	p, height := c.strips(&scale{title: "time waited", unit: seconds}, names, 1)
 	for row, b := range bars {
-		var from results.Seconds
+		var from record.Seconds
 		for _, wait := range b.app.Waits {
 			label, s := "other states", style{color: faintInk, width: 9}
 			if rank := slices.Index(causes, wait.Cause); rank < len(palette) {

@@ -7,6 +7,9 @@ import (
 
 	"allocbench/internal/doc"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
+	"allocbench/internal/view/finding"
+	"allocbench/internal/view/tables"
 )
 
 // Format is a way to print results.
@@ -41,27 +44,37 @@ func (r *Run) Write(w io.Writer, format Format) error {
 		if r.SectionsOnly || len(r.Cells) == 0 {
 			return doc.WriteCSV(w, r.printed()...)
 		}
-		return doc.WriteCSV(w, doc.NewSection("", r.flatTable().Block()))
+		return doc.WriteCSV(w, doc.NewSection("", tables.CSV(r.Name, record.Measured(r.Cells), r.Partial).Block()))
 	case Benchfmt:
-		return r.writeBenchfmt(w)
+		return tables.WriteBenchfmt(w, r.Name, r.Machine, record.Measured(r.Cells), r.answer()...)
 	}
 	return doc.WriteText(w, r.printed()...)
 }
 
-// opening is what a reader must know before any table.
-func (r *Run) opening() doc.Section {
+// Conclusion is the run's finding in a sentence or two: Finding if that is set, or else what the cells show.
+func (r *Run) Conclusion() string {
+	if r.Finding != "" || len(r.Cells) == 0 {
+		return r.Finding
+	}
+	return finding.Conclusion(record.Measured(r.Cells))
+}
+
+// Caveats is what must be read beside the results: whether they are whole, and the run's notes.
+func (r *Run) Caveats() []string { return append(finding.Caveats(r.Cells, r.Partial), r.Notes...) }
+
+// answer is what comes before the cells' tables.
+func (r *Run) answer() []doc.Section {
 	opening := doc.NewSection("", doc.Text(r.Assumption))
 	if !r.SectionsOnly || r.Finding != "" {
 		opening.Add(doc.Text(r.Conclusion()))
 	}
 	opening.Add(doc.List(r.Caveats()...))
-	return opening
+	return append([]doc.Section{opening}, r.Sections...)
 }
 
 func (r *Run) printed() []doc.Section {
-	sections := append([]doc.Section{r.opening()}, r.Sections...)
 	if r.SectionsOnly {
-		return sections
+		return r.answer()
 	}
-	return append(sections, r.tables(false)...)
+	return append(r.answer(), tables.Sections(record.Measured(r.Cells), false)...)
 }

@@ -1,42 +1,21 @@
 package results
 
-import "allocbench/internal/record"
+import (
+	"allocbench/internal/outdir"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
+)
 
 // These have moved to internal/record.
 type (
-	Sample     = record.Sample
-	Stat       = record.Stat
-	Setting    = record.Setting
-	Machine    = record.Machine
-	Front      = record.Front
-	FrontPoint = record.FrontPoint
-	Seconds    = record.Seconds
-	Trial      = record.Trial
-	Outcome    = record.Outcome
-	AppTrial   = record.AppTrial
-	Point      = record.Point
-	Wait       = record.Wait
-	JobTrial   = record.JobTrial
-	QueueTrial = record.QueueTrial
-	Quantiles  = record.Quantiles
-	Work       = record.Work
-	Steady     = record.Steady
-	Contention = record.Contention
-	Cycle      = record.Cycle
-	Usage      = record.Usage
-	QueueUsage = record.QueueUsage
-	AxisKind   = record.AxisKind
-	Axis       = record.Axis
-	Axes       = record.Axes
-	Pair       = record.Pair
-	Measure    = record.Measure
-	Summary    = record.Summary
-	AppSummary = record.AppSummary
-	Timing     = record.Timing
-	Ratio      = record.Ratio
-	Target     = record.Target
-	Cell       = record.Cell
-	Published  = record.Published
+	Sample   = record.Sample
+	AxisKind = record.AxisKind
+	Axis     = record.Axis
+	Axes     = record.Axes
+	Pair     = record.Pair
+	Measure  = record.Measure
+	Timing   = record.Timing
+	Ratio    = record.Ratio
 )
 
 const (
@@ -45,16 +24,7 @@ const (
 	ByContainers = record.ByContainers
 	ByTarget     = record.ByTarget
 	ByAllocator  = record.ByAllocator
-	Model        = record.Model
-	Live         = record.Live
-	Hadoop       = record.Hadoop
-	Sync         = record.Sync
-	Async        = record.Async
 	Alpha        = record.Alpha
-	Done         = record.Done
-	Settled      = record.Settled
-	Livelock     = record.Livelock
-	Deadline     = record.Deadline
 )
 
 var (
@@ -86,4 +56,18 @@ var (
 	Optional           = record.Optional
 	RatioOf            = record.RatioOf
 	AnyApp             = record.AnyApp
+)
+
+// These have moved to internal/view/phrase, internal/outdir and internal/record.
+var (
+	TargetLabel     = phrase.TargetLabel
+	NewDir          = outdir.New
+	WriteFile       = outdir.WriteFile
+	PublishedErrors = record.PublishedErrors
+)
+
+// These have moved to internal/outdir.
+const (
+	DefaultParent = outdir.DefaultParent
+	FileName      = outdir.ResultsName
 )

@@ -1,10 +1,9 @@
-// Package results holds what a run recorded, and turns it into statistics, tables, stored files and
-// comparisons. It knows no scenario: what it shows follows from what the records hold.
+// Package results holds what a run recorded, prints it in several formats, and stores and loads it.
+// docs/results.md describes the fields.
 package results
 
 import (
 	"allocbench/internal/doc"
-	"allocbench/internal/record"
 )
 
 // FormatVersion is the version of results.json that this build writes, and the newest that it reads.
@@ -43,6 +42,3 @@ type Run struct {
 
 	Cells []Cell `json:"cells,omitempty"`
 }
-
-// Measured returns the cells that hold at least one trial, with those to be compared as neighbours.
-func (r *Run) Measured() []*Cell { return record.Measured(r.Cells) }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,39 +11,21 @@ import (
 	"strings"
 
 	"allocbench/internal/input"
+	"allocbench/internal/outdir"
 )
 
-const (
-	// FileName is the stored run inside its folder.
-	FileName = "results.json"
-	// MaxFileSize is the largest results.json that Load reads.
-	MaxFileSize = 1 << 30
-)
+// MaxFileSize is the largest results.json that Load reads.
+const MaxFileSize = 1 << 30
 
-// Save writes the run to dir as results.json. It replaces a file that is there, so that a long run
-// can save as it goes: NewDir is what protects earlier runs.
-func (r *Run) Save(dir string) error { return WriteFile(filepath.Join(dir, FileName), r.writeJSON) }
-
-// WriteFile writes a file atomically: path holds either what it held before or all of the new content.
-func WriteFile(path string, write func(io.Writer) error) error {
-	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.%d.tmp", filepath.Base(path), os.Getpid()))
-	file, err := os.Create(temporary)
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(write(file), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(temporary, path)
-	}
-	if err != nil {
-		return errors.Join(fmt.Errorf("writing %s: %w", path, err), os.Remove(temporary))
-	}
-	return nil
+// Save writes the run to dir as results.json. It replaces a file that is there.
+func (r *Run) Save(dir string) error {
+	return outdir.WriteFile(filepath.Join(dir, outdir.ResultsName), r.writeJSON)
 }
 
 // Load reads a stored run from its folder, or from the JSON file itself.
 func Load(path string) (*Run, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, FileName)
+		path = filepath.Join(path, outdir.ResultsName)
 	}
 	// ReadFile would refuse it too, but only after reading up to the limit.
 	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileSize {
@@ -58,7 +38,7 @@ func Load(path string) (*Run, error) {
 	return parse(path, data)
 }
 
-const notResults = "not a run's results; pass the folder that a run wrote, or its " + FileName
+const notResults = "not a run's results; pass the folder that a run wrote, or its " + outdir.ResultsName
 
 func parse(path string, data []byte) (*Run, error) {
 	place := input.Place{File: path}

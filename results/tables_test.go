@@ -3,23 +3,16 @@ package results_test
 import (
 	"bytes"
 	"encoding/csv"
-	"flag"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/mattn/go-runewidth"
 	"golang.org/x/perf/benchfmt"
 
 	"allocbench/internal/doc"
 	"allocbench/internal/resultstest"
 	"allocbench/results"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected tables in testdata")
 
 func printed(t *testing.T, run *results.Run, format results.Format) string {
 	t.Helper()
@@ -30,38 +23,10 @@ func printed(t *testing.T, run *results.Run, format results.Format) string {
 	return out.String()
 }
 
-func checkGolden(t *testing.T, name, got string) {
-	t.Helper()
-	path := filepath.Join("testdata", "tables", name+".txt")
-	if *update {
-		if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r\n", "\n"), got); diff != "" {
-		t.Errorf("%s differs; if that is intended, run with -update:\n%s", path, diff)
-	}
-}
-
-func checkFits(t *testing.T, text string) {
-	t.Helper()
-	for line := range strings.SplitSeq(text, "\n") {
-		if width := runewidth.StringWidth(line); width > doc.Width {
-			t.Errorf("a line is %d columns wide: %s", width, line)
-		}
-	}
-}
-
 func TestTablesFollowFromTheRecords(t *testing.T) {
 	for name, run := range resultstest.Runs() {
 		t.Run(name, func(t *testing.T) {
-			text := printed(t, run, results.Table)
-			checkGolden(t, name, text)
-			checkFits(t, text)
+			resultstest.CheckText(t, "testdata/tables/"+name+".txt", printed(t, run, results.Table))
 		})
 	}
 }
@@ -92,11 +57,11 @@ func csvRecords(t *testing.T, run *results.Run) []map[string]string {
 	}
 	var records []map[string]string
 	for _, row := range rows[1:] {
-		record := map[string]string{}
+		fields := map[string]string{}
 		for i, field := range row {
-			record[rows[0][i]] = field
+			fields[rows[0][i]] = field
 		}
-		records = append(records, record)
+		records = append(records, fields)
 	}
 	return records
 }
@@ -157,7 +122,7 @@ func TestUsersTextStaysText(t *testing.T) {
 					t.Errorf("%s passes on a control character", format)
 				}
 			}
-			checkFits(t, printed(t, run, results.Table))
+			resultstest.CheckFits(t, printed(t, run, results.Table))
 			if markdown := printed(t, run, results.Markdown); strings.Contains(markdown, "<script") || strings.Contains(markdown, "a|b") {
 				t.Errorf("markdown is not escaped:\n%s", markdown)
 			}

@@ -134,6 +134,15 @@ func (a Axes) Group(cells []*Cell) [][]*Cell {
 	return groups
 }
 
+// Of returns the cell's value on each axis.
+func (a Axes) Of(c *Cell) []string {
+	values := make([]string, len(a))
+	for i, axis := range a {
+		values[i] = axis.Value(c)
+	}
+	return values
+}
+
 // Key is equal for cells that agree on every axis.
 func (a Axes) Key(c *Cell) string {
 	var key []byte

@@ -43,3 +43,10 @@ func (c *Cell) Shortfall() string {
 	}
 	return fmt.Sprintf("%s of %s", english.Sprint(c.Granted), english.Sprint(c.Requested))
 }
+
+func (m Machine) String() string {
+	if m == (Machine{}) {
+		return ""
+	}
+	return fmt.Sprintf("%s/%s, %s, %s", m.OS, m.Arch, plural(m.Cores, "core"), m.Go)
+}

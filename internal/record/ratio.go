@@ -35,7 +35,7 @@ func RatioOf(measure Measure, top, bottom *Cell) (Ratio, bool) {
 	case sameSeeds:
 		var differences Sample
 		for i := range a.Values {
-			differences.Add(a.Values[i]/meanA-b.Values[i]/meanB, true)
+			differences.add(a.Values[i]/meanA-b.Values[i]/meanB, true)
 		}
 		ratio.stderr, ratio.freedom = differences.Stdev()/math.Sqrt(nA), nA-1
 	default:

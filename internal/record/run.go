@@ -1,7 +1,6 @@
 package record
 
 import (
-	"fmt"
 	"runtime"
 )
 
@@ -41,11 +40,4 @@ type FrontPoint struct {
 	Optimal bool `json:"optimal,omitempty"`
 	// Label singles a point out in the plot, such as "present" or "recommended".
 	Label string `json:"label,omitempty"`
-}
-
-func (m Machine) String() string {
-	if m == (Machine{}) {
-		return ""
-	}
-	return fmt.Sprintf("%s/%s, %s, %s", m.OS, m.Arch, plural(m.Cores, "core"), m.Go)
 }

@@ -13,8 +13,7 @@ type Sample struct {
 	Missing int
 }
 
-// Add records a value, or a missing one if ok is false.
-func (s *Sample) Add(value float64, ok bool) {
+func (s *Sample) add(value float64, ok bool) {
 	if ok {
 		s.Values = append(s.Values, value)
 	} else {
@@ -22,8 +21,7 @@ func (s *Sample) Add(value float64, ok bool) {
 	}
 }
 
-// Merge adds all of another sample.
-func (s *Sample) Merge(other Sample) {
+func (s *Sample) merge(other Sample) {
 	s.Values, s.Missing = append(s.Values, other.Values...), s.Missing+other.Missing
 }
 

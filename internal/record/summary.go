@@ -76,7 +76,7 @@ func (c *Cell) Times(timing Timing) Sample {
 func (c *Cell) Sample(value func(*Trial) (float64, bool)) Sample {
 	var sample Sample
 	for i := range c.Trials {
-		sample.Add(value(&c.Trials[i]))
+		sample.add(value(&c.Trials[i]))
 	}
 	return sample
 }
@@ -269,4 +269,19 @@ func (t *Trial) ServedInTurn() bool {
 		}
 	}
 	return len(services) > 1
+}
+
+// FirstAsk counts from submission, so it covers activation and the master's start.
+func FirstAsk(app *AppTrial) *Seconds {
+	if app.AskedAt == nil {
+		return nil
+	}
+	return new(*app.AskedAt - app.SubmittedAt)
+}
+
+// Binds reports whether a cause is a limit, as opposed to a delay that passes by itself.
+func Binds(cause cluster.Cause) bool {
+	return !slices.Contains([]cluster.Cause{
+		cluster.AwaitingOffer, cluster.UpdateTick, cluster.LocalityDelay, cluster.NotAsking, cluster.Submitting, cluster.MasterStart,
+	}, cause)
 }

@@ -197,3 +197,6 @@ type QueueUsage struct {
 	Share []Point   `json:"share,omitempty"` // guarantee or instantaneous fair share
 	Kills []Seconds `json:"kills,omitempty"`
 }
+
+// Noticeable is the shortest delay before an application starts that is worth reporting.
+const Noticeable Seconds = 1

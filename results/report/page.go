@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"allocbench/internal/doc"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
+	"allocbench/internal/view/tables"
 	"allocbench/plots"
 	"allocbench/results"
 )
@@ -31,6 +34,7 @@ func writePage(w io.Writer, run *results.Run, figures []plots.Figure) error {
 	}
 	return page.Execute(w, map[string]any{
 		"Run":     run,
+		"Tables":  tables.Sections(record.Measured(run.Cells), true),
 		"Figures": embedded,
 		"Context": []doc.Section{doc.NewSection("", doc.Text(run.Assumption), doc.List(run.Caveats()...), doc.Text(oneParagraph(run.About)))},
 		"Inputs":  []doc.Section{settings(run), reproduction(run)},
@@ -71,7 +75,7 @@ func reproduction(run *results.Run) doc.Section {
 	if len(run.Command) > 0 {
 		section.Add(doc.Code(doc.Command(run.Command)))
 	}
-	if machine := run.Machine.String(); machine != "" {
+	if machine := phrase.Host(run.Machine); machine != "" {
 		section.Add(doc.Textf("It ran on %s.", machine))
 	}
 	return section

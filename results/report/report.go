@@ -3,17 +3,22 @@ package report
 
 import (
 	"io"
+	"os"
 	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
+	"allocbench/internal/outdir"
 	"allocbench/plots"
 	"allocbench/results"
 )
 
-// Save writes everything for a run into dir, which comes from [results.NewDir]. The results go
+// Save writes everything for a run into dir. The results go
 // first, so that they survive whatever befalls the rest.
 func Save(dir string, run *results.Run) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
 	if err := run.Save(dir); err != nil {
 		return err
 	}
@@ -28,7 +33,7 @@ func Render(dir string, run *results.Run) error {
 	}
 	var files errgroup.Group // so that they wait for the disk together
 	write := func(name string, content func(io.Writer) error) {
-		files.Go(func() error { return results.WriteFile(filepath.Join(dir, name), content) })
+		files.Go(func() error { return outdir.WriteFile(filepath.Join(dir, name), content) })
 	}
 	for _, figure := range figures {
 		write(figure.Name+".svg", verbatim(figure.SVG))
@@ -38,12 +43,12 @@ func Render(dir string, run *results.Run) error {
 	return files.Wait()
 }
 
-// FileName is the report inside a run's folder.
-const FileName = results.ReportName
-
 func verbatim(data []byte) func(io.Writer) error {
 	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	}
 }
+
+// FileName is the report inside a run's folder.
+const FileName = outdir.ReportName

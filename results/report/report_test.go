@@ -17,7 +17,9 @@ import (
 	"testing"
 	"time"
 
+	"allocbench/internal/outdir"
 	"allocbench/internal/resultstest"
+	"allocbench/internal/view/comparison"
 	"allocbench/plots"
 	"allocbench/results"
 )
@@ -130,7 +132,7 @@ func FuzzStoredRun(f *testing.F) {
 		`{"target":"hadoop","sweep":[{"key":"k"}],"trials":[{"apps":[{"full_allocation_s":1e18}]},{"apps":[{"full_allocation_s":1e18}]}]}]}`)
 	f.Add(`{"format":1,"front":{"points":[{"x":1e-60,"y":-1e18,"label":"a"},{"x":1e18,"y":1e18}]},"sections":[{"blocks":[{"table":{"header":[""],"rows":[[]]}}]}]}`)
 	f.Fuzz(func(t *testing.T, content string) {
-		path := filepath.Join(t.TempDir(), results.FileName)
+		path := filepath.Join(t.TempDir(), outdir.ResultsName)
 		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -138,13 +140,13 @@ func FuzzStoredRun(f *testing.F) {
 		if err != nil {
 			return
 		}
-		comparison, _ := results.Compare(run, run)
+		compared, _ := comparison.New(run, run)
 		for _, format := range []results.Format{results.Table, results.Markdown, results.CSV, results.JSON, results.Benchfmt} {
 			if err := run.Write(io.Discard, format); err != nil {
 				t.Error(format, err)
 			}
-			if comparison != nil {
-				if err := comparison.Write(io.Discard, format); err != nil {
+			if compared != nil {
+				if err := compared.Write(io.Discard, format); err != nil {
 					t.Error(format, err)
 				}
 			}

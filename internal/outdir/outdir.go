@@ -1,8 +1,10 @@
-package results
+// Package outdir makes the folder for a command's files, and writes them safely.
+package outdir
 
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,20 +16,22 @@ import (
 )
 
 const (
+	// ResultsName is the stored run inside its folder.
+	ResultsName = "results.json"
 	// ReportName is the report inside a run's folder.
 	ReportName = "report.html"
 	// DefaultParent holds the folders of runs that name none.
 	DefaultParent = "benchrun-out"
 )
 
-// NewDir makes the folder for a run's files and proves that it can be written, so call it before any
+// New makes the folder for a run's files and proves that it can be written, so call it before any
 // work. With out empty it is a new folder under DefaultParent, named after the run and the time.
 // Otherwise it is out, which must not hold results already.
-func NewDir(out, name string, now time.Time) (string, error) {
+func New(out, name string, now time.Time) (string, error) {
 	if out == "" {
 		return newDefaultDir(name, now)
 	}
-	for _, earlier := range []string{FileName, ReportName} {
+	for _, earlier := range []string{ResultsName, ReportName} {
 		if _, err := os.Lstat(filepath.Join(out, earlier)); err == nil {
 			return "", input.Place{File: out}.Errorf("already holds %s, which is never overwritten; give --out a new folder", earlier)
 		}
@@ -72,4 +76,20 @@ func slug(text string) string {
 		return "run"
 	}
 	return short
+}
+
+// WriteFile writes a file atomically: path holds either what it held before or all of the new content.
+func WriteFile(path string, write func(io.Writer) error) error {
+	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.%d.tmp", filepath.Base(path), os.Getpid()))
+	file, err := os.Create(temporary)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(file), file.Sync(), file.Close()); err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("writing %s: %w", path, err), os.Remove(temporary))
+	}
+	return nil
 }

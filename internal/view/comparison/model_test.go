@@ -1,4 +1,4 @@
-package results_test
+package comparison_test
 
 import (
 	"flag"
@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"allocbench/bench"
+	"allocbench/internal/compare"
+	"allocbench/internal/record"
 	"allocbench/results"
 )
 
@@ -38,22 +40,23 @@ func TestCompareOnTheModel(t *testing.T) {
 		for i, a := range runs {
 			for _, b := range runs[:i] {
 				tries++
-				if c := compare(t, a, b); c.Count(results.NoClearDifference) < len(c.Changes) {
+				if c := compared(t, a, b); c.Count(compare.NoClearDifference) < len(c.Changes) {
 					alarms++
 				}
 			}
 		}
 		t.Logf("%d false alarms in %d tries", alarms, tries)
-		if float64(alarms) > results.Alpha*float64(tries) {
+		if float64(alarms) > record.Alpha*float64(tries) {
 			t.Fail()
 		}
 	})
 	t.Run("heartbeats 10% slower are caught", func(t *testing.T) {
 		slower := modelRun(t, 0, "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "1100")
 		for seed, before := range runs {
-			worse := compare(t, before, slower).WorseBy(0.05)
-			if !slices.ContainsFunc(worse, func(c results.Change) bool {
-				return c.Cell == "100 containers, sync" && c.Measure == results.FullAllocationTime.Name && *c.Change > 0.09 && *c.Change < 0.11
+			worse := compared(t, before, slower).WorseBy(0.05)
+			if !slices.ContainsFunc(worse, func(c compare.Change) bool {
+				return c.Cells.Base.Containers == 100 && c.Cells.Base.Allocator == record.Sync &&
+					c.Measure.Name == record.FullAllocationTime.Name && *c.Change > 0.09 && *c.Change < 0.11
 			}) {
 				t.Errorf("against seed %d, found only %v", 1+seed, worse)
 			}

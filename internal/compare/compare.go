@@ -1,4 +1,5 @@
-package results
+// Package compare decides which measures differ between two runs. internal/view/comparison words the answer.
+package compare
 
 import (
 	"cmp"
@@ -7,8 +8,8 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
-	"allocbench/internal/doc"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
 )
 
 // Verdict says how B stands against A in one measure of one cell.
@@ -24,100 +25,86 @@ const (
 
 // Change is one measure of one cell in two runs.
 type Change struct {
-	Cell    string   `json:"cell"`
-	Measure string   `json:"measure"`
-	A       *float64 `json:"a"` // the mean, or nil if no trial gave a value
-	B       *float64 `json:"b"`
+	Cells   record.Pair    `json:"-"` // Base is in A
+	Measure record.Measure `json:"-"`
+	A       *float64       `json:"a"` // the mean, or nil if no trial gave a value
+	B       *float64       `json:"b"`
 	// Change is B over A, less 1. It is nil if some trial gave no value. Low and High bound it.
 	Change  *float64 `json:"change"`
 	Low     *float64 `json:"low"`
 	High    *float64 `json:"high"`
 	Verdict Verdict  `json:"verdict"`
-
-	cells   Pair
-	measure Measure
 }
 
 // Comparison is run B set against run A. Its intervals hold together at 95% (Bonferroni), so the
 // chance of any false verdict in it is at most 5%, however many cells there are.
 type Comparison struct {
-	Format  int      `json:"format"`
-	Finding string   `json:"finding"`
-	Notes   []string `json:"notes"` // where the runs' inputs differ
-	Changes []Change `json:"changes"`
-
-	axes      Axes
-	unmatched int  // cells of A that B lacks
-	partial   bool // B stopped early
+	Axes    record.Axes // those by which cells were matched
+	Pairs   []record.Pair
+	Changes []Change
 }
 
-// Compare sets each cell of b against the same cell of a.
-func Compare(a, b *Run) (*Comparison, error) {
-	cellsA, cellsB := a.Measured(), b.Measured()
+// Cells sets each measured cell of b against the same cell of a.
+func Cells(a, b []*record.Cell) (*Comparison, error) {
 	// An axis with one value in each run takes no part in matching, so a sync run can be set against
 	// an async one.
-	varying := slices.Concat(Varying(cellsA), Varying(cellsB))
-	axes := AxesOf(slices.Concat(cellsA, cellsB)).Keep(func(axis Axis) bool {
-		return slices.ContainsFunc(varying, func(v Axis) bool { return v.Kind == axis.Kind && v.Key == axis.Key })
-	})
-	inB := map[string]*Cell{}
-	for _, c := range cellsB {
-		inB[axes.Key(c)] = c
+	varying := slices.Concat(record.Varying(a), record.Varying(b))
+	c := &Comparison{Axes: record.AxesOf(slices.Concat(a, b)).Keep(func(axis record.Axis) bool {
+		return slices.ContainsFunc(varying, func(v record.Axis) bool { return v.Kind == axis.Kind && v.Key == axis.Key })
+	})}
+	inB := map[string]*record.Cell{}
+	for _, cell := range b {
+		inB[c.Axes.Key(cell)] = cell
 	}
-	comparison := &Comparison{Format: FormatVersion, axes: axes}
-	var pairs []Pair
-	for _, c := range cellsA {
-		p := Pair{Base: c, Other: inB[axes.Key(c)]}
-		if p.Other == nil {
-			continue
-		}
-		pairs = append(pairs, p)
-		for _, measure := range measures(p) {
-			comparison.Changes = append(comparison.Changes, Change{Cell: axes.Label(c), Measure: measure.Name, cells: p, measure: measure})
+	for _, cell := range a {
+		if p := (record.Pair{Base: cell, Other: inB[c.Axes.Key(cell)]}); p.Other != nil {
+			c.Pairs = append(c.Pairs, p)
+			for _, measure := range measures(p) {
+				c.Changes = append(c.Changes, Change{Cells: p, Measure: measure})
+			}
 		}
 	}
-	if len(comparison.Changes) == 0 {
+	if len(c.Changes) == 0 {
 		return nil, input.Errorf("the runs have no measured cell in common; compare runs of the same variants, sizes, targets and allocators")
 	}
-	for i := range comparison.Changes {
-		comparison.Changes[i].judge(Alpha / float64(len(comparison.Changes)))
+	for i := range c.Changes {
+		c.Changes[i].judge(record.Alpha / float64(len(c.Changes)))
 	}
-	comparison.unmatched, comparison.partial = len(cellsA)-len(pairs), b.Partial
-	comparison.Notes = differences(a, b, pairs)
-	comparison.Finding = comparison.finding()
-	return comparison, nil
+	return c, nil
 }
 
 // measures lists what both cells can be compared on.
-func measures(p Pair) []Measure {
-	both := func(test func(*Cell) bool) bool { return test(p.Base) && test(p.Other) }
-	var measures []Measure
-	if both((*Cell).IsSteady) {
-		measures = append(measures, Throughput, TailLatency)
+func measures(p record.Pair) []record.Measure {
+	both := func(test func(*record.Cell) bool) bool { return test(p.Base) && test(p.Other) }
+	var measures []record.Measure
+	if both((*record.Cell).IsSteady) {
+		measures = append(measures, record.Throughput, record.TailLatency)
 	}
-	if both((*Cell).IsRequest) {
-		measures = append(measures, FullAllocationTime, RuntimeTime)
-		if !both(func(c *Cell) bool { return c.Granted == c.Requested }) {
-			measures = append(measures, ContainersGranted)
+	if both((*record.Cell).IsRequest) {
+		measures = append(measures, record.FullAllocationTime, record.RuntimeTime)
+		if !both(func(c *record.Cell) bool { return c.Granted == c.Requested }) {
+			measures = append(measures, record.ContainersGranted)
 		}
 	}
-	if both((*Cell).IsTrace) {
-		measures = append(measures, ContainerWait, ApplicationWait, WorstQueueWait)
+	if both((*record.Cell).IsTrace) {
+		measures = append(measures, record.ContainerWait, record.ApplicationWait, record.WorstQueueWait)
 	}
-	return slices.DeleteFunc(measures, func(m Measure) bool { return both(func(c *Cell) bool { return len(m.Of(c).Values) == 0 }) })
+	return slices.DeleteFunc(measures, func(m record.Measure) bool {
+		return both(func(c *record.Cell) bool { return len(m.Of(c).Values) == 0 })
+	})
 }
 
 func (c *Change) judge(alpha float64) {
-	a, b := c.measure.Of(c.cells.Base), c.measure.Of(c.cells.Other)
+	a, b := c.Measure.Of(c.Cells.Base), c.Measure.Of(c.Cells.Other)
 	if len(a.Values) > 0 {
 		c.A = new(a.Mean())
 	}
 	if len(b.Values) > 0 {
 		c.B = new(b.Mean())
 	}
-	ratio, ok := RatioOf(c.measure, c.cells.Other, c.cells.Base)
+	ratio, ok := record.RatioOf(c.Measure, c.Cells.Other, c.Cells.Base)
 	if !ok {
-		c.Verdict = rankVerdict(badness(c.measure, a), badness(c.measure, b), alpha)
+		c.Verdict = rankVerdict(scores(c.Measure, a), scores(c.Measure, b), alpha)
 		return
 	}
 	c.Change, c.Verdict = new(ratio.Value-1), TooFewTrials
@@ -126,23 +113,23 @@ func (c *Change) judge(alpha float64) {
 	}
 	if ratio.Differs(alpha) {
 		c.Verdict = Worse
-		if ratio.Value > 1 == c.measure.HigherIsBetter {
+		if ratio.Value > 1 == c.Measure.HigherIsBetter {
 			c.Verdict = Better
 		}
 	}
 }
 
-// badness gives every trial a score that is higher when it is worse, and highest when it gave no value.
-func badness(m Measure, s Sample) []float64 {
-	scores := slices.Repeat([]float64{math.MaxFloat64}, s.Missing)
+// scores gives every trial a score that is higher when it is worse, and highest when it gave no value.
+func scores(m record.Measure, s record.Sample) []float64 {
+	ranked := slices.Repeat([]float64{math.MaxFloat64}, s.Missing)
 	for _, value := range s.Values {
 		if m.HigherIsBetter {
 			value = -value
 		}
-		scores = append(scores, value)
+		ranked = append(ranked, value)
 	}
-	slices.Sort(scores)
-	return scores
+	slices.Sort(ranked)
+	return ranked
 }
 
 // rankVerdict judges samples that have no ratio, by Mann and Whitney's test.
@@ -174,7 +161,7 @@ func (c Change) loss() float64 {
 	switch {
 	case c.Change == nil:
 		return math.Inf(1)
-	case c.measure.HigherIsBetter:
+	case c.Measure.HigherIsBetter:
 		return -*c.Change
 	}
 	return *c.Change
@@ -187,19 +174,6 @@ func (c *Comparison) WorseBy(fraction float64) []Change {
 	})
 	slices.SortStableFunc(worse, func(a, b Change) int { return cmp.Compare(b.loss(), a.loss()) })
 	return worse
-}
-
-// Gap says why the comparison could have missed a regression altogether. It is empty if it is whole.
-func (c *Comparison) Gap() string {
-	switch {
-	case c.partial:
-		return "it stopped early; run it to the end"
-	case c.unmatched > 0:
-		return "it lacks " + doc.Plural(c.unmatched, "cell") + " that A has; run the same cells"
-	case c.Count(TooFewTrials) > 0:
-		return "one trial cannot tell a change from chance; run both with --trials 5 or more"
-	}
-	return ""
 }
 
 // Count returns how many changes have the verdict.

@@ -1,38 +1,39 @@
-package results
+package tables
 
 import (
 	"slices"
 
 	"allocbench/internal/doc"
+	"allocbench/internal/record"
 )
 
 // sweep spreads the last swept setting across the columns, with the headline measure in each.
 func (v view) sweep() doc.Section {
-	swept := v.axes.Only(BySweep)
+	swept := v.axes.Only(record.BySweep)
 	if len(swept) == 0 {
 		return doc.Section{}
 	}
 	const columnsPerTable = 6
-	across, measure := swept[len(swept)-1], Headline(v.cells)
+	across, measure := swept[len(swept)-1], record.Headline(v.cells)
 	down := v.axes.Except(across)
 	section := doc.NewSection("Sweep", doc.Textf("The %s, averaged over trials, with a column for each value of %s.", measure.Name, across.Key))
 	rows, incomplete := down.Group(v.cells), false
 	for values := range slices.Chunk(across.Values(v.cells), columnsPerTable) {
-		table := newTable(down, values...)
+		table := New(down, values...)
 		for _, group := range rows {
 			figures := slices.Repeat([]string{doc.None}, len(values))
 			for _, c := range group {
 				if column := slices.Index(values, across.Value(c)); column >= 0 {
-					figures[column] = meanOrShortfall(c, measure)
+					figures[column] = table.Figure(measure, c)
 				}
 			}
-			incomplete = incomplete || hasIncomplete(figures)
-			table.Row(cellRow(down, group[0], figures...)...)
+			table.Add(group[0], figures...)
 		}
 		section.Add(table.Block())
+		incomplete = incomplete || table.incomplete
 	}
 	if incomplete {
-		section.Add(doc.Text(incompleteNote))
+		section.Add(incompleteNote)
 	}
 	return section
 }

@@ -1,4 +1,4 @@
-package results
+package comparison
 
 import (
 	"fmt"
@@ -7,11 +7,14 @@ import (
 	"strings"
 
 	"allocbench/internal/doc"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
+	"allocbench/results"
 )
 
-// differences lists what sets two runs apart, other than their results.
-func differences(a, b *Run, pairs []Pair) []string {
-	notes := []string{}
+// Notes lists what sets the two runs apart, other than their results.
+func (c *Report) Notes() []string {
+	a, b, pairs, notes := c.a, c.b, c.Pairs, []string{}
 	differ := func(what, inA, inB string) {
 		if inA != inB {
 			notes = append(notes, fmt.Sprintf("The inputs differ: %s is %s in A and %s in B.", what, orUnset(inA), orUnset(inB)))
@@ -20,11 +23,11 @@ func differences(a, b *Run, pairs []Pair) []string {
 	differ("the scenario", a.Name, b.Name)
 	differ("the Hadoop version", a.Hadoop, b.Hadoop)
 	first := pairs[0]
-	for _, axis := range AxesOf([]*Cell{first.Base, first.Other}) {
+	for _, axis := range record.AxesOf([]*record.Cell{first.Base, first.Other}) {
 		differ(axis.Name, axis.Value(first.Base), axis.Value(first.Other))
 	}
-	if slices.ContainsFunc(pairs, func(p Pair) bool { return p.Base.Target != Model || p.Other.Target != Model }) {
-		differ("the machine", a.Machine.String(), b.Machine.String())
+	if slices.ContainsFunc(pairs, func(p record.Pair) bool { return p.Base.Target != record.Model || p.Other.Target != record.Model }) {
+		differ("the machine", phrase.Host(a.Machine), phrase.Host(b.Machine))
 	}
 	settingsA, settingsB := settingValues(a), settingValues(b)
 	keys := slices.Concat(slices.Collect(maps.Keys(settingsA)), slices.Collect(maps.Keys(settingsB)))
@@ -33,22 +36,22 @@ func differences(a, b *Run, pairs []Pair) []string {
 		differ(key, settingsA[key], settingsB[key])
 	}
 	if a.Name == b.Name {
-		said := func(line string) bool {
+		listed := func(line string) bool {
 			key, _, _ := strings.Cut(line, ":")
 			return line == "settings:" || settingsA[key] != settingsB[key]
 		}
-		unsaid := func(in, notIn *Run) string {
-			return strings.Join(slices.DeleteFunc(linesOnlyIn(in.Scenario, notIn.Scenario), said), "; ")
+		otherLines := func(in, notIn *results.Run) string {
+			return strings.Join(slices.DeleteFunc(linesOnlyIn(in.Scenario, notIn.Scenario), listed), "; ")
 		}
-		differ("the scenario's text", unsaid(a, b), unsaid(b, a))
+		differ("the scenario's text", otherLines(a, b), otherLines(b, a))
 	}
 	const most = 12
 	if len(notes) > most {
 		notes = append(notes[:most], fmt.Sprintf("The inputs differ in %d more ways.", len(notes)-most))
 	}
-	for i, run := range []*Run{a, b} {
+	for i, run := range []*results.Run{a, b} {
 		name := "AB"[i : i+1]
-		if unmatched := len(run.Measured()) - len(pairs); unmatched > 0 {
+		if unmatched := c.unmatched(run); unmatched > 0 {
 			notes = append(notes, fmt.Sprintf("Not compared: %s that only %s has.", doc.Plural(unmatched, "cell"), name))
 		}
 		if run.Partial {
@@ -65,7 +68,7 @@ func orUnset(value string) string {
 	return `"` + doc.Shorten(value, 160) + `"`
 }
 
-func settingValues(r *Run) map[string]string {
+func settingValues(r *results.Run) map[string]string {
 	values := map[string]string{}
 	for _, setting := range r.Settings {
 		values[setting.Key] = setting.Value

@@ -1,17 +1,17 @@
-package results
+package tables
 
 import (
 	"slices"
 	"strconv"
 
 	"allocbench/internal/doc"
+	"allocbench/internal/record"
 )
 
-// flatTable is the whole run as one rectangle for CSV: a row per cell, with unrounded figures in
+// CSV is the whole run as one rectangle for CSV: a row per cell, with unrounded figures in
 // base units. Its columns depend on nothing but the swept keys.
-func (r *Run) flatTable() *doc.Table {
-	cells := r.Measured()
-	swept := AxesOf(cells).Only(BySweep)
+func CSV(scenario string, cells []*record.Cell, partial bool) *doc.Table {
+	swept := record.AxesOf(cells).Only(record.BySweep)
 	header := []string{"scenario", "variant"}
 	for _, axis := range swept {
 		header = append(header, axis.Key)
@@ -22,14 +22,14 @@ func (r *Run) flatTable() *doc.Table {
 	}
 	table := doc.NewTable(append(header, "grants_per_s", "container_wait_s", "app_wait_s", "killed", "published_run", "published_s")...)
 	for _, c := range cells {
-		row := append([]string{r.Name, c.Variant}, axisValues(swept, c)...)
+		row := append([]string{scenario, c.Variant}, swept.Of(c)...)
 		row = append(row, string(c.Target), c.Allocator, strconv.Itoa(len(c.Apps)), strconv.Itoa(c.Requested), strconv.Itoa(c.Granted),
-			causeText(c.LimitedBy), strconv.Itoa(len(c.Trials)), strconv.Itoa(c.Unfinished), strconv.FormatBool(r.Partial))
-		for _, stat := range []*Stat{c.FullAllocation, c.Acquired, c.Ready, c.Runtime} {
+			causeText(c.LimitedBy), strconv.Itoa(len(c.Trials)), strconv.Itoa(c.Unfinished), strconv.FormatBool(partial))
+		for _, stat := range []*record.Stat{c.FullAllocation, c.Acquired, c.Ready, c.Runtime} {
 			row = append(row, statFields(stat)...)
 		}
-		killed := c.SampleContention(func(x *Contention) (float64, bool) { return float64(x.Killed), true })
-		for _, sample := range []Sample{c.Sample(GrantRate), ContainerWait.Of(c), ApplicationWait.Of(c), killed} {
+		killed := c.SampleContention(func(x *record.Contention) (float64, bool) { return float64(x.Killed), true })
+		for _, sample := range []record.Sample{c.Sample(record.GrantRate), record.ContainerWait.Of(c), record.ApplicationWait.Of(c), killed} {
 			mean := ""
 			if len(sample.Values) > 0 {
 				mean = exact(sample.Mean())
@@ -46,14 +46,15 @@ func (r *Run) flatTable() *doc.Table {
 	return table
 }
 
-func statFields(s *Stat) []string {
+func statFields(s *record.Stat) []string {
 	if s == nil {
 		return []string{"0", "", "", "", "", ""}
 	}
-	return append([]string{strconv.Itoa(s.N)}, exactOrBlank(&s.Mean, &s.Stdev, s.P50, s.P95, s.P99)...)
+	return append([]string{strconv.Itoa(s.N)}, Unrounded(&s.Mean, &s.Stdev, s.P50, s.P95, s.P99)...)
 }
 
-func exactOrBlank[F ~float64](values ...*F) []string {
+// Unrounded writes figures for CSV. A nil one is left blank.
+func Unrounded[F ~float64](values ...*F) []string {
 	var fields []string
 	for _, value := range values {
 		field := ""

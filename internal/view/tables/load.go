@@ -1,0 +1,79 @@
+package tables
+
+import (
+	"allocbench/internal/doc"
+	"allocbench/internal/record"
+)
+
+func (v view) steady() doc.Section {
+	cells := record.Where(v.cells, (*record.Cell).IsSteady)
+	if len(cells) == 0 {
+		return doc.Section{}
+	}
+	table := New(v.axes, "grants/s", "stdev", "p50", "p95", "p99", "fill", "retries/grant", "allocs/grant", "order error")
+	for _, c := range cells {
+		mean := func(value func(*record.Steady) float64) float64 { return record.OfSteady(value)(c).Mean() }
+		var latencies []record.Quantiles
+		for i := range c.Trials {
+			if window := c.Trials[i].Steady; window != nil {
+				latencies = append(latencies, window.Latency)
+			}
+		}
+		latency := record.MeanQuantiles(latencies)
+		rate, spread := record.Throughput.Of(c), ""
+		if len(rate.Values) > 1 && rate.Mean() > 0 {
+			spread = doc.Percent(rate.Stdev() / rate.Mean())
+		}
+		table.Add(c, table.mean(record.Throughput, c), spread,
+			quantile(latency, latency.P50), quantile(latency, latency.P95), quantile(latency, latency.P99),
+			doc.Percent(mean(func(s *record.Steady) float64 { return s.Fill })),
+			twoDecimals(mean(func(s *record.Steady) float64 { return s.RetriesPerGrant })),
+			twoDecimals(mean(func(s *record.Steady) float64 { return s.AllocsPerGrant })),
+			doc.Number(mean(func(s *record.Steady) float64 { return s.OrderError })))
+	}
+	return table.Section("Steady throughput", "Means of "+trialCount(cells)+". The percentiles are of the time from ask to grant, "+
+		"fill is the share of memory in use, and allocs are heap allocations.")
+}
+
+func (v view) trace() doc.Section {
+	cells := record.Where(v.cells, (*record.Cell).IsTrace)
+	if len(cells) == 0 {
+		return doc.Section{}
+	}
+	table := New(v.axes, "apps", "unfinished", "containers", "killed", "container wait", "app wait", "length")
+	for _, c := range cells {
+		total := func(count func(record.QueueTrial) int64) float64 {
+			return c.MeanOf(func(t *record.Trial) (sum float64) {
+				for _, queue := range t.Queues {
+					sum += float64(count(queue))
+				}
+				return sum
+			})
+		}
+		table.Add(c,
+			amount(total(func(q record.QueueTrial) int64 { return int64(q.Apps) })),
+			amount(total(func(q record.QueueTrial) int64 { return int64(q.Unfinished) })),
+			amount(total(func(q record.QueueTrial) int64 { return q.Containers })),
+			unlessZero(total(func(q record.QueueTrial) int64 { return q.Killed }), amount),
+			table.mean(record.ContainerWait, c), table.mean(record.ApplicationWait, c),
+			doc.Duration(c.MeanOf(func(t *record.Trial) float64 { return float64(t.Elapsed) })))
+	}
+	return table.Section("Trace", "Means of "+trialCount(cells)+". A container waits from ask to grant, and an application "+
+		"from submission until its master can start.")
+}
+
+func (v view) queues() doc.Section {
+	table := New(v.axes, "queue", "apps", "unfinished", "containers", "mean", "p50", "p95", "p99", "app p95")
+	omitted := 0
+	for _, c := range v.cells {
+		queues := c.Queues()
+		shown := queues[:min(len(queues), v.rowLimit())]
+		omitted += len(queues) - len(shown)
+		for i, q := range shown {
+			table.addNth(i, c, q.Queue, doc.Count(q.Apps), unlessZero(q.Unfinished, doc.Count), doc.Count(q.Containers),
+				quantile(q.Wait, q.Wait.Mean), quantile(q.Wait, q.Wait.P50), quantile(q.Wait, q.Wait.P95), quantile(q.Wait, q.Wait.P99),
+				quantile(q.AppWait, q.AppWait.P95))
+		}
+	}
+	return table.Section("Waits per queue", "The wait of the containers that were granted, longest p95 first, and then that of applications.", leftOut(omitted))
+}

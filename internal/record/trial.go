@@ -59,6 +59,8 @@ type AppTrial struct {
 	// LimitedBy is what held the rest back, if it never got all that it requested.
 	LimitedBy *Wait  `json:"limited_by,omitempty"`
 	Refusal   string `json:"refusal,omitempty"`
+	// Refused is what Refusal is worded from. It is not stored.
+	Refused *cluster.Refusal `json:"-"`
 	// NoPreemption is why no room was made for it, if room is what it lacked.
 	NoPreemption *Wait `json:"no_preemption,omitempty"`
 
@@ -182,6 +184,19 @@ type Cycle struct {
 	Period Seconds  `json:"period_s"`
 	Kills  int      `json:"kills"` // per period
 	Steps  []string `json:"steps"` // one period, in words
+	// Events are what Steps are worded from. They are not stored.
+	Events []CycleEvent `json:"-"`
+}
+
+// CycleEvent is an application's part in one round of preemption: the kills if Kills is positive, and
+// otherwise how the round ended for it.
+type CycleEvent struct {
+	App           string
+	At            Seconds // since the period began
+	Kills         int
+	Killed        bool       // it lost containers in this round
+	Before, After cluster.MB // held before this round, and before the next
+	Asked         cluster.MB // asked for before the next
 }
 
 // Usage is memory in use over time, as a share of the cluster.

@@ -133,11 +133,10 @@ func (l *line) offerLeaf(q *queueView, allowed, used cluster.Resources) (outcome
 			return result, headroom
 		}
 	}
-	if !triedAny && offering && l.skips {
+	// A leaf that refuses everyone under its user limit stays in the order, because each offer updates
+	// its cached limit. One at its own maximum, or with no active application, takes nothing from offers.
+	if !triedAny && offering && l.skips && (q.Own.activeApps == 0 || atLimit && limit == q.Own.Maximum) {
 		l.attempt.toPark = append(l.attempt.toPark, q)
-		if notes && l.partition == 0 {
-			q.Own.lastOffer.state.Swap(parked)
-		}
 	}
 	return passed, headroom
 }

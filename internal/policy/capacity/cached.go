@@ -28,23 +28,16 @@ type leafState struct {
 type lastOffer struct {
 	_                              [64]byte
 	memory, vcores, extra1, extra2 atom.Word
-	state                          atom.Word
+	made                           atom.Word // 1 if there has been one since the idle users were counted
 	_                              [64]byte
 }
-
-// The states of a lastOffer.
-const (
-	unoffered = iota // since the idle users were counted
-	offered
-	parked // the model no longer visits the leaf, but Hadoop does, so its limit stays current
-)
 
 func (o *lastOffer) note(limit cluster.Resources) {
 	o.memory.Set(uint64(limit.Memory))
 	o.vcores.Set(uint64(limit.VCores))
 	o.extra1.Set(uint64(limit.Extra1))
 	o.extra2.Set(uint64(limit.Extra2))
-	o.state.Set(offered)
+	o.made.Set(1)
 }
 
 func (o *lastOffer) limit() cluster.Resources {
@@ -63,12 +56,7 @@ func (l *line) waitsInEarlierPartition(q *queueView) bool {
 
 // cachedLimit returns the limit that a leaf's limit on masters is a fraction of.
 func (p *Policy) cachedLimit(q *queue) cluster.Resources {
-	s := p.shape.Load()
-	limit := q.lastOffer.limit()
-	if q.lastOffer.state.Load() == parked {
-		limit = p.currentLimit(s, q.books)
-	}
-	partition := &s.partitions[0]
+	limit, partition := q.lastOffer.limit(), &p.shape.Load().partitions[0]
 	return partition.whole.Smaller(partition.queues[q.books.Index].Maximum.RoundDown(p.config.Minimum), limit)
 }
 
@@ -90,7 +78,7 @@ func (l *leaf) contendingUsers(leaving *cluster.App) int {
 // catchUpIdleUsers is called before a leaf's applications change. It makes the count that Hadoop
 // would have made since they last did.
 func (q *queue) catchUpIdleUsers(leaving *cluster.App) {
-	if q.UserLimitPercent >= 100 || q.lastOffer.state.Load() == unoffered {
+	if q.UserLimitPercent >= 100 || q.lastOffer.made.Load() == 0 {
 		return
 	}
 	if now := (leafState{q.books.Usage[0].Used(), q.contendingUsers(leaving)}); now != q.countedAt {
@@ -101,7 +89,7 @@ func (q *queue) catchUpIdleUsers(leaving *cluster.App) {
 
 func (l *leaf) recountIdleUsers() {
 	if len(l.active) == 0 {
-		l.lastOffer.state.Swap(unoffered)
+		l.lastOffer.made.Swap(0)
 		return
 	}
 	l.idleUsers = 0

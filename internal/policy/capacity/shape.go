@@ -150,12 +150,7 @@ func (p *Policy) childLimit(parentRoom, childUsed cluster.Resources) cluster.Res
 	return parentRoom.Add(childUsed).RoundDown(p.config.Minimum)
 }
 
-// currentLimit is what a queue may hold of the default partition, given what all others hold now.
-func (p *Policy) currentLimit(s *shape, q *cluster.Queue) cluster.Resources {
-	return p.limitBelow(s, p.books.Root(), q)
-}
-
-// limitBelow is currentLimit, counting only what the queues below top hold.
+// limitBelow is what a queue may hold of the default partition, given what the others below top hold now.
 func (p *Policy) limitBelow(s *shape, top, q *cluster.Queue) cluster.Resources {
 	partition := &s.partitions[0]
 	limit := partition.Total

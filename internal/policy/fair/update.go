@@ -16,7 +16,8 @@ type updater struct {
 	departed []*app
 	origin   time.Duration // ticks fall on multiples of the interval from here
 	due      time.Duration
-	armed    bool // due is the very next tick
+	updated  time.Duration // when the last tick ran
+	armed    bool          // due is the very next tick
 
 	divider divider
 	claims  []claim
@@ -34,12 +35,21 @@ func (p *Policy) unarmed() bool { return !p.armed && !p.changes.Quiet() }
 
 // Tick kills the containers whose time is up, and updates demand, shares and starvation if that is due.
 func (p *Policy) Tick(now time.Duration, preempt func(*cluster.Container)) {
-	p.killDue(now, preempt)
-	if now >= p.due {
-		p.update(now)
-	}
 	if p.unarmed() {
-		p.due, p.armed = min(p.due, p.tickFrom(now+1)), true
+		p.arm(now) // this call came early, and other changes may yet be made at this instant
+		return
+	}
+	p.killDue(now, preempt)
+	if p.arm(now); now >= p.due {
+		p.update(now)
+		p.arm(now)
+	}
+}
+
+// arm schedules the first tick that can see a change made at now.
+func (p *Policy) arm(now time.Duration) {
+	if p.unarmed() {
+		p.due, p.armed = min(p.due, p.tickFrom(max(now, p.updated+1))), true
 	}
 }
 
@@ -58,6 +68,7 @@ func (p *Policy) restartTicks(now time.Duration) {
 }
 
 func (p *Policy) update(now time.Duration) {
+	p.updated = now
 	p.passTicksBefore(now)
 	for _, a := range p.departed {
 		a.leaf.addDemand(nothing.Sub(*a.demand.Load()))

@@ -22,6 +22,9 @@ func TestFormat1OpensForEver(t *testing.T) {
 		"livelock":  "2 containers killed every",
 		"jobs":      "0 of 1",
 		"trace":     "Waits per queue",
+		"explain":   "Why app1 waits",
+		"tune":      "changing 1 setting",
+		"sweep":     "was refused",
 		"steady":    "Steady throughput",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,21 +11,23 @@ import (
 	"allocbench/internal/view/phrase"
 )
 
-// rivals are the axes whose values share a panel, because they are there to be compared.
-func rivals(cells []*record.Cell) record.Axes {
+// seriesAxes are the axes whose values are compared within a panel: allocator and target.
+func seriesAxes(cells []*record.Cell) record.Axes {
 	return slices.Concat(record.AxesOf(cells).Only(record.ByAllocator), record.Varying(cells).Only(record.ByTarget))
 }
 
-// facets are the other axes on which the cells differ: each value gets a panel of its own.
-func facets(cells []*record.Cell) record.Axes {
+// panelAxes are the other axes on which the cells differ: each value gets a panel of its own.
+func panelAxes(cells []*record.Cell) record.Axes {
 	return record.Varying(cells).Without(record.ByAllocator, record.ByTarget)
 }
 
-// naming returns the axes that tell one of the cells from all the others.
-func naming(cells []*record.Cell) record.Axes { return append(facets(cells), rivals(cells)...) }
+// labelAxes returns the axes that tell one of the cells from all the others.
+func labelAxes(cells []*record.Cell) record.Axes {
+	return append(panelAxes(cells), seriesAxes(cells)...)
+}
 
 func measureScale(measure record.Measure) *scale {
-	s := &scale{title: measure.Name, mayLog: true}
+	s := &scale{title: measure.Name, allowLog: true}
 	if measure.IsTime {
 		s.unit = seconds
 	}
@@ -33,7 +35,7 @@ func measureScale(measure record.Measure) *scale {
 }
 
 // curve joins the means of a measure, with whiskers over the middle 90% of the trials. A cell in which any
-// trial gave no value has no honest mean, so it breaks the curve and gets a note.
+// trial gave no value has no true mean, so it breaks the curve and gets a note.
 func (p *panel) curve(s style, measure record.Measure, cells []*record.Cell, x func(*record.Cell) float64) {
 	var points plotter.XYs
 	for _, c := range slices.SortedStableFunc(slices.Values(cells), func(a, b *record.Cell) int { return cmp.Compare(x(a), x(b)) }) {
@@ -64,14 +66,15 @@ func requested(c *record.Cell) float64 { return float64(c.Requested) }
 // drawSeries draws the cells of one series in their panel.
 type drawSeries func(*panel, style, []*record.Cell)
 
-// eachSeries makes a panel for each group of cells that agree on apart, and in it a series for each rival.
-func (c *chart) eachSeries(cells []*record.Cell, apart record.Axes, x, y *scale, draw drawSeries) *chart {
-	together := rivals(cells)
-	for _, group := range atMost(c, mostPanels, "panels", apart.Group(cells)) {
-		p := c.panel(phrase.Label(apart, group[0]), x, y)
-		for _, series := range together.Group(group) {
+// eachSeries makes a panel for each group of cells that agree on byPanel, and in it a series for each
+// allocator and target.
+func (c *chart) eachSeries(cells []*record.Cell, byPanel record.Axes, x, y *scale, draw drawSeries) *chart {
+	bySeries := seriesAxes(cells)
+	for _, group := range atMost(c, mostPanels, "panels", byPanel.Group(cells)) {
+		p := c.panel(phrase.Label(byPanel, group[0]), x, y)
+		for _, series := range bySeries.Group(group) {
 			s := styleOf(series[0], cells)
-			c.key(phrase.Label(together, series[0]), s)
+			c.key(phrase.Label(bySeries, series[0]), s)
 			draw(p, s, series)
 		}
 	}
@@ -86,8 +89,8 @@ func (c *chart) againstContainers(cells []*record.Cell, y *scale, draw drawSerie
 	}
 	slices.Sort(x.stops)
 	x.stops = slices.Compact(x.stops)
-	c.eachSeries(cells, facets(cells).Without(record.ByContainers), x, y, draw)
-	x.mayLog = y.logarithmic() // so that a steady rate is a straight line either way
+	c.eachSeries(cells, panelAxes(cells).Without(record.ByContainers), x, y, draw)
+	x.allowLog = y.logarithmic() // so that a steady rate is a straight line either way
 	return c
 }
 
@@ -142,7 +145,7 @@ func sweep(cells []*record.Cell) *chart {
 	measure := record.Headline(cells)
 	c := newChart("sweep", "Sweep of "+swept[0].Key, curveNote, cells)
 	x, position := settingScale(swept[0], cells)
-	return c.eachSeries(cells, facets(cells).Except(swept[0]), x, measureScale(measure), func(p *panel, s style, series []*record.Cell) {
+	return c.eachSeries(cells, panelAxes(cells).Except(swept[0]), x, measureScale(measure), func(p *panel, s style, series []*record.Cell) {
 		p.curve(s, measure, series, position)
 	})
 }

@@ -18,7 +18,7 @@ func front(f *record.Front) *chart {
 	}
 	c := newChart("front", "Trade-off front", "Each point is a combination of settings. No other point beats one on the front in every way.",
 		[]*record.Cell{{Target: f.Target}})
-	p := c.panel("", &scale{title: doc.Shorten(f.XLabel, 100), mayLog: true, snug: true}, &scale{title: doc.Shorten(f.YLabel, 48), mayLog: true, snug: true})
+	p := c.panel("", &scale{title: doc.Shorten(f.XLabel, 100), allowLog: true, fromMinimum: true}, &scale{title: doc.Shorten(f.YLabel, 48), allowLog: true, fromMinimum: true})
 	var beaten, optimal plotter.XYs
 	for _, point := range f.Points {
 		if at := (plotter.XY{X: point.X, Y: point.Y}); point.Optimal {

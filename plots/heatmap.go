@@ -22,9 +22,9 @@ func heatMap(cells []*record.Cell) *chart {
 	x, column := settingScale(across, cells)
 	y, row := settingScale(down, cells)
 	shade := measureScale(measure)
-	apart := naming(cells).Except(down).Except(across)
-	for _, group := range atMost(c, mostPanels, "panels", apart.Group(cells)) {
-		p := c.panel(phrase.Label(apart, group[0]), x, y)
+	byPanel := labelAxes(cells).Except(down).Except(across)
+	for _, group := range atMost(c, mostPanels, "panels", byPanel.Group(cells)) {
+		p := c.panel(phrase.Label(byPanel, group[0]), x, y)
 		for _, cell := range group {
 			sample := measure.Of(cell)
 			if !sample.Complete() {

@@ -133,7 +133,7 @@ func TestManySeriesAreCutAndSaySo(t *testing.T) {
 func TestAnAxisHoldsItsDataAndHasTicks(t *testing.T) {
 	value := rapid.OneOf(rapid.Just(0.0), rapid.Map(rapid.Float64Range(-7, 8), func(e float64) float64 { return math.Pow(10, e) }))
 	rapid.Check(t, func(t *rapid.T) {
-		s := scale{unit: unit(rapid.IntRange(0, 2).Draw(t, "unit")), mayLog: rapid.Bool().Draw(t, "log")}
+		s := scale{unit: unit(rapid.IntRange(0, 2).Draw(t, "unit")), allowLog: rapid.Bool().Draw(t, "log")}
 		for _, v := range rapid.SliceOfN(value, 1, 3).Draw(t, "values") {
 			s.see(v)
 		}

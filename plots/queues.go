@@ -17,10 +17,10 @@ func queueUsage(cells []*record.Cell) *chart {
 	})
 	c := newChart("queue-usage", "Queue usage against share", firstTrial(cells), cells)
 	y := &scale{title: "share of cluster memory", unit: share}
-	if len(cells) > 0 && cells[0].IsTrace() && len(facets(cells)) == 0 {
+	if len(cells) > 0 && cells[0].IsTrace() && len(panelAxes(cells)) == 0 {
 		c.panelPerQueue(cells, y)
 	} else {
-		queues := colours{}
+		queues := stylesByName{}
 		c.eachCell(cells, y, func(p *panel, t *record.Trial) {
 			for _, queue := range atMost(c, 5, "queues", largestQueues(t.Usage.Queues)) {
 				s := queues.of(queue.Queue)
@@ -36,14 +36,14 @@ func queueUsage(cells []*record.Cell) *chart {
 	return c
 }
 
-// panelPerQueue suits a trace, whose queues are too restless to share a panel.
+// panelPerQueue suits a trace, whose queues change too often to be read in one panel.
 func (c *chart) panelPerQueue(cells []*record.Cell, y *scale) {
 	x := timeScale()
 	for _, shown := range atMost(c, 6, "queues", largestQueues(cells[0].Trials[0].Usage.Queues)) {
 		p := c.panel(shown.Queue, x, y)
 		for _, cell := range cells {
-			s, trial := layered(cell, cells, cells), &cell.Trials[0]
-			c.key(phrase.Label(rivals(cells), cell), s)
+			s, trial := overlayStyle(cell, cells, cells), &cell.Trials[0]
+			c.key(phrase.Label(seriesAxes(cells), cell), s)
 			if i := slices.IndexFunc(trial.Usage.Queues, func(q record.QueueUsage) bool { return q.Queue == shown.Queue }); i >= 0 {
 				p.usage(s, style{color: mutedInk}.dashed(), trial.Usage.Queues[i], trial.Elapsed)
 			}

@@ -20,13 +20,13 @@ const (
 
 // scale is an axis. It learns its range from the marks, so panels that share one share their range.
 type scale struct {
-	title  string
-	unit   unit
-	mayLog bool      // logarithmic if the values span a wide range
-	snug   bool      // need not start at zero
-	whole  bool      // counts, so no fractional ticks
-	names  []string  // makes the axis categorical, with name i at position i
-	stops  []float64 // where the data lie: the ticks of a logarithmic axis, if there is room
+	title       string
+	unit        unit
+	allowLog    bool      // logarithmic if the values span a wide range
+	fromMinimum bool      // need not start at zero
+	whole       bool      // counts, so no fractional ticks
+	names       []string  // makes the axis categorical, with name i at position i
+	stops       []float64 // where the data lie: the ticks of a logarithmic axis, if there is room
 
 	seen      bool
 	low, high float64
@@ -41,7 +41,7 @@ func (s *scale) see(value float64) {
 
 func (s *scale) logarithmic() bool {
 	const wide = 20
-	return s.mayLog && s.low > 0 && s.high > wide*s.low
+	return s.allowLog && s.low > 0 && s.high > wide*s.low
 }
 
 func (s *scale) caption() string {
@@ -90,7 +90,7 @@ func (s *scale) apply(axis *plot.Axis, room int) {
 
 func (s *scale) linearRange() (low, high float64) {
 	low, high = min(s.low, 0), s.high
-	if s.snug && s.high > s.low {
+	if s.fromMinimum && s.high > s.low {
 		low = s.low - (s.high-s.low)*0.06
 	}
 	if high <= low {

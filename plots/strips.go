@@ -14,7 +14,7 @@ import (
 	"allocbench/internal/view/phrase"
 )
 
-const mostStrips = 24
+const mostRows = 24
 
 // strips sets a chart up as one panel with a row for each name, the first on top. Each row has a
 // lane for each of several series; the function returned gives a lane's height.
@@ -38,21 +38,21 @@ func distribution(cells []*record.Cell) *chart {
 		return nil
 	}
 	c := newChart("distribution", "Distribution over trials: "+measure.Name, "A dot is a trial, and a bar the median.", cells)
-	apart, together := facets(cells), rivals(cells)
-	rows := sampled(c, mostStrips, "rows", apart.Group(cells))
+	byPanel, bySeries := panelAxes(cells), seriesAxes(cells)
+	rows := sampled(c, mostRows, "rows", byPanel.Group(cells))
 	var names, lanes []string
 	for _, row := range rows {
-		names = append(names, phrase.Label(apart, row[0]))
+		names = append(names, phrase.Label(byPanel, row[0]))
 	}
-	for _, series := range together.Group(cells) {
-		lanes = append(lanes, phrase.Label(together, series[0]))
-		c.key(phrase.Label(together, series[0]), styleOf(series[0], cells).markerOnly())
+	for _, series := range bySeries.Group(cells) {
+		lanes = append(lanes, phrase.Label(bySeries, series[0]))
+		c.key(phrase.Label(bySeries, series[0]), styleOf(series[0], cells).markerOnly())
 	}
 	p, height := c.strips(measureScale(measure), names, len(lanes))
 	laneHeight := 0.8 / float64(len(lanes))
 	for i, row := range rows {
 		for _, cell := range row {
-			s, y, sample := styleOf(cell, cells), height(i, slices.Index(lanes, phrase.Label(together, cell))), measure.Of(cell)
+			s, y, sample := styleOf(cell, cells), height(i, slices.Index(lanes, phrase.Label(bySeries, cell))), measure.Of(cell)
 			// With many trials the dots are evenly spaced ranks, which keeps the shape and both ends.
 			sorted := slices.Sorted(slices.Values(sample.Values))
 			dots := make(plotter.XYs, min(len(sorted), mostDots))
@@ -93,14 +93,14 @@ func queueWaits(cells []*record.Cell) *chart {
 	}
 	c := newChart("queue-waits", "Waits per queue", "A line runs from the median to the marked 95th percentile; the longest waits are on top.", cells)
 	var names []string
-	for _, queue := range atMost(c, mostStrips, "queues", cells[0].Queues()) {
+	for _, queue := range atMost(c, mostRows, "queues", cells[0].Queues()) {
 		names = append(names, queue.Queue)
 	}
-	axes := naming(cells)
-	p, height := c.strips(&scale{title: "wait from ask to grant", unit: seconds, mayLog: true}, names, len(cells))
+	axes := labelAxes(cells)
+	p, height := c.strips(&scale{title: "wait from ask to grant", unit: seconds, allowLog: true}, names, len(cells))
 	for lane, cell := range cells {
 		s := styleOf(cell, cells)
-		if len(facets(cells)) > 0 {
+		if len(panelAxes(cells)) > 0 {
 			s = nth(lane)
 		}
 		c.key(phrase.Label(axes, cell), s)

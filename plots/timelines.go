@@ -29,33 +29,33 @@ func anyApp(test func(record.AppTrial) bool) func(*record.Trial) bool {
 
 // eachCell gives every cell a panel with its own time axis, since allocators differ a hundredfold.
 func (c *chart) eachCell(cells []*record.Cell, y *scale, fill func(*panel, *record.Trial)) *chart {
-	axes := naming(cells)
+	axes := labelAxes(cells)
 	for _, cell := range atMost(c, mostPanels, "panels", cells) {
 		fill(c.panel(phrase.Label(axes, cell), timeScale(), y), &cell.Trials[0])
 	}
 	return c
 }
 
-// overlaid draws one series per cell, with rivals in one panel.
+// overlaid draws one series per cell, with allocators and targets in one panel.
 func (c *chart) overlaid(cells []*record.Cell, y *scale, series func(*record.Trial) []record.Point) *chart {
-	x, apart, together := timeScale(), facets(cells), rivals(cells)
+	x, byPanel, bySeries := timeScale(), panelAxes(cells), seriesAxes(cells)
 	var end record.Seconds
 	for _, cell := range cells {
 		end = max(end, lastChange(series(&cell.Trials[0])))
 	}
-	for _, group := range atMost(c, mostPanels, "panels", apart.Group(cells)) {
-		p := c.panel(phrase.Label(apart, group[0]), x, y)
+	for _, group := range atMost(c, mostPanels, "panels", byPanel.Group(cells)) {
+		p := c.panel(phrase.Label(byPanel, group[0]), x, y)
 		for _, cell := range group {
-			s := layered(cell, group, cells)
-			c.key(phrase.Label(together, cell), s)
+			s := overlayStyle(cell, group, cells)
+			c.key(phrase.Label(bySeries, cell), s)
 			p.steps(s, series(&cell.Trials[0]), end)
 		}
 	}
 	return c
 }
 
-// layered makes the first of a panel's lines the widest, so that it shows where the others cover it.
-func layered(cell *record.Cell, panel, all []*record.Cell) style {
+// overlayStyle makes the first of a panel's lines the widest, so that it shows where the others cover it.
+func overlayStyle(cell *record.Cell, panel, all []*record.Cell) style {
 	s := styleOf(cell, all).lineOnly()
 	if len(panel) > 1 {
 		s.width = 1.2
@@ -79,10 +79,10 @@ func fromZero(start record.Seconds, points []record.Point) []record.Point {
 	return append([]record.Point{{At: start}}, points...)
 }
 
-// colours hands out a style per name, so that a name looks the same in every panel.
-type colours map[string]style
+// stylesByName holds a style for each name, so that a name looks the same in every panel.
+type stylesByName map[string]style
 
-func (c colours) of(name string) style {
+func (c stylesByName) of(name string) style {
 	if _, known := c[name]; !known {
 		c[name] = nth(len(c)).lineOnly()
 	}
@@ -100,12 +100,12 @@ func grants(cells []*record.Cell) *chart {
 	if !slices.ContainsFunc(cells, (*record.Cell).IsShared) {
 		return c.overlaid(cells, y, func(t *record.Trial) []record.Point { return series(t.Apps[0]) })
 	}
-	apps := colours{}
+	apps := stylesByName{}
 	return c.eachCell(cells, y, func(p *panel, t *record.Trial) {
 		var end record.Seconds
 		for _, app := range t.Apps {
 			end = max(end, lastChange(series(app)))
-			if app.FullAllocation == nil { // how long it went without is the point
+			if app.FullAllocation == nil { // show how long it went without
 				end = max(end, t.Elapsed)
 			}
 		}
@@ -120,7 +120,7 @@ func executors(cells []*record.Cell) *chart {
 	scales := func(app record.AppTrial) bool { return len(app.Jobs) > 0 && len(app.Wanted) > 0 }
 	cells = recorded(record.Where(cells, func(c *record.Cell) bool { return len(c.Published) == 0 }), anyApp(scales))
 	c := newChart("executors", "Executors wanted and running", firstTrial(cells), cells)
-	apps := colours{}
+	apps := stylesByName{}
 	return c.eachCell(cells, &scale{title: "executors", whole: true}, func(p *panel, t *record.Trial) {
 		shown := slices.DeleteFunc(slices.Clone(t.Apps), func(app record.AppTrial) bool { return !scales(app) })
 		for _, app := range atMost(c, len(palette), "applications", shown) {

@@ -24,7 +24,7 @@ func waits(cells []*record.Cell) *chart {
 		app  record.AppTrial
 	}
 	var bars []bar
-	axes := naming(cells)
+	axes := labelAxes(cells)
 	for _, cell := range cells {
 		for _, app := range cell.Trials[0].Apps {
 			name := phrase.Label(axes, cell)
@@ -35,7 +35,7 @@ func waits(cells []*record.Cell) *chart {
 		}
 	}
 	c := newChart("waits", "Where the wait went", firstTrial(cells)+" Each state's total, in order of first occurrence.", cells)
-	bars = sampled(c, mostStrips, "applications", bars)
+	bars = sampled(c, mostRows, "applications", bars)
 	var names []string
 	totals := map[cluster.Cause]record.Seconds{}
 	for _, b := range bars {

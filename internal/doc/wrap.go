@@ -15,15 +15,15 @@ var (
 	// A word keeps the unit that follows it.
 	wordPattern = regexp.MustCompile(`[^ ]+(?: (?:[mµ]?s|MB|GB)\b[^ ]*)?`)
 	// A long word breaks best after a hyphen, dot, comma or slash that follows a letter.
-	jointPattern = regexp.MustCompile(`.*?\pL[-.,/]|.+`)
+	segmentPattern = regexp.MustCompile(`.*?\pL[-.,/]|.+`)
 )
 
 func words(text string) []string { return wordPattern.FindAllString(text, -1) }
 
-// joints cuts a word into pieces. None is very long, since wrapping one takes time by its square.
-func joints(word string) (pieces []string) {
+// segments cuts a word into pieces. None is very long, since the time to wrap one grows with the square of its length.
+func segments(word string) (pieces []string) {
 	const longest = 4096
-	for _, piece := range jointPattern.FindAllString(word, -1) {
+	for _, piece := range segmentPattern.FindAllString(word, -1) {
 		for part := range slices.Chunk([]rune(piece), longest) {
 			pieces = append(pieces, string(part))
 		}
@@ -35,7 +35,7 @@ func joints(word string) (pieces []string) {
 const (
 	unbroken = iota
 	atSpaces
-	atJoints
+	atPunctuation
 	anywhere
 )
 
@@ -45,7 +45,7 @@ func narrowest(text string) [anywhere + 1]int {
 	widths := [...]int{unbroken: min(measure.StringWidth(text), Width), anywhere: widestRune}
 	for _, word := range words(text) {
 		widths[atSpaces] = max(widths[atSpaces], min(measure.StringWidth(word), longestWord))
-		widths[atJoints] = max(widths[atJoints], min(widest(joints(word)), longestWord/2))
+		widths[atPunctuation] = max(widths[atPunctuation], min(widest(segments(word)), longestWord/2))
 	}
 	return widths
 }
@@ -71,7 +71,7 @@ func fitColumns(grid [][]string, figures []bool) []int {
 		excess += widths[column]
 	}
 	for _, way := range []struct{ header, body int }{
-		{atSpaces, unbroken}, {atJoints, unbroken}, {atJoints, atSpaces}, {atJoints, atJoints}, {anywhere, atJoints}, {anywhere, anywhere},
+		{atSpaces, unbroken}, {atPunctuation, unbroken}, {atPunctuation, atSpaces}, {atPunctuation, atPunctuation}, {anywhere, atPunctuation}, {anywhere, anywhere},
 	} {
 		for ; excess > 0; excess-- {
 			loosest := -1
@@ -116,7 +116,7 @@ func wrap(text string, width int) []string {
 			continue
 		}
 		separator := " "
-		for _, piece := range joints(word) {
+		for _, piece := range segments(word) {
 			place(separator, piece)
 			separator = ""
 		}

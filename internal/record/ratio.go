@@ -19,7 +19,7 @@ type Ratio struct {
 }
 
 // RatioOf compares a measure in two cells. If both ran the same seeds, it pairs their trials, which
-// cancels the luck that they share. It reports false unless every trial gave a value and both means
+// cancels the randomness that they share. It reports false unless every trial gave a value and both means
 // are positive.
 func RatioOf(measure Measure, top, bottom *Cell) (Ratio, bool) {
 	sameSeeds := slices.EqualFunc(top.Trials, bottom.Trials, func(a, b Trial) bool { return a.Seed == b.Seed })

@@ -24,7 +24,7 @@ func ThisMachine() Machine {
 	return Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Cores: runtime.GOMAXPROCS(0), Go: runtime.Version()}
 }
 
-// Front is the settings that a search tried, each placed by two measures that pull against each other.
+// Front is the settings that a search tried, each placed by two measures that trade off.
 type Front struct {
 	Target Target       `json:"target"`
 	XLabel string       `json:"x_label"` // with its unit

@@ -89,15 +89,11 @@ func (c *Cell) Summarize() {
 		Ready:           c.Times(Ready).Stat(),
 		Runtime:         c.Times(Runtime).Stat(),
 		GrantsPerSecond: c.Sample(GrantRate).Mean(),
+		Unfinished:      c.Count(Deadline),
 		Apps:            c.summarizeApps(),
 	}
 	if len(c.Published) > 0 {
 		c.PublishedRuntime = new(c.Published[0].Runtime)
-	}
-	for i := range c.Trials {
-		if c.Trials[i].Outcome == Deadline {
-			c.Unfinished++
-		}
 	}
 	if worst := c.ShortestTrial(); worst != nil {
 		c.Requested, c.Granted = worst.counts()
@@ -105,6 +101,11 @@ func (c *Cell) Summarize() {
 			c.LimitedBy = new(limit.Cause)
 		}
 	}
+}
+
+// Count returns how many trials ended with the outcome.
+func (c *Cell) Count(outcome Outcome) int {
+	return len(c.Sample(func(t *Trial) (float64, bool) { return 0, t.Outcome == outcome }).Values)
 }
 
 // counts adds up the containers requested and granted. Replacements for killed containers do not
@@ -118,18 +119,14 @@ func (t *Trial) counts() (requested, granted int) {
 }
 
 // Limit returns what held back the application that fell furthest short, if any was held back.
-func (t *Trial) Limit() *Wait {
-	var worst *AppTrial
-	for i := range t.Apps {
-		app := &t.Apps[i]
-		if app.LimitedBy != nil && (worst == nil || app.Requested-app.Granted > worst.Requested-worst.Granted) {
-			worst = app
+func (t *Trial) Limit() (limit *Wait) {
+	largest := 0
+	for _, app := range t.Apps {
+		if short := app.Requested - app.Granted; app.LimitedBy != nil && (limit == nil || short > largest) {
+			limit, largest = app.LimitedBy, short
 		}
 	}
-	if worst == nil {
-		return nil
-	}
-	return worst.LimitedBy
+	return limit
 }
 
 // ShortestTrial returns the trial with the largest shortfall, or nil if there are no trials.
@@ -171,26 +168,21 @@ func GrantRate(t *Trial) (float64, bool) {
 // TypicalTrial returns the first trial with the commonest counts of containers granted, held and
 // killed, and how many trials share those counts. It returns nil if there are no trials.
 func (c *Cell) TypicalTrial() (typical *Trial, alike int) {
-	type outcome struct{ first, trials int }
-	outcomes := map[string]*outcome{}
-	var all []*outcome
+	keys, count := make([]string, len(c.Trials)), map[string]int{}
 	for i := range c.Trials {
 		var key []byte
-		for j := range c.Trials[i].Apps {
-			app := &c.Trials[i].Apps[j]
+		for _, app := range c.Trials[i].Apps {
 			key = fmt.Appendln(key, app.Granted, app.Held, app.Killed)
 		}
-		if outcomes[string(key)] == nil {
-			outcomes[string(key)] = &outcome{first: i}
-			all = append(all, outcomes[string(key)])
+		keys[i] = string(key)
+		count[keys[i]]++
+	}
+	for i, key := range keys {
+		if count[key] > alike {
+			typical, alike = &c.Trials[i], count[key]
 		}
-		outcomes[string(key)].trials++
 	}
-	if len(all) == 0 {
-		return nil, 0
-	}
-	commonest := slices.MaxFunc(all, func(a, b *outcome) int { return cmp.Compare(a.trials, b.trials) })
-	return &c.Trials[commonest.first], commonest.trials
+	return typical, alike
 }
 
 // AppTimes samples one timing of the application at index app.

@@ -161,7 +161,7 @@ type Steady struct {
 	RetriesPerGrant float64   `json:"retries_per_grant"`
 	AllocsPerGrant  float64   `json:"allocs_per_grant"` // heap allocations in the whole process
 	// OrderError is how many containers a grant may have overtaken, on average: the earlier ones of
-	// its batch, and those awaited on other workers' turfs.
+	// its batch, and those awaited in other workers' shards.
 	OrderError float64 `json:"order_error"`
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // Save writes everything for a run into dir. The results go
-// first, so that they survive whatever befalls the rest.
+// first, so that they survive a failure in the rest.
 func Save(dir string, run *results.Run) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err

@@ -22,28 +22,22 @@ func (v view) applications() doc.Section {
 			v.appCounts(cells).WithoutBlankColumns().Block())
 	}
 	var remarks phrase.Remarks
-	omitted := 0
 	for _, c := range record.Where(cells, (*record.Cell).IsShared) {
-		omitted += len(c.Apps) - len(v.shownApps(c))
 		if _, alike := c.TypicalTrial(); alike < len(c.Trials) {
 			remarks.Add(c, fmt.Sprintf("The counts are those of %d of %d trials; the rest ended otherwise.", alike, len(c.Trials)))
 		}
 		remarks.AddApps(c)
 	}
 	section.Add(v.appTimes(cells).Section("", "Means. The first ask and runtime count from submission, and grants from the first ask.",
-		leftOut(omitted), doc.List(remarks.List(v.cells)...)).Blocks...)
+		doc.List(remarks.List(v.cells)...)).Blocks...)
 	return section
-}
-
-func (v view) shownApps(c *record.Cell) []record.AppSummary {
-	return c.Apps[:min(len(c.Apps), v.rowLimit())]
 }
 
 func (v view) appCounts(cells []*record.Cell) *Table {
 	severalQueues := record.AnyApp(cells, func(app *record.AppTrial) bool { return app.Queue != cells[0].Apps[0].Queue })
 	table := New(v.axes, "app", "queue", "requested", "granted", "held", "killed", "limited by")
 	for _, c := range cells {
-		for i, app := range v.shownApps(c) {
+		for i, app := range fit(table, v.detailed, c.Apps) {
 			if !severalQueues {
 				app.Queue = ""
 			}
@@ -70,7 +64,7 @@ func (v view) appTimes(cells []*record.Cell) *Table {
 	column("runtime", record.Runtime, func(app *record.AppTrial) bool { return app.Runtime != nil })
 	table := New(v.axes, header...)
 	for _, c := range cells {
-		for i, app := range v.shownApps(c) {
+		for i, app := range fit(table, v.detailed, c.Apps) {
 			row := []string{app.Name}
 			for _, timing := range timings {
 				row = append(row, table.meanTime(c, c.AppTimes(i, timing)))

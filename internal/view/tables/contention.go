@@ -30,7 +30,7 @@ func starved(c *record.Cell) string {
 func outcomes(c *record.Cell) string {
 	var parts []string
 	for _, outcome := range []record.Outcome{record.Done, record.Settled, record.Livelock, record.Deadline} {
-		n := len(c.Sample(func(t *record.Trial) (float64, bool) { return 0, t.Outcome == outcome }).Values)
+		n := c.Count(outcome)
 		if n == len(c.Trials) {
 			return string(outcome)
 		}
@@ -53,7 +53,7 @@ func (v view) contention() doc.Section {
 		mean := func(value func(*record.Contention) float64) float64 {
 			return c.SampleContention(func(x *record.Contention) (float64, bool) { return value(x), true }).Mean()
 		}
-		toShare, fairness := "-", "-" // a real ResourceManager's shares are not seen
+		toShare, fairness := doc.None, doc.None // a real ResourceManager's shares are not seen
 		if c.Target != record.Hadoop {
 			toShare = table.meanTime(c, c.SampleContention(func(x *record.Contention) (float64, bool) { return record.Optional(x.ToFairShare) }))
 			fairness = twoDecimals(mean(func(x *record.Contention) float64 { return x.Fairness }))
@@ -66,9 +66,10 @@ func (v view) contention() doc.Section {
 	section := table.Section("Contention", "Means per trial. Work lost is the time that killed containers had run. Fairness is Jain's "+
 		"index of the queues' use per share at the end: 1 is even. Settled means that nothing more would ever change.")
 	const mostCycles = 4
-	looping := record.Where(cells, func(c *record.Cell) bool { return c.FirstCycle() != nil })
-	for _, c := range looping[:min(len(looping), mostCycles)] {
-		section.Add(doc.Textf("Livelock (%s): %s, for ever. One round:", phrase.Label(v.axes, c), phrase.KillRate(c.FirstCycle())), doc.List(c.FirstCycle().Steps...))
+	livelocked := record.Where(cells, func(c *record.Cell) bool { return c.FirstCycle() != nil })
+	for _, c := range livelocked[:min(len(livelocked), mostCycles)] {
+		section.Add(doc.Textf("Livelock (%s): %s, for ever. One round:", phrase.Label(v.axes, c), phrase.KillRate(c.FirstCycle())),
+			doc.List(c.FirstCycle().Steps...))
 	}
 	return section
 }

@@ -17,15 +17,13 @@ func appName(c *record.Cell, name string) string {
 
 func (v view) jobs() doc.Section {
 	table := New(v.axes, "app", "job", "pool", "tasks", "rerun", "first task", "completed")
-	omitted, useful := 0, v.detailed
+	useful := v.detailed
 	for _, c := range v.cells {
 		jobs := c.Jobs()
-		shown := jobs[:min(len(jobs), v.rowLimit())]
-		omitted += len(jobs) - len(shown)
 		// A lone job says little that its application's runtime does not.
 		useful = useful || len(jobs) > len(c.Apps) || len(jobs) > 0 && len(c.Published) == 0 && !c.IsShared() ||
 			slices.ContainsFunc(jobs, func(j *record.JobSummary) bool { return !j.Completed.Complete() })
-		for i, job := range shown {
+		for i, job := range fit(table, v.detailed, jobs) {
 			table.addNth(i, c, appName(c, job.App), job.Name, job.Pool, doc.Count(job.Tasks),
 				unlessZero(job.Reruns.Mean(), amount), table.meanTime(c, job.FirstTask), table.meanTime(c, job.Completed))
 		}
@@ -33,7 +31,7 @@ func (v view) jobs() doc.Section {
 	if !useful {
 		return doc.Section{}
 	}
-	return table.Section("Jobs", "Means, counted from each job's submission.", leftOut(omitted))
+	return table.Section("Jobs", "Means, counted from each job's submission.")
 }
 
 func (v view) pools() doc.Section {

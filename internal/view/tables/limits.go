@@ -9,16 +9,14 @@ import (
 	"allocbench/internal/view/phrase"
 )
 
-// limits gives the arithmetic of each limit that kept a cell short.
+// limits gives the arithmetic of each limit that kept a lone application from its full allocation.
 func (v view) limits(cells []*record.Cell) []string {
 	var remarks phrase.Remarks
-	for _, c := range cells {
-		if limit := c.ShortestTrial().Limit(); limit != nil && !c.IsShared() {
+	for _, c := range record.Where(cells, func(c *record.Cell) bool { return !c.IsShared() }) {
+		if limit := c.ShortestTrial().Limit(); limit != nil {
 			remarks.Add(c, arithmetic(limit))
 		}
-		if !c.IsShared() {
-			remarks.AddApps(c)
-		}
+		remarks.AddApps(c)
 	}
 	return remarks.List(v.cells)
 }

@@ -64,16 +64,12 @@ func (v view) trace() doc.Section {
 
 func (v view) queues() doc.Section {
 	table := New(v.axes, "queue", "apps", "unfinished", "containers", "mean", "p50", "p95", "p99", "app p95")
-	omitted := 0
 	for _, c := range v.cells {
-		queues := c.Queues()
-		shown := queues[:min(len(queues), v.rowLimit())]
-		omitted += len(queues) - len(shown)
-		for i, q := range shown {
+		for i, q := range fit(table, v.detailed, c.Queues()) {
 			table.addNth(i, c, q.Queue, doc.Count(q.Apps), unlessZero(q.Unfinished, doc.Count), doc.Count(q.Containers),
 				quantile(q.Wait, q.Wait.Mean), quantile(q.Wait, q.Wait.P50), quantile(q.Wait, q.Wait.P95), quantile(q.Wait, q.Wait.P99),
 				quantile(q.AppWait, q.AppWait.P95))
 		}
 	}
-	return table.Section("Waits per queue", "The wait of the containers that were granted, longest p95 first, and then that of applications.", leftOut(omitted))
+	return table.Section("Waits per queue", "The wait of the containers that were granted, longest p95 first, and then that of applications.")
 }

@@ -16,6 +16,7 @@ type Table struct {
 	doc.Table
 	axes       record.Axes
 	incomplete bool
+	omitted    int // rows that did not fit
 }
 
 var incompleteNote = doc.Text("* Some trials never got there. A mean leaves them out; percentiles and verdicts rank them worst.")
@@ -53,6 +54,16 @@ func (t *Table) addNth(i int, c *record.Cell, rest ...string) {
 	}
 }
 
+// fit returns as many of a cell's applications, jobs or queues as a table shows, and counts the rest.
+func fit[T any](t *Table, detailed bool, all []T) []T {
+	n := min(len(all), 20)
+	if detailed {
+		n = min(len(all), 250)
+	}
+	t.omitted += len(all) - n
+	return all[:n]
+}
+
 func (t *Table) mean(measure record.Measure, c *record.Cell) string {
 	sample := measure.Of(c)
 	t.incomplete = t.incomplete || len(sample.Values) > 0 && sample.Missing > 0
@@ -80,16 +91,11 @@ func (t *Table) Section(title, explanation string, after ...doc.Block) doc.Secti
 	if t.incomplete {
 		section.Add(incompleteNote)
 	}
+	if t.omitted > 0 {
+		section.Add(doc.Textf("%s left out; %s has them all.", doc.Plural(t.omitted, "more row"), outdir.ResultsName))
+	}
 	section.Add(after...)
 	return section
-}
-
-// leftOut says how many rows rowLimit kept from a table.
-func leftOut(rows int) doc.Block {
-	if rows == 0 {
-		return doc.Block{}
-	}
-	return doc.Textf("%s left out; %s has them all.", doc.Plural(rows, "more row"), outdir.ResultsName)
 }
 
 // quantile writes one of q's figures, or a dash if q has no samples.

@@ -47,14 +47,6 @@ func (v view) sections() []doc.Section {
 	}
 }
 
-// rowLimit is how many rows of applications, jobs or queues one cell may add to a table.
-func (v view) rowLimit() int {
-	if v.detailed {
-		return 250
-	}
-	return 20
-}
-
 // trialCount is "30 trials", or "4 to 30 trials" where cells differ.
 func trialCount(cells []*record.Cell) string {
 	fewest, most := len(cells[0].Trials), 0

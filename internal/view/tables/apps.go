@@ -28,8 +28,9 @@ func (v view) applications() doc.Section {
 		}
 		remarks.AddApps(c)
 	}
-	section.Add(v.appTimes(cells).Section("", "Means. The first ask and runtime count from submission, and grants from the first ask.",
-		doc.List(remarks.List(v.cells)...)).Blocks...)
+	times := v.appTimes(cells)
+	section.Add(times.Section("", "Means. The first ask and runtime count from submission, and grants from the first ask.",
+		times.leftOut(), doc.List(remarks.List(v.cells)...)).Blocks...)
 	return section
 }
 

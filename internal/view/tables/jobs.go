@@ -31,7 +31,7 @@ func (v view) jobs() doc.Section {
 	if !useful {
 		return doc.Section{}
 	}
-	return table.Section("Jobs", "Means, counted from each job's submission.")
+	return table.Section("Jobs", "Means, counted from each job's submission.", table.leftOut())
 }
 
 func (v view) pools() doc.Section {

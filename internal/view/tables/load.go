@@ -71,5 +71,6 @@ func (v view) queues() doc.Section {
 				quantile(q.AppWait, q.AppWait.P95))
 		}
 	}
-	return table.Section("Waits per queue", "The wait of the containers that were granted, longest p95 first, and then that of applications.")
+	return table.Section("Waits per queue", "The wait of the containers that were granted, longest p95 first, and then that of applications.",
+		table.leftOut())
 }

@@ -64,6 +64,13 @@ func fit[T any](t *Table, detailed bool, all []T) []T {
 	return all[:n]
 }
 
+func (t *Table) leftOut() doc.Block {
+	if t.omitted == 0 {
+		return doc.Block{}
+	}
+	return doc.Textf("%s left out; %s has them all.", doc.Plural(t.omitted, "more row"), outdir.ResultsName)
+}
+
 func (t *Table) mean(measure record.Measure, c *record.Cell) string {
 	sample := measure.Of(c)
 	t.incomplete = t.incomplete || len(sample.Values) > 0 && sample.Missing > 0
@@ -90,9 +97,6 @@ func (t *Table) Section(title, explanation string, after ...doc.Block) doc.Secti
 	section := doc.NewSection(title, doc.Text(explanation), t.WithoutBlankColumns().Block())
 	if t.incomplete {
 		section.Add(incompleteNote)
-	}
-	if t.omitted > 0 {
-		section.Add(doc.Textf("%s left out; %s has them all.", doc.Plural(t.omitted, "more row"), outdir.ResultsName))
 	}
 	section.Add(after...)
 	return section

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"allocbench/bench"
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // Run gives each cell of the scenario a sub-benchmark, in which one operation is one trial.
@@ -23,13 +23,13 @@ func Run(b *testing.B, s *bench.Scenario) {
 	for _, cell := range experiment.Cells {
 		b.Run(name(cell), func(b *testing.B) {
 			b.ReportAllocs()
-			one, measured := *cell, results.Cell{}
+			one, measured := *cell, record.Cell{}
 			for one.Trials = 1; b.Loop(); one.Seed++ {
-				if trials := trialsOf(b, &one); cell.Target != results.Model {
+				if trials := trialsOf(b, &one); cell.Target != record.Model {
 					measured.Trials = append(measured.Trials, trials...)
 				}
 			}
-			if cell.Target == results.Model {
+			if cell.Target == record.Model {
 				measured.Trials = trialsOf(b, cell)
 			}
 			report(b, cell, &measured)
@@ -54,7 +54,7 @@ func name(cell *bench.Cell) string {
 	return name
 }
 
-func trialsOf(b *testing.B, cell *bench.Cell) []results.Trial {
+func trialsOf(b *testing.B, cell *bench.Cell) []record.Trial {
 	records, err := bench.RunCells(b.Context(), []*bench.Cell{cell}, bench.Options{})
 	if err != nil {
 		b.Fatal(err)
@@ -62,27 +62,27 @@ func trialsOf(b *testing.B, cell *bench.Cell) []results.Trial {
 	return records[0].Trials
 }
 
-func report(b *testing.B, cell *bench.Cell, measured *results.Cell) {
-	mean := func(unit string, of func(*results.Trial) float64) {
-		b.ReportMetric(measured.Sample(func(t *results.Trial) (float64, bool) { return of(t), true }).Mean(), unit)
+func report(b *testing.B, cell *bench.Cell, measured *record.Cell) {
+	mean := func(unit string, of func(*record.Trial) float64) {
+		b.ReportMetric(measured.Sample(func(t *record.Trial) (float64, bool) { return of(t), true }).Mean(), unit)
 	}
 	measured.Summarize()
-	switch full := measured.Times(results.FullAllocation); {
+	switch full := measured.Times(record.FullAllocation); {
 	case measured.Unfinished > 0:
 		b.Fatalf("%d trials were cut off at their deadline", measured.Unfinished)
 	case cell.Steady():
 		b.ReportMetric(0, "ns/op") // which would only be the length of the window
 		b.ReportMetric(measured.GrantsPerSecond, "grants/s")
-		if tail := results.TailLatency.Of(measured); tail.Complete() {
+		if tail := record.TailLatency.Of(measured); tail.Complete() {
 			b.ReportMetric(tail.Mean(), "p99-latency-sec")
 		}
-		mean("retries/grant", func(t *results.Trial) float64 { return t.Steady.RetriesPerGrant })
-		mean("allocs/grant", func(t *results.Trial) float64 { return t.Steady.AllocsPerGrant })
-	case !cell.ListsMeasuredApps():
-		mean("p95-wait-sec", func(t *results.Trial) float64 { return float64(t.Work.Wait.P95) })
+		mean("retries/grant", func(t *record.Trial) float64 { return t.Steady.RetriesPerGrant })
+		mean("allocs/grant", func(t *record.Trial) float64 { return t.Steady.AllocsPerGrant })
+	case cell.Listed.Measured().Len() == 0:
+		mean("p95-wait-sec", func(t *record.Trial) float64 { return float64(t.Work.Wait.P95) })
 	case !full.Complete():
 		b.ReportMetric(float64(measured.Granted), "granted")
-	case cell.Target == results.Model:
+	case cell.Target == record.Model:
 		b.ReportMetric(full.Mean(), "sim-sec")
 	default:
 		b.ReportMetric(full.Mean(), "latency-sec")

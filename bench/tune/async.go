@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"allocbench/internal/doc"
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // asyncSection answers "should I turn async on?" or, where it is on, whether to keep it.
 func (t *Tuner) asyncSection(a *advice) doc.Section {
 	section := doc.NewSection("Should you turn async on?")
-	isOn := t.space.allocator(a.present.at) == results.Async
-	advised := t.space.allocator(a.recommended.at) == results.Async
+	isOn := t.space.allocator(a.present.at) == record.Async
+	advised := t.space.allocator(a.recommended.at) == record.Async
 	var verdict string
 	switch {
 	case len(t.allocators) == 1:
@@ -35,16 +35,15 @@ func (t *Tuner) asyncSection(a *advice) doc.Section {
 	} else {
 		section.Add(doc.Text(verdict + " " + t.asyncEffect(a.present.reading, a.switched.reading)))
 	}
-	if best := t.bestWith(results.Sync); best != nil && !isOn && len(t.space.changed(best.at)) > 0 && t.objective.worthwhile(t.tried[0], best) {
+	if best := t.bestWith(record.Sync); best != nil && !isOn && len(t.space.changed(best.at)) > 0 && t.objective.worthwhile(t.tried[0], best) {
 		if advised {
 			section.Add(doc.Textf("Without async, other settings reach %s; --allocator sync gives them.", t.objective.format(best.seconds)))
 		} else if a.recommended.reading != a.present.reading {
 			section.Add(doc.Textf("The advice reaches %s without it.", t.objective.format(a.recommended.seconds)))
 		}
 	}
-	if t.cell.IsFair() {
-		section.Add(doc.Text("Hadoop deprecates the Fair Scheduler's continuous scheduling, since it fights for the scheduler's lock " +
-			"on clusters of more than about 100 nodes. It advises assignmultiple instead."))
+	if deprecation := t.cell.Scheduler().Facts().AsyncDeprecation; deprecation != "" {
+		section.Add(doc.Text(deprecation))
 	} else if isOn || advised || a.switched != nil && t.objective.worthwhile(a.present.reading, a.switched.reading) {
 		section.Add(defectBlocks(t.cell.Settings.Version())...)
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // undo returns p with one dimension back at its present value.
@@ -68,7 +68,7 @@ func (t *Tuner) race(ctx context.Context) (point, error) {
 // measured is a reading with the trials behind it.
 type measured struct {
 	*reading
-	record *results.Cell
+	record *record.Cell
 }
 
 // remeasure runs each distinct point at a later stage. With an error it returns what finished.
@@ -94,7 +94,7 @@ func (t *Tuner) beats(a, b measured) bool {
 	if !t.objective.worthwhile(b.reading, a.reading) {
 		return false
 	}
-	ratio, comparable := results.RatioOf(t.objective.measure(), b.record, a.record)
+	ratio, comparable := record.RatioOf(t.objective.measure(), b.record, a.record)
 	_, _, hasInterval := ratio.Interval(alpha)
 	return !comparable || !hasInterval || ratio.Differs(alpha) || t.objective.excess(b.reading) > 0 || a.missing < b.missing
 }

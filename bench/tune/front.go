@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"allocbench/internal/doc"
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // front returns the readings that no other beats in both time and cost, the fastest first.
@@ -51,8 +51,8 @@ func (t *Tuner) frontSection(front []*reading, a *advice) doc.Section {
 		t.costTable("changes", labels, shown, false).Block())
 }
 
-func (t *Tuner) frontPlot(front []*reading, a *advice) *results.Front {
-	plot := &results.Front{Target: t.cell.Target, XLabel: "weighted cost, in halvings of the time", YLabel: t.objective.name()}
+func (t *Tuner) frontPlot(front []*reading, a *advice) *record.Front {
+	plot := &record.Front{Target: t.cell.Target, XLabel: "weighted cost, in halvings of the time", YLabel: t.objective.name()}
 	if !t.objective.steady {
 		plot.YLabel += " (s)"
 	}
@@ -60,7 +60,7 @@ func (t *Tuner) frontPlot(front []*reading, a *advice) *results.Front {
 		if math.IsInf(r.seconds, 1) {
 			continue
 		}
-		point := results.FrontPoint{X: r.cost(), Y: t.objective.shown(r.seconds), Optimal: slices.Contains(front, r)}
+		point := record.FrontPoint{X: r.cost(), Y: t.objective.shown(r.seconds), Optimal: slices.Contains(front, r)}
 		if name := t.nameOf(r.at, a); name == presentName || name == recommendedName {
 			point.Label = name
 		}

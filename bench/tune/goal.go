@@ -10,8 +10,8 @@ import (
 	"allocbench/bench"
 	"allocbench/internal/doc"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
 	"allocbench/internal/settings"
-	"allocbench/results"
 )
 
 // Goal says what to minimise, and within which bounds. The zero value minimises the p95 of acquired.
@@ -36,7 +36,7 @@ const (
 
 var (
 	timeNames      = []string{"full_allocation", "acquired", "ready", "runtime"}
-	timings        = []results.Timing{results.FullAllocation, results.Acquired, results.Ready, results.Runtime}
+	timings        = []record.Timing{record.FullAllocation, record.Acquired, record.Ready, record.Runtime}
 	statisticNames = []string{"mean", "p50", "p95", "p99"}
 	percentiles    = map[string]float64{"p50": 50, "p95": 95, "p99": 99}
 )
@@ -44,11 +44,11 @@ var (
 // objective is a goal as it applies to one kind of load.
 type objective struct {
 	Goal
-	steady, traced, fair bool
+	steady, traced, asyncDeprecated bool
 }
 
 func newObjective(goal Goal, cell *bench.Cell) (objective, error) {
-	o := objective{Goal: goal, steady: cell.Steady(), fair: cell.IsFair(), traced: cell.Traced() && !cell.ListsMeasuredApps()}
+	o := objective{Goal: goal, steady: cell.Steady(), asyncDeprecated: cell.Scheduler().Facts().AsyncDeprecation != "", traced: cell.Traced() && cell.Listed.Measured().Len() == 0}
 	if o.steady && goal.Statistic != "" || (o.steady || o.traced) && goal.Time != "" {
 		return o, input.Place{File: "--minimize"}.Errorf("a steady load is tuned for grants/s, and a trace for a statistic of its waits, such as p95; name nothing else")
 	}
@@ -115,18 +115,18 @@ func (o objective) format(seconds float64) string {
 }
 
 // measure returns the figure that each trial yields.
-func (o objective) measure() results.Measure {
-	return results.Measure{Of: func(c *results.Cell) results.Sample {
+func (o objective) measure() record.Measure {
+	return record.Measure{Of: func(c *record.Cell) record.Sample {
 		if !o.steady && !o.traced {
 			return c.Times(timings[slices.Index(timeNames, o.Time)])
 		}
-		return c.Sample(func(t *results.Trial) (float64, bool) {
+		return c.Sample(func(t *record.Trial) (float64, bool) {
 			if t.Steady != nil {
 				return 1 / t.Steady.GrantsPerSecond, t.Steady.GrantsPerSecond > 0
 			}
 			wait := t.Work.Wait
-			byName := map[string]results.Seconds{"mean": wait.Mean, "p50": wait.P50, "p95": wait.P95, "p99": wait.P99}
-			return float64(byName[o.Statistic]), t.Outcome != results.Deadline && wait.N > 0
+			byName := map[string]record.Seconds{"mean": wait.Mean, "p50": wait.P50, "p95": wait.P95, "p99": wait.P99}
+			return float64(byName[o.Statistic]), t.Outcome != record.Deadline && wait.N > 0
 		})
 	}}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"allocbench/bench"
+	"allocbench/internal/record"
 	"allocbench/internal/settings"
 	"allocbench/results"
 )
@@ -20,21 +21,21 @@ func TestVerifySetsTheAdviceBesideARealResourceManager(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cell := func(name string, target results.Target) results.Cell {
-		i := slices.IndexFunc(run.Cells, func(c results.Cell) bool { return c.Variant == name && c.Target == target })
+	cell := func(name string, target record.Target) record.Cell {
+		i := slices.IndexFunc(run.Cells, func(c record.Cell) bool { return c.Variant == name && c.Target == target })
 		if i < 0 || run.Cells[i].FullAllocation == nil {
 			t.Fatalf("the %s settings have no full allocation on %s", name, target)
 		}
 		return run.Cells[i]
 	}
 	for _, name := range []string{presentName, recommendedName} {
-		model, real := cell(name, results.Model), cell(name, results.Hadoop)
+		model, real := cell(name, record.Model), cell(name, record.Hadoop)
 		if real.Hadoop == "" || real.Trials[0].Seed != model.Trials[0].Seed {
 			t.Errorf("%s: Hadoop %q did not run the model's trials", name, real.Hadoop)
 		}
 	}
 	// At three containers a second, the present settings take over 3 s.
-	before, after := cell(presentName, results.Hadoop).FullAllocation.Mean, cell(recommendedName, results.Hadoop).FullAllocation.Mean
+	before, after := cell(presentName, record.Hadoop).FullAllocation.Mean, cell(recommendedName, record.Hadoop).FullAllocation.Mean
 	if before < 3 || after > before/2 {
 		t.Errorf("on Hadoop the advice takes %.2f s to %.2f s", before, after)
 	}

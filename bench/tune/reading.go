@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // reading is what one combination of settings achieves and costs.
@@ -15,7 +15,7 @@ type reading struct {
 	seconds float64
 	// missing is the share of the containers that never came, or of a trace's applications that never ended.
 	missing float64
-	full    *results.Stat // the time to full allocation, if it came
+	full    *record.Stat // the time to full allocation, if it came
 
 	load       float64 // ResourceManager cores
 	rejected   float64 // share of proposals
@@ -27,17 +27,17 @@ type reading struct {
 	deprecated bool // it uses the Fair Scheduler's continuous scheduling
 }
 
-func (o objective) read(at point, c *results.Cell) *reading {
-	mean := func(of func(*results.Trial) float64) float64 {
-		return c.Sample(func(t *results.Trial) (float64, bool) { return of(t), true }).Mean()
+func (o objective) read(at point, c *record.Cell) *reading {
+	mean := func(of func(*record.Trial) float64) float64 {
+		return c.Sample(func(t *record.Trial) (float64, bool) { return of(t), true }).Mean()
 	}
 	r := &reading{
 		at: at, seconds: math.Inf(1), full: c.FullAllocation,
-		deprecated: o.fair && c.Allocator == results.Async && c.Target != results.Live,
-		load:       mean(func(t *results.Trial) float64 { return t.Work.Load }),
-		rejected:   mean(func(t *results.Trial) float64 { return share(t.Work.Rejected, t.Work.Rejected+t.Work.Grants) }),
-		packing:    mean(func(t *results.Trial) float64 { return max(1, t.Packing) }),
-		fairness:   mean(func(t *results.Trial) float64 { return cmp.Or(t.Fairness, 1) }),
+		deprecated: o.asyncDeprecated && c.Allocator == record.Async && c.Target != record.Live,
+		load:       mean(func(t *record.Trial) float64 { return t.Work.Load }),
+		rejected:   mean(func(t *record.Trial) float64 { return share(t.Work.Rejected, t.Work.Rejected+t.Work.Grants) }),
+		packing:    mean(func(t *record.Trial) float64 { return max(1, t.Packing) }),
+		fairness:   mean(func(t *record.Trial) float64 { return cmp.Or(t.Fairness, 1) }),
 	}
 	switch sample := o.measure().Of(c); {
 	case !sample.Complete():
@@ -48,10 +48,10 @@ func (o objective) read(at point, c *results.Cell) *reading {
 	}
 	switch {
 	case o.steady:
-		steady := func(t *results.Trial) results.Steady { return *cmp.Or(t.Steady, &results.Steady{}) }
-		r.tail = results.TailLatency.Of(c).Mean()
-		r.retries = mean(func(t *results.Trial) float64 { return steady(t).RetriesPerGrant })
-		r.orderError = mean(func(t *results.Trial) float64 { return steady(t).OrderError })
+		steady := func(t *record.Trial) record.Steady { return *cmp.Or(t.Steady, &record.Steady{}) }
+		r.tail = record.TailLatency.Of(c).Mean()
+		r.retries = mean(func(t *record.Trial) float64 { return steady(t).RetriesPerGrant })
+		r.orderError = mean(func(t *record.Trial) float64 { return steady(t).OrderError })
 		r.packing, r.fairness = 1, 1 // they describe a request being met, and here none is
 	case o.traced:
 		var apps, unfinished int64

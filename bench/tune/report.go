@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"allocbench/internal/doc"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
 	"allocbench/results"
 )
 
@@ -29,7 +31,7 @@ func (t *Tuner) report(run *results.Run, a *advice) {
 	if len(a.verified) > 0 {
 		run.Sections = append(run.Sections, t.verifiedSection(a))
 	}
-	if !t.live() && isMet && (a.switched != nil || t.space.allocator(a.present.at) == results.Async) {
+	if !t.live() && isMet && (a.switched != nil || t.space.allocator(a.present.at) == record.Async) {
 		run.Sections = append(run.Sections, t.asyncSection(a))
 	}
 	if front := t.front(); len(front) > 0 {
@@ -80,13 +82,13 @@ func (t *Tuner) finding(a *advice) string {
 	changes := len(t.space.changed(after.at))
 	var text string
 	typical, _ := after.record.TypicalTrial()
-	refused := slices.IndexFunc(typical.Apps, func(app results.AppTrial) bool { return app.Refusal != "" })
+	refused := slices.IndexFunc(typical.Apps, func(app record.AppTrial) bool { return app.Refusal != "" })
 	switch {
 	case math.IsInf(after.seconds, 1) && refused >= 0:
 		return fmt.Sprintf("There is nothing to tune, since %s is refused: %s.", typical.Apps[refused].Name, typical.Apps[refused].Refusal)
 	case math.IsInf(after.seconds, 1) && after.record.LimitedBy != nil:
 		return fmt.Sprintf("No settings tried meet the request: %s containers are granted, limited by %s. benchrun explain says what to change.",
-			after.record.Shortfall(), *after.record.LimitedBy)
+			phrase.Shortfall(after.record), *after.record.LimitedBy)
 	case math.IsInf(after.seconds, 1):
 		return fmt.Sprintf("With all settings tried, some trials have no %s. benchrun run shows how far they get.", o.name())
 	case a.unproven != nil:
@@ -159,7 +161,7 @@ func (t *Tuner) short(key string) string {
 	for _, d := range t.space {
 		keys = append(keys, d.key)
 	}
-	return results.ShortKey(key, keys)
+	return record.ShortKey(key, keys)
 }
 
 // costTable has the objective and the costs that apply, for each reading.
@@ -213,9 +215,9 @@ func (t *Tuner) effectSection(a *advice) doc.Section {
 		labels, readings = append(labels, t.nameOf(m.at, a)), append(readings, m.reading)
 	}
 	section := doc.NewSection("What it gains and costs",
-		doc.Textf("Target %s. Measured again on fresh seeds, %s each.", results.TargetLabel(a.present.record), doc.Plural(len(a.present.record.Trials), "trial")),
+		doc.Textf("Target %s. Measured again on fresh seeds, %s each.", phrase.TargetLabel(a.present.record), doc.Plural(len(a.present.record.Trials), "trial")),
 		t.costTable("settings", labels, readings, true).Block())
-	ratio, comparable := results.RatioOf(t.objective.measure(), a.present.record, a.recommended.record)
+	ratio, comparable := record.RatioOf(t.objective.measure(), a.present.record, a.recommended.record)
 	if low, high, ok := ratio.Interval(alpha); comparable && ok && a.recommended.reading != a.present.reading {
 		section.Add(doc.Textf("Averaged over the trials, the speed-up in %s is %s, with a 95%% interval of %s to %s.",
 			t.objective.perTrial(), doc.Number(ratio.Value), doc.Number(low), doc.Number(high)))
@@ -243,7 +245,7 @@ func (t *Tuner) verifiedSection(a *advice) doc.Section {
 	}
 	first := a.verified[0].record
 	return doc.NewSection("On a real ResourceManager",
-		doc.Textf("Target %s. The %s over %s.", results.TargetLabel(first), t.objective.name(), doc.Plural(len(first.Trials), "trial")), table.Block())
+		doc.Textf("Target %s. The %s over %s.", phrase.TargetLabel(first), t.objective.name(), doc.Plural(len(first.Trials), "trial")), table.Block())
 }
 
 func (r *reading) tailText() string {

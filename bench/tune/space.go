@@ -10,8 +10,9 @@ import (
 
 	"allocbench/bench"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
+	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
-	"allocbench/results"
 )
 
 // condition is a setting at one value.
@@ -70,7 +71,7 @@ func newSpace(cell *bench.Cell, named []string) (space, error) {
 		if err := s.add(cell, name, values); err != nil {
 			return nil, err
 		}
-		for _, needed := range prerequisites[cell.SettingKey(name)] {
+		for _, needed := range prerequisites[settingKey(cell, name)] {
 			if s.find(needed.key) >= 0 {
 				continue
 			}
@@ -86,7 +87,7 @@ func newSpace(cell *bench.Cell, named []string) (space, error) {
 }
 
 func defaultKeys(cell *bench.Cell) (keys []string) {
-	if cell.Target != results.Live {
+	if cell.Target != record.Live {
 		for _, declared := range cell.Tunable() {
 			keys = append(keys, declared.Pattern)
 		}
@@ -122,7 +123,7 @@ func (s *space) add(cell *bench.Cell, name, list string) error {
 
 // newDimension checks a setting and its list: A,B,C or LOW..HIGH, or empty for the declared values.
 func newDimension(cell *bench.Cell, name, list string) (dimension, error) {
-	d := dimension{key: cell.SettingKey(name), name: name}
+	d := dimension{key: settingKey(cell, name), name: name}
 	var known bool
 	if d.Declaration, _, known = settings.Lookup(d.key); !known {
 		return d, cell.Settings.Clone().Set(d.key, "", keyFlag) // which names the key that was probably meant
@@ -151,7 +152,7 @@ func newDimension(cell *bench.Cell, name, list string) (dimension, error) {
 			return d, err
 		}
 		value = d.spell(value)
-		if cell.Target != results.Live && d.needsBareMillis() && strings.HasSuffix(value, "s") {
+		if cell.Target != record.Live && d.needsBareMillis() && strings.HasSuffix(value, "s") {
 			return d, keyFlag.Errorf("Hadoop takes %s in whole milliseconds, which %s is not", d.key, value)
 		}
 		if !slices.ContainsFunc(d.values, func(v string) bool { return sameValue(v, value) }) {
@@ -246,14 +247,14 @@ func (s space) beside(p point) (dimensions []int) {
 
 func (s space) allocator(p point) string {
 	if s[allocatorDimension].values[p[allocatorDimension]] == "true" {
-		return results.Async
+		return record.Async
 	}
-	return results.Sync
+	return record.Sync
 }
 
 // withAllocator returns the present point, but for the allocator.
 func (s space) withAllocator(allocator string) point {
-	value := strconv.FormatBool(allocator == results.Async)
+	value := strconv.FormatBool(allocator == record.Async)
 	return s.move(s.present(), allocatorDimension, slices.Index(s[allocatorDimension].values, value))
 }
 
@@ -273,4 +274,16 @@ func (s space) searched(allocators []string) (dimensions []int) {
 	}
 	slices.Sort(dimensions)
 	return slices.Compact(dimensions)
+}
+
+// settingKey returns the setting that a flag such as interval stands for under the cell's scheduler.
+// Any other name comes back as it is.
+func settingKey(cell *bench.Cell, name string) string {
+	switch keys, interval := scenario.Shorthands[name], cell.Scheduler().Facts().IntervalKey.Name(); {
+	case slices.Contains(keys, interval):
+		return interval
+	case len(keys) > 0:
+		return keys[0]
+	}
+	return name
 }

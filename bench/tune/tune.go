@@ -15,6 +15,9 @@ import (
 	"allocbench/bench"
 	"allocbench/internal/doc"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 	"allocbench/results"
 )
@@ -54,7 +57,7 @@ type Tuner struct {
 
 // New checks a request. Where the scenario has several container counts, the largest is tuned.
 func New(s *bench.Scenario, request Request) (*Tuner, error) {
-	experiment, err := oneConfiguration(*s, request)
+	experiment, err := oneConfiguration(scenario.Scenario(*s), request)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +71,7 @@ func New(s *bench.Scenario, request Request) (*Tuner, error) {
 		}
 	}
 	if t.live() {
-		t.allocators = []string{results.Async}
+		t.allocators = []string{record.Async}
 		if t.cell, err = t.cell.With(bench.Setting{Key: t.cell.AsyncKey().Name(), Value: "true"}); err != nil {
 			return nil, err
 		}
@@ -77,7 +80,7 @@ func New(s *bench.Scenario, request Request) (*Tuner, error) {
 		return nil, err
 	}
 	if t.objective.Time != "runtime" {
-		t.cell = t.cell.Patient()
+		t.cell = t.cell.On(t.cell.WithListed(t.cell.Listed.NeverEnding()))
 	}
 	if t.space, err = newSpace(t.cell, request.Keys); err != nil {
 		return nil, err
@@ -113,7 +116,7 @@ func (t *Tuner) checkVerify() error {
 }
 
 // oneConfiguration prepares the scenario for one variant on one target.
-func oneConfiguration(s bench.Scenario, request Request) (*bench.Experiment, error) {
+func oneConfiguration(s scenario.Scenario, request Request) (*bench.Experiment, error) {
 	var names []string
 	for _, variant := range s.Variants {
 		names = append(names, variant.Name)
@@ -129,15 +132,15 @@ func oneConfiguration(s bench.Scenario, request Request) (*bench.Experiment, err
 		return nil, input.Errorf("the scenario has several variants; choose one with --variant: %s", strings.Join(names, ", "))
 	}
 	s.Sweep, s.Fitted = nil, nil
-	experiment, err := s.Prepare()
+	experiment, err := runner.Prepare(&s)
 	if err != nil {
 		return nil, err
 	}
 	for _, cell := range experiment.Cells {
 		switch {
-		case cell.Target == results.Hadoop || cell.Target != experiment.Cells[0].Target:
+		case cell.Target == record.Hadoop || cell.Target != experiment.Cells[0].Target:
 			return nil, input.Errorf("tune searches on one target, model or live; --verify then checks the advice on hadoop")
-		case request.Verify && cell.Target != results.Model:
+		case request.Verify && cell.Target != record.Model:
 			return nil, input.Place{File: "--verify"}.Errorf("only advice from the model can be checked on Hadoop; leave out --target live")
 		case s.Custom[cell.Allocator] != nil:
 			return nil, input.Errorf("tune searches the settings of the stock allocators; leave out %.80q", cell.Allocator)
@@ -146,7 +149,7 @@ func oneConfiguration(s bench.Scenario, request Request) (*bench.Experiment, err
 	return experiment, nil
 }
 
-func (t *Tuner) live() bool { return t.cell.Target == results.Live }
+func (t *Tuner) live() bool { return t.cell.Target == record.Live }
 
 // Run searches, and returns the advice as a run whose cells are the measurements behind it. A
 // journal in options lets an interrupted search resume, since on the model it repeats exactly.
@@ -285,11 +288,11 @@ func (t *Tuner) cellAt(stage stage, p point) (*bench.Cell, error) {
 	trials := cell.DefaultTrials()
 	switch {
 	case stage == verifying:
-		cell.Target, trials = results.Hadoop, min(trials, 3)
+		cell.Target, trials = record.Hadoop, min(trials, 3)
 	case t.live() && stage == searching:
-		cell.Scenario.Window, trials = cell.Scenario.Window/4, 1
+		cell.Plan, trials = cell.WithWindow(cell.Window/4), 1
 	case t.live():
-		cell.Scenario.Window, trials = cell.Scenario.Window/3, 6
+		cell.Plan, trials = cell.WithWindow(cell.Window/3), 6
 	case stage == confirming:
 		trials = max(trials, 3) // enough for an interval, where one replay of a trace is the default
 	case stage == searching && len(cell.Nodes) > 300:
@@ -302,7 +305,7 @@ func (t *Tuner) cellAt(stage stage, p point) (*bench.Cell, error) {
 }
 
 // measure runs points together, so that their live trials interleave.
-func (t *Tuner) measure(ctx context.Context, stage stage, points ...point) ([]results.Cell, error) {
+func (t *Tuner) measure(ctx context.Context, stage stage, points ...point) ([]record.Cell, error) {
 	cells := make([]*bench.Cell, len(points))
 	for i, p := range points {
 		var err error

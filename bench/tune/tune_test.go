@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"allocbench/bench"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
 	"allocbench/internal/settings"
 	"allocbench/results"
 )
@@ -124,7 +126,7 @@ func TestAKeyBringsTheAllocatorThatItNeeds(t *testing.T) {
 	fair := []string{settings.SchedulerClass.Name(), settings.FairSchedulerClass}
 	for key, changes := range map[string][]string{"batch=4": nil, "interval=1ms": fair, "workers=2": append(fair, "target", "live")} {
 		s := tuner(t, Request{Keys: []string{key}}, changes...).space
-		if len(s) != 2 || s.allocator(s.move(s.present(), 1, 1-s[1].present)) != results.Async {
+		if len(s) != 2 || s.allocator(s.move(s.present(), 1, 1-s[1].present)) != record.Async {
 			t.Errorf("%s is not searched under async, and by itself: %+v", key, s)
 		}
 	}
@@ -139,13 +141,13 @@ func TestAnUnknownGoalIsRefused(t *testing.T) {
 }
 
 func TestAnInterruptedSearchResumesToTheSameAdvice(t *testing.T) {
-	run := func(ctx context.Context, journal *bench.Journal, onTrial func(int)) (*results.Run, int, error) {
+	run := func(ctx context.Context, journal *runner.Journal, onTrial func(int)) (*results.Run, int, error) {
 		ran := 0
 		run, err := tuner(t, Request{}).Run(ctx, bench.Options{Journal: journal, Progress: func(done, _ int) { ran = done; onTrial(done) }})
 		return run, ran, err
 	}
 	whole, all, err := run(t.Context(), nil, func(int) {})
-	dir, journal := t.TempDir(), &bench.Journal{}
+	dir, journal := t.TempDir(), &runner.Journal{}
 	if err := errors.Join(err, journal.Start(dir)); err != nil {
 		t.Fatal(err)
 	}
@@ -159,7 +161,7 @@ func TestAnInterruptedSearchResumesToTheSameAdvice(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || !stopped.Partial || journal.Close() != nil {
 		t.Fatalf("the interruption gave %v", err)
 	}
-	if journal, err = bench.ReadJournal(dir); err != nil {
+	if journal, err = runner.ReadJournal(dir); err != nil {
 		t.Fatal(err)
 	}
 	resumed, after, err := run(t.Context(), journal, func(int) {})

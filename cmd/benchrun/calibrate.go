@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"allocbench/bench"
 	"allocbench/internal/doc"
 	"allocbench/internal/eventlog"
 	"allocbench/internal/fit"
 	"allocbench/internal/input"
-	"allocbench/results"
+	"allocbench/internal/outdir"
+	"allocbench/internal/scenario"
 )
 
 func newCalibrateCommand() *cobra.Command {
@@ -34,7 +34,7 @@ The flags say what the logs cannot: the cluster that they ran on.`,
 	cmd.Flag("nodes").Usage = "`N` nodes (default the most hosts in one log)"
 	cmd.Flag("allocator").Usage = "the `NAME` that the logs ran under: sync or async (default from --conf, or by fit)"
 	format := addFormatFlag(cmd, tableFormats)
-	out := cmd.Flags().String("out", "", "write scenario.yaml to `DIR` (default a new one in "+results.DefaultParent+")")
+	out := cmd.Flags().String("out", "", "write scenario.yaml to `DIR` (default a new one in "+outdir.DefaultParent+")")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		base, err := cluster.load(nil)
 		if err != nil {
@@ -96,7 +96,7 @@ func readLogs(ctx context.Context, stderr io.Writer, paths []string) ([]*eventlo
 	return logs, nil
 }
 
-func saveScenario(out string, s *bench.Scenario) (path string, err error) {
+func saveScenario(out string, s *scenario.Scenario) (path string, err error) {
 	for i := range s.Conf { // a scenario's paths count from its own folder
 		if s.Conf[i], err = filepath.Abs(s.Conf[i]); err != nil {
 			return "", err
@@ -106,7 +106,7 @@ func saveScenario(out string, s *bench.Scenario) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	dir, err := results.NewDir(out, s.Name, time.Now())
+	dir, err := outdir.New(out, s.Name, time.Now())
 	if err != nil {
 		return "", err
 	}
@@ -114,7 +114,7 @@ func saveScenario(out string, s *bench.Scenario) (path string, err error) {
 	if _, err := os.Lstat(path); err == nil {
 		return "", input.Place{File: path}.Errorf("it exists already; name another folder with --out")
 	}
-	return path, results.WriteFile(path, func(w io.Writer) error {
+	return path, outdir.WriteFile(path, func(w io.Writer) error {
 		_, err := w.Write(file)
 		return err
 	})

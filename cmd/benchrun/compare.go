@@ -5,9 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"allocbench/bench"
 	"allocbench/internal/doc"
 	"allocbench/internal/input"
+	"allocbench/internal/scenario"
+	"allocbench/internal/view/comparison"
 	"allocbench/results"
 )
 
@@ -25,30 +26,30 @@ or their results.json. The chance of any false verdict in one comparison is at m
 	failOver := cmd.Flags().String("fail-over", "", "exit 1 if B is clearly worse anywhere, by more than a `SHARE` such as 5%")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		gated := cmd.Flags().Changed("fail-over")
-		var allowed bench.Share
+		var allowed scenario.Share
 		if err := allowed.UnmarshalText([]byte(*failOver)); gated && err != nil {
 			return input.Place{File: "--fail-over"}.Errorf("%w", err)
 		}
-		comparison, err := compareStored(args[0], args[1])
+		report, err := compareStored(args[0], args[1])
 		if err != nil {
 			return err
 		}
 		// A gate that could not have failed must not pass.
-		if gap := comparison.Gap(); gated && gap != "" {
+		if gap := report.Gap(); gated && gap != "" {
 			return input.Place{File: "--fail-over"}.Errorf("cannot vouch for B: %s", gap)
 		}
-		if err := comparison.Write(cmd.OutOrStdout(), format.Format); err != nil {
+		if err := report.Write(cmd.OutOrStdout(), format.Format); err != nil {
 			return err
 		}
-		if worse := comparison.WorseBy(float64(allowed)); gated && len(worse) > 0 {
-			return fmt.Errorf("run B is more than %s worse in %s; the worst is %s", allowed, doc.Plural(len(worse), "comparison"), worse[0])
+		if worse := report.WorseBy(float64(allowed)); gated && len(worse) > 0 {
+			return fmt.Errorf("run B is more than %s worse in %s; the worst is %s", allowed, doc.Plural(len(worse), "comparison"), report.Describe(worse[0]))
 		}
 		return nil
 	}
 	return cmd
 }
 
-func compareStored(pathA, pathB string) (*results.Comparison, error) {
+func compareStored(pathA, pathB string) (*comparison.Report, error) {
 	a, err := results.Load(pathA)
 	if err != nil {
 		return nil, err
@@ -57,5 +58,5 @@ func compareStored(pathA, pathB string) (*results.Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	return results.Compare(a, b)
+	return comparison.New(a, b)
 }

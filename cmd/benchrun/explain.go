@@ -17,14 +17,14 @@ and the setting behind each. A change is suggested only after the scenario has b
   benchrun explain --conf /etc/hadoop/conf --hadoop 3.3 --nodes 300 --queue etl --containers 400
   benchrun explain --snapshot saved --app application_1700000000000_0042`,
 	}
-	scenario := addScenarioFlags(cmd, "sweep", "target", "warmup", "window")
+	flags := addScenarioFlags(cmd, "sweep", "target", "warmup", "window")
 	cmd.Flag("allocator").Usage = "`NAME`: sync or async (default the one that the settings select)"
 	var request explain.Request
 	cmd.Flags().StringVar(&request.App, "app", "", "explain only this application: a `NAME` in the scenario, or an ID in the snapshot")
 	cmd.Flags().StringVar(&request.Variant, "variant", "", "`NAME` of the scenario's variant to explain (default all)")
 	output := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := scenario.load(args)
+		s, err := flags.load(args)
 		if err != nil {
 			return err
 		}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"allocbench/bench"
 	"allocbench/internal/doc"
 	"allocbench/internal/fit"
+	"allocbench/internal/scenario"
 	"allocbench/results"
 )
 
@@ -21,13 +21,13 @@ starts from the defaults, not from the values in the file. With no scenario, it 
 that has such constants.`,
 		Example: "  benchrun fit yarn-7327\n  benchrun fit yarn-7327 --set spark.submit.deployMode=cluster",
 	}
-	scenario, format := addScenarioFlagsOnly(cmd, "set", "hadoop", "sleep", "trials", "seed"), addFormatFlag(cmd, tableFormats)
+	flags, format := addScenarioFlagsOnly(cmd, "set", "hadoop", "sleep", "trials", "seed"), addFormatFlag(cmd, tableFormats)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if len(names) == 0 {
 			names = fittedBuiltins()
 		}
 		for _, name := range names {
-			experiment, err := scenario.prepare([]string{name})
+			experiment, err := flags.prepare([]string{name})
 			if err != nil {
 				return err
 			}
@@ -48,8 +48,8 @@ that has such constants.`,
 }
 
 func fittedBuiltins() (names []string) {
-	for _, name := range bench.Builtins() {
-		if s, err := bench.Load(name); err == nil && len(s.Fitted) > 0 {
+	for _, name := range scenario.Builtins() {
+		if s, err := scenario.Load(name); err == nil && len(s.Fitted) > 0 {
 			names = append(names, name)
 		}
 	}

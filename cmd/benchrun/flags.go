@@ -6,11 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"allocbench/bench"
+	"allocbench/internal/driver"
+	"allocbench/internal/driver/drivers"
 	"allocbench/internal/input"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
 )
 
-// scenarioFlag overrides part of a scenario. [bench.Scenario.Set] knows how, by the flag's name.
+// scenarioFlag overrides part of a scenario. [scenario.Scenario.Set] knows how, by the flag's name.
 type scenarioFlag struct {
 	name, help string
 	choices    []string // for shell completion
@@ -35,7 +38,7 @@ var scenarioFlagTable = []scenarioFlag{
 	{name: "apps", help: "`N` applications submitted together (default 1)"},
 	{name: "queue", help: "`NAME` of the queue to submit to"},
 	{name: "user", help: "`NAME` of the user who submits"},
-	{name: "driver", help: "`NAME`: plain, or spark (the default with Spark settings)", choices: []string{bench.Plain, bench.Spark}},
+	{name: "driver", help: "`NAME`: plain, or spark (the default with Spark settings)", choices: drivers.Names(func(t driver.Traits) bool { return !t.Fills })},
 	{name: "trace", help: "replay an SLS trace or DynoYARN workload `FILE`"},
 	{name: "trace-nodes", help: "take the nodes from an SLS node `FILE`"},
 
@@ -72,7 +75,7 @@ func addScenarioFlags(cmd *cobra.Command, without ...string) scenarioFlags {
 		}
 	}
 	cmd.Args = cobra.MaximumNArgs(1)
-	cmd.ValidArgsFunction = cobra.FixedCompletions(bench.Builtins(), cobra.ShellCompDirectiveDefault)
+	cmd.ValidArgsFunction = cobra.FixedCompletions(scenario.Builtins(), cobra.ShellCompDirectiveDefault)
 	return flags
 }
 
@@ -101,11 +104,11 @@ func (f scenarioFlags) given(name string) []string {
 }
 
 // load returns the scenario that args name, or the default one, with the flags applied.
-func (f scenarioFlags) load(args []string) (*bench.Scenario, error) {
-	s := bench.Default()
+func (f scenarioFlags) load(args []string) (*scenario.Scenario, error) {
+	s := scenario.Default()
 	if len(args) > 0 {
 		var err error
-		if s, err = bench.Load(args[0]); err != nil {
+		if s, err = scenario.Load(args[0]); err != nil {
 			return nil, err
 		}
 	}
@@ -137,15 +140,15 @@ func (f scenarioFlags) reshapes() bool {
 }
 
 // prepare loads the scenario and checks it.
-func (f scenarioFlags) prepare(args []string) (*bench.Experiment, error) {
+func (f scenarioFlags) prepare(args []string) (*runner.Experiment, error) {
 	s, err := f.load(args)
 	if err != nil {
 		return nil, err
 	}
-	return s.Prepare()
+	return runner.Prepare(s)
 }
 
-func applyFlag(s *bench.Scenario, name, value string) error {
+func applyFlag(s *scenario.Scenario, name, value string) error {
 	at := input.Place{File: "--" + name}
 	switch name {
 	case "set":
@@ -155,7 +158,7 @@ func applyFlag(s *bench.Scenario, name, value string) error {
 		}
 		return s.SetAt(key, setting, at)
 	case "sweep":
-		axis, err := bench.ParseAxis(value, at)
+		axis, err := scenario.ParseAxis(value, at)
 		s.Sweep = append(s.Sweep, axis)
 		return err
 	}

@@ -11,9 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"allocbench/bench"
 	"allocbench/internal/doc"
 	"allocbench/internal/input"
+	"allocbench/internal/outdir"
+	"allocbench/internal/runner"
 	"allocbench/results"
 	"allocbench/results/report"
 )
@@ -26,22 +27,22 @@ type outputFlags struct {
 
 func addOutputFlags(cmd *cobra.Command) *outputFlags {
 	f := &outputFlags{format: addFormatFlag(cmd, allFormats)}
-	cmd.Flags().StringVar(&f.out, "out", "", "write the files to `DIR` (default a new one in "+results.DefaultParent+")")
+	cmd.Flags().StringVar(&f.out, "out", "", "write the files to `DIR` (default a new one in "+outdir.DefaultParent+")")
 	cmd.Flags().StringVar(&f.resume, "resume", "", "reuse the trials that the interrupted run in `DIR` finished")
 	return f
 }
 
 // produce makes the run's folder, calls work, and stores and prints the run that it returns, even
 // with an error. Check the input first, so that bad input leaves no folder behind.
-func (f *outputFlags) produce(cmd *cobra.Command, name string, work func(context.Context, bench.Options) (*results.Run, error)) error {
-	journal := &bench.Journal{}
+func (f *outputFlags) produce(cmd *cobra.Command, name string, work func(context.Context, runner.Options) (*results.Run, error)) error {
+	journal := &runner.Journal{}
 	if f.resume != "" {
 		var err error
-		if journal, err = bench.ReadJournal(f.resume); err != nil {
+		if journal, err = runner.ReadJournal(f.resume); err != nil {
 			return err
 		}
 	}
-	dir, err := results.NewDir(f.out, name, time.Now())
+	dir, err := outdir.New(f.out, name, time.Now())
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func (f *outputFlags) produce(cmd *cobra.Command, name string, work func(context
 		return err
 	}
 	meter := newProgress(cmd.ErrOrStderr())
-	run, failure := work(cmd.Context(), bench.Options{Journal: journal, Progress: meter.update, Announce: meter.announce})
+	run, failure := work(cmd.Context(), runner.Options{Journal: journal, Progress: meter.update, Announce: meter.announce})
 	meter.stop()
 	if f.resume != "" {
 		cmd.PrintErrf("Reused %s from %s.\n", doc.Plural(journal.Reused(), "trial"), doc.Line(f.resume))
@@ -76,7 +77,7 @@ func (f *outputFlags) produce(cmd *cobra.Command, name string, work func(context
 }
 
 // abandon removes what produce made for a run that has nothing to keep. A folder that the user named stays.
-func (f *outputFlags) abandon(dir string, journal *bench.Journal) error {
+func (f *outputFlags) abandon(dir string, journal *runner.Journal) error {
 	if err := journal.Discard(); err != nil || f.out != "" {
 		return err
 	}

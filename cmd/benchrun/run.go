@@ -1,8 +1,6 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 )
 
@@ -18,15 +16,15 @@ cluster of 3 nodes for 2, 20, 50 and 100 containers, under both allocators, on t
   benchrun run --conf /etc/hadoop/conf --hadoop 3.3 --nodes 300 --queue etl
   benchrun run --target model,hadoop --containers 20`,
 	}
-	scenario, output := addScenarioFlags(cmd), addOutputFlags(cmd)
+	flags, output := addScenarioFlags(cmd), addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		experiment, err := scenario.prepare(args)
+		experiment, err := flags.prepare(args)
 		if err != nil {
 			return err
 		}
 		for _, cell := range experiment.Cells {
-			if len(cell.Published) > 0 && scenario.reshapes() {
-				cell.Notes = append(slices.Clip(cell.Notes), "Flags have changed the scenario, and the published figures are those of the original.")
+			if len(cell.Published) > 0 && flags.reshapes() {
+				experiment.Notes = append(experiment.Notes, "Flags have changed the scenario, and the published figures are those of the original.")
 			}
 		}
 		return output.produce(cmd, experiment.Scenario.Name, experiment.Run)

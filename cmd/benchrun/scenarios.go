@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"allocbench/bench"
 	"allocbench/internal/doc"
+	"allocbench/internal/scenario"
 )
 
 func newScenariosCommand() *cobra.Command {
@@ -17,12 +17,12 @@ func newScenariosCommand() *cobra.Command {
 		Example: `  benchrun scenarios
   benchrun scenarios three-apps > mine.yaml`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: cobra.FixedCompletions(bench.Builtins(), cobra.ShellCompDirectiveNoFileComp),
+		ValidArgsFunction: cobra.FixedCompletions(scenario.Builtins(), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return listScenarios(cmd.OutOrStdout())
 			}
-			file, err := bench.Builtin(args[0])
+			file, err := scenario.Builtin(args[0])
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(file)
 			}
@@ -33,8 +33,8 @@ func newScenariosCommand() *cobra.Command {
 
 func listScenarios(w io.Writer) error {
 	table := doc.NewTable("scenario", "about")
-	for _, name := range bench.Builtins() {
-		s, err := bench.Load(name)
+	for _, name := range scenario.Builtins() {
+		s, err := scenario.Load(name)
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,8 @@ import (
 	"allocbench/bench"
 	"allocbench/bench/tune"
 	"allocbench/internal/input"
-	"allocbench/results"
+	"allocbench/internal/record"
+	"allocbench/internal/scenario"
 )
 
 // liveLoad is the scenario under which our own allocator is tuned, if the user describes no other.
@@ -33,16 +34,16 @@ this machine instead. No file of yours is changed.`,
   benchrun tune --key yarn.resourcemanager.nodemanagers.heartbeat-interval-ms=100..3000
   benchrun tune --target live`,
 	}
-	scenario, goal, output := addScenarioFlags(cmd, "sweep"), addGoalFlags(cmd), addOutputFlags(cmd)
+	flags, goal, output := addScenarioFlags(cmd, "sweep"), addGoalFlags(cmd), addOutputFlags(cmd)
 	cmd.Flag("containers").Usage = "`N` containers that an application asks for (default 100)"
 	cmd.Flag("allocator").Usage = "`NAMES` that the advice may use: sync, async (default both)"
 	cmd.Flag("target").Usage = "`NAME`: model or live (default model)"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		isLive := func(target string) bool { return strings.EqualFold(strings.TrimSpace(target), string(results.Live)) }
-		if len(args) == 0 && slices.ContainsFunc(scenario.given("target"), isLive) && len(scenario.given("containers"))+len(scenario.given("trace")) == 0 {
+		isLive := func(target string) bool { return strings.EqualFold(strings.TrimSpace(target), string(record.Live)) }
+		if len(args) == 0 && slices.ContainsFunc(flags.given("target"), isLive) && len(flags.given("containers"))+len(flags.given("trace")) == 0 {
 			args = []string{liveLoad}
 		}
-		s, err := scenario.load(args)
+		s, err := flags.load(args)
 		if err != nil {
 			return err
 		}
@@ -50,7 +51,7 @@ this machine instead. No file of yours is changed.`,
 		if err != nil {
 			return err
 		}
-		tuner, err := tune.New(s, request)
+		tuner, err := tune.New((*bench.Scenario)(s), request)
 		if err != nil {
 			return err
 		}
@@ -63,7 +64,7 @@ this machine instead. No file of yours is changed.`,
 type goalFlags struct {
 	tune.Request
 	minimize        string
-	within, minGain bench.Duration
+	within, minGain scenario.Duration
 }
 
 func addGoalFlags(cmd *cobra.Command) *goalFlags {

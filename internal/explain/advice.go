@@ -6,16 +6,17 @@ import (
 	"slices"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench"
 	"allocbench/internal/input"
-	"allocbench/results"
+	"allocbench/internal/reason"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
 )
 
 // suggestion is edits that were tried, and what came of them.
 type suggestion struct {
-	edits []edit
+	edits []reason.Edit
 	after *subject
-	cell  *bench.Cell
+	cell  *runner.Cell
 	// losers says which other applications end up with fewer containers.
 	losers []string
 	// strongest is the same remedy taken all the way, on which further changes build.
@@ -31,13 +32,13 @@ type advice struct {
 // adviser reruns one configuration with changes. It runs each set of them once.
 type adviser struct {
 	ctx    context.Context
-	cell   *bench.Cell
-	before *results.Cell
-	reruns map[string]*results.Cell
+	cell   *runner.Cell
+	before *record.Cell
+	reruns map[string]*record.Cell
 }
 
-func newAdviser(ctx context.Context, cell *bench.Cell, before *results.Cell) *adviser {
-	return &adviser{ctx: ctx, cell: cell, before: before, reruns: map[string]*results.Cell{}}
+func newAdviser(ctx context.Context, cell *runner.Cell, before *record.Cell) *adviser {
+	return &adviser{ctx: ctx, cell: cell, before: before, reruns: map[string]*record.Cell{}}
 }
 
 // mostSteps bounds a chain of changes, each of which uncovers the next limit.
@@ -100,7 +101,7 @@ func (a *adviser) tryAll(from suggestion) (tried []suggestion, err error) {
 		obstacles = obstacles[:min(len(obstacles), 1)] // each try replays the whole trace
 	}
 	for _, wait := range obstacles {
-		for _, r := range account(from.cell, from.after, wait).remedies {
+		for _, r := range account(from.cell, from.after, wait).Remedies {
 			if from.after.isQueue && len(r) > 0 {
 				r = r[len(r)-1:]
 			}
@@ -119,10 +120,10 @@ func (a *adviser) tryAll(from suggestion) (tried []suggestion, err error) {
 
 // climb returns the mildest step of a remedy that no stronger one clearly beats, or nil if the
 // scheduler would accept none.
-func (a *adviser) climb(from suggestion, r remedy) (best *suggestion, err error) {
+func (a *adviser) climb(from suggestion, r reason.Remedy) (best *suggestion, err error) {
 	for _, edits := range r {
-		edits = slices.DeleteFunc(slices.Clone(edits), func(e edit) bool {
-			return e.from == e.to || slices.ContainsFunc(from.edits, func(made edit) bool { return made.key == e.key })
+		edits = slices.DeleteFunc(slices.Clone(edits), func(e reason.Edit) bool {
+			return e.From == e.To || slices.ContainsFunc(from.edits, func(made reason.Edit) bool { return made.Key == e.Key })
 		})
 		if len(edits) == 0 {
 			continue
@@ -142,7 +143,7 @@ func (a *adviser) climb(from suggestion, r remedy) (best *suggestion, err error)
 	return best, nil
 }
 
-func (a *adviser) try(from suggestion, edits []edit) (*suggestion, error) {
+func (a *adviser) try(from suggestion, edits []reason.Edit) (*suggestion, error) {
 	cell, err := apply(from.cell, from.after.name, edits)
 	if err == nil {
 		err = cell.Check()
@@ -154,11 +155,11 @@ func (a *adviser) try(from suggestion, edits []edit) (*suggestion, error) {
 	}
 	next := &suggestion{edits: slices.Concat(from.edits, edits), cell: cell}
 	key := fmt.Sprint(next.edits)
-	if slices.ContainsFunc(next.edits, func(e edit) bool { return e.heap > 0 }) {
+	if slices.ContainsFunc(next.edits, func(e reason.Edit) bool { return e.Heap > 0 }) {
 		key += from.after.name
 	}
 	if a.reruns[key] == nil {
-		records, err := bench.RunCells(a.ctx, []*bench.Cell{cell}, bench.Options{})
+		records, err := runner.RunCells(a.ctx, []*runner.Cell{cell}, runner.Options{})
 		if err != nil {
 			return nil, err
 		}
@@ -168,7 +169,7 @@ func (a *adviser) try(from suggestion, edits []edit) (*suggestion, error) {
 	return next, nil
 }
 
-func losers(before, after *results.Cell, except string) (list []string) {
+func losers(before, after *record.Cell, except string) (list []string) {
 	was, _ := before.TypicalTrial()
 	now, _ := after.TypicalTrial()
 	for i := range was.Apps {

@@ -9,9 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/bench"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
+	"allocbench/internal/view/phrase"
 	"allocbench/results"
 )
 
@@ -27,15 +30,15 @@ type Request struct {
 
 // Explainer is a request that has been checked.
 type Explainer struct {
-	experiment *bench.Experiment
-	cells      []*bench.Cell
+	experiment *runner.Experiment
+	cells      []*runner.Cell
 	app        string
 }
 
 // New checks a request. Unless the scenario says otherwise, it explains the allocator that the
 // settings select, and the largest of the default container counts.
-func New(s *bench.Scenario, request Request) (*Explainer, error) {
-	experiment, err := s.Prepare()
+func New(s *scenario.Scenario, request Request) (*Explainer, error) {
+	experiment, err := runner.Prepare(s)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +53,7 @@ func New(s *bench.Scenario, request Request) (*Explainer, error) {
 	}
 	for _, cell := range experiment.Cells {
 		switch {
-		case cell.Target != results.Model || cell.Steady():
+		case cell.Target != record.Model || cell.Steady():
 			return nil, input.Errorf("explain looks inside the model at applications that wait; use --target model, without a window")
 		case cell.Variant != cmp.Or(request.Variant, cell.Variant):
 		case len(cell.Scenario.Allocators) == 0 && cell.Allocator != cell.PresentAllocator():
@@ -67,41 +70,40 @@ func New(s *bench.Scenario, request Request) (*Explainer, error) {
 	return e, nil
 }
 
-func (e *Explainer) add(cell *bench.Cell) error {
-	if _, listed := cell.Request(e.app); e.app != "" && !listed {
-		var err error
-		if cell, err = cell.Following(e.app); err != nil {
+func (e *Explainer) add(cell *runner.Cell) error {
+	p := cell.Plan
+	if e.app != "" && !p.Listed.Has(e.app) {
+		if p = p.Following(e.app); p == nil {
 			return input.Place{File: "--app"}.Errorf("no application is named %.80q; give a name from the scenario, or an ID from the snapshot's apps.json", e.app)
 		}
 	}
-	e.cells = append(e.cells, cell.Patient())
+	e.cells = append(e.cells, cell.On(p.WithListed(p.Listed.NeverEnding())))
 	return nil
 }
 
 // Run runs the scenario, and again with each change that might help.
-func (e *Explainer) Run(ctx context.Context, options bench.Options) (*results.Run, error) {
+func (e *Explainer) Run(ctx context.Context, options runner.Options) (*results.Run, error) {
 	run := e.experiment.Describe()
 	run.SectionsOnly = true
 	var err error
-	if run.Cells, err = bench.RunCells(ctx, e.cells, options); err != nil {
+	if run.Cells, err = runner.RunCells(ctx, e.cells, options); err != nil {
 		return run, err
 	}
-	records := make([]*results.Cell, len(run.Cells))
+	records := make([]*record.Cell, len(run.Cells))
 	for i := range run.Cells {
 		records[i] = &run.Cells[i]
 	}
-	axes := results.Varying(records)
+	axes := record.Varying(records)
 	for i, cell := range e.cells {
 		subjects, others := subjectsOf(records[i], e.app)
 		adviser := newAdviser(ctx, cell, records[i])
 		for j, s := range subjects {
-			_, listed := cell.Request(s.name)
-			s.inSnapshot = !listed
+			s.inSnapshot = !cell.Listed.Has(s.name)
 			advice, err := adviser.advise(s)
 			if err != nil {
 				return run, err
 			}
-			where, first := axes.Label(records[i]), i == 0 && j == 0
+			where, first := phrase.Label(axes, records[i]), i == 0 && j == 0
 			if first {
 				run.Finding = finding(s, where, advice)
 			}

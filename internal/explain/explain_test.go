@@ -8,8 +8,10 @@ import (
 	"testing"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench"
 	"allocbench/internal/explain"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 	"allocbench/results"
 )
@@ -24,13 +26,13 @@ func explained(t *testing.T, name string, request explain.Request, changes ...st
 			t.Fatal(err)
 		}
 	}
-	s := bench.Default()
+	s := scenario.Default()
 	if name != "" {
-		if !slices.Contains(bench.Builtins(), name) {
+		if !slices.Contains(scenario.Builtins(), name) {
 			name = filepath.Join("testdata", name+".yaml")
 		}
 		var err error
-		s, err = bench.Load(name)
+		s, err = scenario.Load(name)
 		must(err)
 	}
 	for _, change := range append([]string{"trials=10"}, changes...) {
@@ -39,7 +41,7 @@ func explained(t *testing.T, name string, request explain.Request, changes ...st
 	}
 	explainer, err := explain.New(s, request)
 	must(err)
-	run, err := explainer.Run(t.Context(), bench.Options{})
+	run, err := explainer.Run(t.Context(), runner.Options{})
 	must(err)
 	var text strings.Builder
 	must(run.Write(&text, results.Table))
@@ -148,8 +150,8 @@ func TestALimitOnAUsersApplicationsNamesThatUsersKey(t *testing.T) {
 func TestHeartbeatsAndPollingSetThePace(t *testing.T) {
 	for _, c := range []struct {
 		change       string
-		least, most  results.Seconds // until the last grant
-		sparkSeesAll results.Seconds
+		least, most  record.Seconds // until the last grant
+		sparkSeesAll record.Seconds
 	}{
 		{cs + "per-node-heartbeat.maximum-offswitch-assignments=1", 9, 10, 12},
 		{cs + "per-node-heartbeat.maximum-offswitch-assignments=4", 2, 3, 3},

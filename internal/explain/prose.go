@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench"
 	"allocbench/internal/doc"
+	"allocbench/internal/reason"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
 	"allocbench/internal/settings"
-	"allocbench/results"
 )
 
 // finding is the answer in two sentences, for whoever fared worst.
@@ -56,7 +57,7 @@ func story(s *subject) string {
 	}
 }
 
-func mostly(obstacles []results.Wait, s *subject) string {
+func mostly(obstacles []record.Wait, s *subject) string {
 	if len(obstacles) == 0 {
 		return ""
 	}
@@ -77,7 +78,7 @@ func gain(before, after *subject) string {
 	return fmt.Sprintf("%s becomes %s", doc.Duration(before.seconds), doc.Duration(after.seconds))
 }
 
-func section(cell *bench.Cell, s *subject, where string, a advice, inFinding bool) doc.Section {
+func section(cell *runner.Cell, s *subject, where string, a advice, inFinding bool) doc.Section {
 	title := "Why " + s.name + " waits"
 	if s.isQueue {
 		title = "Why applications in " + s.name + " wait"
@@ -108,9 +109,9 @@ func section(cell *bench.Cell, s *subject, where string, a advice, inFinding boo
 		if s.lasting != nil {
 			share = "" // of a whole that has no end
 		}
-		table.Row(string(state.Cause), time, share, shortKey(r.key))
-		if r.arithmetic != "" && (lasting || (s.lasting == nil && state.Seconds >= s.waited()*notableShare)) {
-			arithmetic = append(arithmetic, fmt.Sprintf("%s: %s%s", state.Cause, r.arithmetic, whereSet(cell, r.key)))
+		table.Row(string(state.Cause), time, share, shortKey(r.Key))
+		if r.Text != "" && (lasting || (s.lasting == nil && state.Seconds >= s.waited()*notableShare)) {
+			arithmetic = append(arithmetic, fmt.Sprintf("%s: %s%s", state.Cause, r.Text, whereSet(cell, r.Key)))
 		}
 	}
 	if s.lasting == nil {
@@ -125,7 +126,7 @@ func section(cell *bench.Cell, s *subject, where string, a advice, inFinding boo
 }
 
 // whereSet names a key in full, with the line that sets it.
-func whereSet(cell *bench.Cell, key string) string {
+func whereSet(cell *runner.Cell, key string) string {
 	if key == "" {
 		return ""
 	}
@@ -136,10 +137,10 @@ func whereSet(cell *bench.Cell, key string) string {
 }
 
 // remarks are what the user should know of an application, whether or not it cost time.
-func remarks(cell *bench.Cell, s *subject) []string {
+func remarks(cell *runner.Cell, s *subject) []string {
 	remarks := slices.Clone(s.typical.Notes)
-	request, _ := cell.Request(s.name)
-	if !cell.IsFair() && request.Size.VCores > 1 && settings.ResourceCalculator.Get(cell.Settings) != settings.DominantCalculatorClass {
+	request, _ := cell.Listed.Request(s.name, &cell.Cluster)
+	if request.Size.VCores > 1 && !cell.Scheduler().CountsVCores(cell.Settings) {
 		remarks = append(remarks, fmt.Sprintf("The default resource calculator schedules by memory alone: each container asks for %d vcores and is recorded with 1, "+
 			"so a node can run more tasks than it has vcores.%s", request.Size.VCores, whereSet(cell, settings.ResourceCalculator.Name())))
 	}
@@ -174,19 +175,19 @@ func adviceBlocks(s *subject, a advice) []doc.Block {
 }
 
 // lines gives each edit as key=value, under a comment that says which line it replaces.
-func lines(edits []edit) string {
+func lines(edits []reason.Edit) string {
 	var text []string
 	for _, e := range edits {
-		declaration, _, declared := settings.Lookup(e.key)
+		declaration, _, declared := settings.Lookup(e.Key)
 		switch {
-		case e.place.Line > 0:
-			text = append(text, fmt.Sprintf("# change %s", doc.Line(e.place.String())))
+		case e.Place.Line > 0:
+			text = append(text, fmt.Sprintf("# change %s", doc.Line(e.Place.String())))
 		case declared:
 			text = append(text, fmt.Sprintf("# set in %s", declaration.File))
 		default:
 			text = append(text, "# in the application")
 		}
-		text = append(text, doc.Line(e.key+"="+e.to))
+		text = append(text, doc.Line(e.Key+"="+e.To))
 	}
 	return strings.Join(text, "\n")
 }

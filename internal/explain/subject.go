@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"allocbench/allocator/cluster"
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // At most this many applications, or queues of a trace, are explained in one configuration.
@@ -20,11 +20,11 @@ type subject struct {
 	isQueue    bool
 	inSnapshot bool // its times count from the snapshot, not from its submission
 	outcome
-	typical results.AppTrial
+	typical record.AppTrial
 	// waits are means, so they add up to the mean of the whole. The lasting one is not among them.
-	waits []results.Wait
+	waits []record.Wait
 	// lasting is what it was still waiting for at the end, if it never got all that it asked for.
-	lasting *results.Wait
+	lasting *record.Wait
 	cutOff  bool // by the deadline
 }
 
@@ -33,10 +33,10 @@ type outcome struct {
 	started               bool
 	containers, requested int
 	met                   bool
-	seconds               results.Seconds // until ready; for a queue, the mean wait of a container
+	seconds               record.Seconds // until ready; for a queue, the mean wait of a container
 }
 
-func (s *subject) waited() (total results.Seconds) {
+func (s *subject) waited() (total record.Seconds) {
 	for _, wait := range s.waits {
 		total += wait.Seconds
 	}
@@ -44,7 +44,7 @@ func (s *subject) waited() (total results.Seconds) {
 }
 
 // subjectsOf returns those who fared worst, or just the application named, and how many are left out.
-func subjectsOf(cell *results.Cell, only string) (subjects []*subject, others int) {
+func subjectsOf(cell *record.Cell, only string) (subjects []*subject, others int) {
 	most := mostApps
 	for _, app := range cell.Apps {
 		if app.Name == cmp.Or(only, app.Name) {
@@ -77,20 +77,20 @@ func (s *subject) rank() int {
 }
 
 // again returns the same application or queue in another run.
-func (s *subject) again(cell *results.Cell) *subject {
+func (s *subject) again(cell *record.Cell) *subject {
 	if s.isQueue {
 		return queueSubject(cell, s.name)
 	}
 	return appSubject(cell, s.name)
 }
 
-func kept(app *results.AppTrial) int { return max(0, min(app.Granted-app.Killed, app.Requested)) }
+func kept(app *record.AppTrial) int { return max(0, min(app.Granted-app.Killed, app.Requested)) }
 
-func appSubject(cell *results.Cell, name string) *subject {
+func appSubject(cell *record.Cell, name string) *subject {
 	typical, _ := cell.TypicalTrial()
-	index := slices.IndexFunc(typical.Apps, func(a results.AppTrial) bool { return a.Name == name })
+	index := slices.IndexFunc(typical.Apps, func(a record.AppTrial) bool { return a.Name == name })
 	app := typical.Apps[index]
-	s := &subject{name: name, typical: app, lasting: app.LimitedBy, cutOff: typical.Outcome == results.Deadline}
+	s := &subject{name: name, typical: app, lasting: app.LimitedBy, cutOff: typical.Outcome == record.Deadline}
 	s.outcome = outcome{started: app.Started, containers: kept(&app), requested: app.Requested}
 	s.met = s.started && s.lasting == nil && (s.containers == s.requested || app.Killed == 0)
 	// Only trials that ended the same way are averaged: a wait that ends and one that does not have no common mean.
@@ -101,35 +101,35 @@ func appSubject(cell *results.Cell, name string) *subject {
 			alike++
 		}
 	}
-	s.waits = slices.DeleteFunc(s.waits, func(w results.Wait) bool { return s.lasting != nil && sameState(w, *s.lasting) })
+	s.waits = slices.DeleteFunc(s.waits, func(w record.Wait) bool { return s.lasting != nil && sameState(w, *s.lasting) })
 	s.divide(alike)
 	s.seconds = s.waited()
 	return s
 }
 
-func queueSubject(cell *results.Cell, path string) *subject {
-	s := &subject{name: path, isQueue: true, outcome: outcome{started: true, met: true}, typical: results.AppTrial{Queue: path}}
+func queueSubject(cell *record.Cell, path string) *subject {
+	s := &subject{name: path, isQueue: true, outcome: outcome{started: true, met: true}, typical: record.AppTrial{Queue: path}}
 	var apps int
 	var containers int64
 	for i := range cell.Trials {
 		for _, q := range cell.Trials[i].Queues {
 			if q.Queue == path {
 				// Between its stages an application is at work, not waiting.
-				s.add(slices.DeleteFunc(slices.Clone(q.Waits), func(w results.Wait) bool { return w.Cause == cluster.NotAsking }))
-				apps, containers, s.seconds = apps+q.Apps, containers+q.Wait.N, s.seconds+q.Wait.Mean*results.Seconds(q.Wait.N)
+				s.add(slices.DeleteFunc(slices.Clone(q.Waits), func(w record.Wait) bool { return w.Cause == cluster.NotAsking }))
+				apps, containers, s.seconds = apps+q.Apps, containers+q.Wait.N, s.seconds+q.Wait.Mean*record.Seconds(q.Wait.N)
 			}
 		}
 	}
 	s.divide(apps)
-	s.seconds /= results.Seconds(max(1, containers))
+	s.seconds /= record.Seconds(max(1, containers))
 	return s
 }
 
-func sameState(a, b results.Wait) bool { return a.Cause == b.Cause && a.Scope == b.Scope }
+func sameState(a, b record.Wait) bool { return a.Cause == b.Cause && a.Scope == b.Scope }
 
-func (s *subject) add(waits []results.Wait) {
+func (s *subject) add(waits []record.Wait) {
 	for _, wait := range waits {
-		if i := slices.IndexFunc(s.waits, func(w results.Wait) bool { return sameState(w, wait) }); i >= 0 {
+		if i := slices.IndexFunc(s.waits, func(w record.Wait) bool { return sameState(w, wait) }); i >= 0 {
 			s.waits[i].Seconds += wait.Seconds
 		} else {
 			s.waits = append(s.waits, wait)
@@ -139,7 +139,7 @@ func (s *subject) add(waits []results.Wait) {
 
 func (s *subject) divide(by int) {
 	for i := range s.waits {
-		s.waits[i].Seconds /= results.Seconds(max(1, by))
+		s.waits[i].Seconds /= record.Seconds(max(1, by))
 	}
 }
 
@@ -149,17 +149,17 @@ const (
 	notableShare   = 0.05
 )
 
-func notable(part, whole results.Seconds) bool {
+func notable(part, whole record.Seconds) bool {
 	return part >= notableSeconds && part >= whole*notableShare
 }
 
 // obstacles returns the states worth removing: the lasting one alone, or else the longest first.
-func (s *subject) obstacles() []results.Wait {
+func (s *subject) obstacles() []record.Wait {
 	if s.lasting != nil {
-		return []results.Wait{*s.lasting}
+		return []record.Wait{*s.lasting}
 	}
-	waits := slices.DeleteFunc(slices.Clone(s.waits), func(w results.Wait) bool { return !notable(w.Seconds, s.waited()) })
-	slices.SortStableFunc(waits, func(a, b results.Wait) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	waits := slices.DeleteFunc(slices.Clone(s.waits), func(w record.Wait) bool { return !notable(w.Seconds, s.waited()) })
+	slices.SortStableFunc(waits, func(a, b record.Wait) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	return waits
 }
 

@@ -9,11 +9,13 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench"
 	"allocbench/internal/doc"
 	"allocbench/internal/eventlog"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
-	"allocbench/results"
+	"allocbench/workloads/spark"
 )
 
 const replayTrials = 20
@@ -30,27 +32,27 @@ type Calibration struct {
 	Notes     []string    `json:"notes,omitempty"`
 
 	// Scenario has the constants, and the logs' Spark settings. It is nil if no log ran on YARN.
-	Scenario *bench.Scenario `json:"-"`
+	Scenario *scenario.Scenario `json:"-"`
 }
 
 // calibration is the work towards a Calibration.
 type calibration struct {
 	*Calibration
-	base     bench.Scenario // the cluster
-	startups []*startup     // of the logs that ran on YARN
-	cells    map[string]*bench.Cell
+	base     scenario.Scenario // the cluster
+	startups []*startup        // of the logs that ran on YARN
+	cells    map[string]*runner.Cell
 	replays  map[replayKey]replay
 }
 
 type replayKey struct {
-	cell      *bench.Cell
+	cell      *runner.Cell
 	allocator string
 }
 
 // Calibrate fits the Spark driver's start-up constants to logs. base holds what the user knows of
 // the cluster; a constant that it sets is kept.
-func Calibrate(ctx context.Context, base *bench.Scenario, logs []*eventlog.Log) (*Calibration, error) {
-	c := &calibration{Calibration: &Calibration{}, base: *base, cells: map[string]*bench.Cell{}, replays: map[replayKey]replay{}}
+func Calibrate(ctx context.Context, base *scenario.Scenario, logs []*eventlog.Log) (*Calibration, error) {
+	c := &calibration{Calibration: &Calibration{}, base: *base, cells: map[string]*runner.Cell{}, replays: map[replayKey]replay{}}
 	for _, log := range logs {
 		s := observe(log)
 		if c.Logs = append(c.Logs, s.Observed); log.OnYARN && s.shape.Slots > 0 && s.Target > 0 {
@@ -73,7 +75,7 @@ func Calibrate(ctx context.Context, base *bench.Scenario, logs []*eventlog.Log) 
 		return nil, err
 	}
 	c.Scenario = c.scenario(first)
-	if _, err := c.Scenario.Prepare(); err != nil { // better now than when the user runs it
+	if _, err := runner.Prepare(c.Scenario); err != nil { // better now than when the user runs it
 		return nil, err
 	}
 	return c.Calibration, nil
@@ -82,7 +84,7 @@ func Calibrate(ctx context.Context, base *bench.Scenario, logs []*eventlog.Log) 
 // describeNodes fills in what the user left open with the least that the logs show.
 func (c *calibration) describeNodes() {
 	const roundingRoom = 1024
-	nodes := bench.NodeGroup{}
+	nodes := scenario.NodeGroup{}
 	if len(c.base.Nodes) > 0 {
 		nodes = c.base.Nodes[0]
 	}
@@ -101,48 +103,48 @@ func (c *calibration) describeNodes() {
 		need = need.Max(s.shape.Executor.Add(padding).Times(each).Add(s.shape.Master).Add(padding))
 	}
 	if len(c.base.Conf) == 0 {
-		nodes.Memory, nodes.VCores = cmp.Or(nodes.Memory, bench.Memory(need.Memory)), cmp.Or(nodes.VCores, need.VCores)
+		nodes.Memory, nodes.VCores = cmp.Or(nodes.Memory, scenario.Memory(need.Memory)), cmp.Or(nodes.VCores, need.VCores)
 	}
-	c.base.Nodes, c.Nodes = []bench.NodeGroup{nodes}, nodes.Count
+	c.base.Nodes, c.Nodes = []scenario.NodeGroup{nodes}, nodes.Count
 }
 
 // sparkSettings returns those of a log's settings that bear on start-up and that the user has not replaced.
-func (c *calibration) sparkSettings(s *startup) bench.Settings {
-	return slices.DeleteFunc(s.log.Settings.Entries(), func(e bench.Setting) bool {
+func (c *calibration) sparkSettings(s *startup) scenario.Settings {
+	return slices.DeleteFunc(s.log.Settings.Entries(), func(e scenario.Setting) bool {
 		declared, _, _ := settings.Lookup(e.Key)
 		needsQueues := e.Key == settings.SparkQueue.Name() || e.Key == settings.SparkLabel.Name() || e.Key == settings.SparkPriority.Name()
 		aboutWork := strings.HasPrefix(e.Key, "spark.dynamicAllocation.") || e.Key == settings.SparkSchedulerMode.Name() ||
 			e.Key == settings.SparkPool.Name() || e.Key == settings.SparkPoolsFile.Name()
 		return !declared.Modelled || aboutWork || e.Key == settings.SparkExecutors.Name() || needsQueues && len(c.base.Conf) == 0 ||
-			slices.ContainsFunc(c.base.Settings, func(given bench.Setting) bool { return given.Key == e.Key })
+			slices.ContainsFunc(c.base.Settings, func(given scenario.Setting) bool { return given.Key == e.Key })
 	})
 }
 
 // application returns the cluster with a log's application on it.
-func (c *calibration) application(s *startup) bench.Scenario {
-	scenario := c.base
-	scenario.Settings = slices.Concat(scenario.Settings, c.sparkSettings(s))
-	if len(scenario.Conf) > 0 { // which may turn it on
-		scenario.Settings = scenario.Settings.With(bench.Setting{Key: settings.SparkDynamic.Name(), Value: "false"})
+func (c *calibration) application(s *startup) scenario.Scenario {
+	described := c.base
+	described.Settings = slices.Concat(described.Settings, c.sparkSettings(s))
+	if len(described.Conf) > 0 { // which may turn it on
+		described.Settings = described.Settings.With(scenario.Setting{Key: settings.SparkDynamic.Name(), Value: "false"})
 	}
-	scenario.Apps = []bench.App{{Driver: bench.Spark}}
+	described.Apps = []scenario.App{{Driver: spark.Name}}
 	if len(c.base.Apps) > 0 {
-		scenario.Apps[0].Queue, scenario.Apps[0].User = c.base.Apps[0].Queue, c.base.Apps[0].User
+		described.Apps[0].Queue, described.Apps[0].User = c.base.Apps[0].Queue, c.base.Apps[0].User
 	}
-	return scenario
+	return described
 }
 
 // cell returns the model of a log's start. Logs that are alike share one.
-func (c *calibration) cell(s *startup) (*bench.Cell, error) {
-	scenario := c.application(s)
-	scenario.Apps[0].Sleep = new(bench.Forever)
-	scenario.Containers = []int{max(1, len(s.arrivals))}
-	scenario.Trials = cmp.Or(scenario.Trials, replayTrials)
-	file, err := scenario.YAML()
+func (c *calibration) cell(s *startup) (*runner.Cell, error) {
+	described := c.application(s)
+	described.Apps[0].Sleep = new(scenario.Forever)
+	described.Containers = []int{max(1, len(s.arrivals))}
+	described.Trials = cmp.Or(described.Trials, replayTrials)
+	file, err := described.YAML()
 	if err != nil || c.cells[string(file)] != nil {
 		return c.cells[string(file)], err
 	}
-	e, err := scenario.Prepare()
+	e, err := runner.Prepare(&described)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +153,7 @@ func (c *calibration) cell(s *startup) (*bench.Cell, error) {
 }
 
 // timeline returns the model of a cell's start under an allocator, with some constants changed.
-func (c *calibration) timeline(ctx context.Context, cell *bench.Cell, allocator string, changes ...bench.Setting) (timeline, error) {
+func (c *calibration) timeline(ctx context.Context, cell *runner.Cell, allocator string, changes ...scenario.Setting) (timeline, error) {
 	key := replayKey{cell, allocator}
 	if c.replays[key] == nil {
 		r, err := newReplay(ctx, *cell, allocator)
@@ -168,14 +170,14 @@ func (c *calibration) timeline(ctx context.Context, cell *bench.Cell, allocator 
 }
 
 // candidates returns the allocators that the logs may have run under, the slower first.
-func (c *calibration) candidates(cell *bench.Cell) []string {
+func (c *calibration) candidates(cell *runner.Cell) []string {
 	switch {
 	case len(c.base.Allocators) == 1:
 		return []string{cell.Allocator}
 	case cell.AsyncKey().IsSet(cell.Settings):
 		return []string{cell.PresentAllocator()}
 	}
-	return []string{results.Sync, results.Async}
+	return []string{record.Sync, record.Async}
 }
 
 func (c *calibration) dropWaiting(ctx context.Context, allocator string) error {
@@ -187,7 +189,7 @@ func (c *calibration) dropWaiting(ctx context.Context, allocator string) error {
 		}
 		gap := longestGap(cell.Settings)
 		if s.dropAfterGap(gap); len(s.arrivals) > 1 {
-			slowest, err := c.timeline(ctx, cell, allocator, bench.Setting{Key: settings.SparkExecutorLaunch.Name(), Value: slowestLaunch.String()})
+			slowest, err := c.timeline(ctx, cell, allocator, scenario.Setting{Key: settings.SparkExecutorLaunch.Name(), Value: slowestLaunch.String()})
 			if err != nil {
 				return err
 			}
@@ -199,20 +201,20 @@ func (c *calibration) dropWaiting(ctx context.Context, allocator string) error {
 }
 
 // scenario asks what either allocator would do for applications like the logs' largest.
-func (c *calibration) scenario(cell *bench.Cell) *bench.Scenario {
-	scenario := c.application(slices.MaxFunc(c.startups, func(a, b *startup) int { return cmp.Compare(a.Target, b.Target) }))
-	scenario.Name, scenario.Allocators = "calibrated", nil
+func (c *calibration) scenario(cell *runner.Cell) *scenario.Scenario {
+	described := c.application(slices.MaxFunc(c.startups, func(a, b *startup) int { return cmp.Compare(a.Target, b.Target) }))
+	described.Name, described.Allocators = "calibrated", nil
 	var fitted []string
 	for _, v := range c.Constants {
 		if v.Determined {
-			scenario.Settings = scenario.Settings.With(bench.Setting{Key: v.Key, Value: v.text()})
+			described.Settings = described.Settings.With(scenario.Setting{Key: v.Key, Value: v.text()})
 			fitted = append(fitted, v.Key)
 		}
 	}
-	scenario.About = fmt.Sprintf("From %s. Fitted: %s. The other start-up constants are not measured.",
+	described.About = fmt.Sprintf("From %s. Fitted: %s. The other start-up constants are not measured.",
 		doc.Plural(len(c.startups), "Spark event log"), cmp.Or(strings.Join(fitted, ", "), "nothing"))
-	if c.Allocator == results.Async && cell.PresentAllocator() != results.Async {
-		scenario.Settings = scenario.Settings.With(bench.Setting{Key: cell.AsyncKey().Name(), Value: "true"})
+	if c.Allocator == record.Async && cell.PresentAllocator() != record.Async {
+		described.Settings = described.Settings.With(scenario.Setting{Key: cell.AsyncKey().Name(), Value: "true"})
 	}
 	const mostSizes = 6
 	var sizes []int
@@ -222,10 +224,10 @@ func (c *calibration) scenario(cell *bench.Cell) *bench.Scenario {
 	slices.Sort(sizes)
 	sizes = slices.Compact(sizes)
 	for i, kept := 0, min(len(sizes), mostSizes); i < kept; i++ {
-		scenario.Containers = append(scenario.Containers, sizes[i*(len(sizes)-1)/max(1, kept-1)])
+		described.Containers = append(described.Containers, sizes[i*(len(sizes)-1)/max(1, kept-1)])
 	}
 	// Spark starts work before all its executors have come. This keeps it there until they have.
 	rounds := time.Duration(slices.Max(sizes)/c.Nodes + 1)
-	scenario.Apps[0].Sleep = new(bench.Duration(rounds*settings.HeartbeatInterval.Get(cell.Settings) + longestGap(cell.Settings)))
-	return &scenario
+	described.Apps[0].Sleep = new(scenario.Duration(rounds*settings.HeartbeatInterval.Get(cell.Settings) + longestGap(cell.Settings)))
+	return &described
 }

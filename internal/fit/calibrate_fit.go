@@ -7,9 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"allocbench/bench"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
-	"allocbench/results"
 )
 
 const (
@@ -45,7 +46,7 @@ func (c *calibration) fit(ctx context.Context, allocators []string, given *setti
 	}
 	c.Error, c.Allocator, c.Times = &best.Errors, best.allocator, len(best.Observations)
 	if len(allocators) > 1 {
-		why := map[string]string{results.Sync: "Hadoop's default before 3.5", results.Async: "which fits them much better than sync"}
+		why := map[string]string{record.Sync: "Hadoop's default before 3.5", record.Async: "which fits them much better than sync"}
 		c.Notes = append(c.Notes, fmt.Sprintf("The logs are taken to have run under the %s allocator, %s. Say which it was with --allocator or --conf.",
 			c.Allocator, why[c.Allocator]))
 	}
@@ -82,7 +83,7 @@ func (c *calibration) fitUnder(ctx context.Context, allocator string, given *set
 	if err != nil || launch.IsSet(given) || !slices.ContainsFunc(c.startups, func(s *startup) bool { return s.mostOnOneHost(len(s.arrivals)) > 1 }) {
 		return atDefault, err
 	}
-	atZero, err := c.attempt(ctx, allocator, usual, bench.Setting{Key: launch.Name(), Value: "0s"})
+	atZero, err := c.attempt(ctx, allocator, usual, scenario.Setting{Key: launch.Name(), Value: "0s"})
 	if err != nil {
 		return attempt{}, err
 	}
@@ -98,7 +99,7 @@ func (c *calibration) fitUnder(ctx context.Context, allocator string, given *set
 	return atDefault, nil
 }
 
-func (c *calibration) attempt(ctx context.Context, allocator string, constants []Constant, pinned ...bench.Setting) (attempt, error) {
+func (c *calibration) attempt(ctx context.Context, allocator string, constants []Constant, pinned ...scenario.Setting) (attempt, error) {
 	p, err := c.problem(ctx, allocator, constants, pinned)
 	if err != nil {
 		return attempt{}, err
@@ -111,9 +112,9 @@ func (c *calibration) attempt(ctx context.Context, allocator string, constants [
 }
 
 // problem sets the logs against the model under one allocator.
-func (c *calibration) problem(ctx context.Context, allocator string, constants []Constant, pinned bench.Settings) (*Problem, error) {
+func (c *calibration) problem(ctx context.Context, allocator string, constants []Constant, pinned scenario.Settings) (*Problem, error) {
 	p := &Problem{Constants: constants, Power: 2}
-	var cells []*bench.Cell
+	var cells []*runner.Cell
 	var read []func(timeline) float64
 	for i, s := range c.startups {
 		cell, err := c.cell(s)
@@ -138,7 +139,7 @@ func (c *calibration) problem(ctx context.Context, allocator string, constants [
 		}
 	}
 	p.Predict = func(values []time.Duration) (predicted []float64, err error) {
-		timelines := map[*bench.Cell]timeline{}
+		timelines := map[*runner.Cell]timeline{}
 		for i, cell := range cells {
 			if _, known := timelines[cell]; !known {
 				if timelines[cell], err = c.timeline(ctx, cell, allocator, append(p.settings(values), pinned...)...); err != nil {

@@ -9,12 +9,13 @@ import (
 	"testing"
 	"time"
 
-	"allocbench/bench"
 	"allocbench/internal/eventlog"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 	"allocbench/internal/testfiles"
-	"allocbench/results"
 )
 
 // The constants behind the made-up logs, in seconds. Submission takes its default.
@@ -89,7 +90,7 @@ func calibrate(t *testing.T, all ...made) (c *Calibration, fitted map[string]flo
 
 func calibrateLogs(t *testing.T, logs ...*eventlog.Log) (c *Calibration, fitted map[string]float64, text string) {
 	t.Helper()
-	c, err := Calibrate(t.Context(), bench.Default(), logs)
+	c, err := Calibrate(t.Context(), scenario.Default(), logs)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -122,16 +123,16 @@ var quiet = made{executors: 30, nodes: 3, mode: "cluster"}
 
 func TestCalibrationRecoversKnownConstants(t *testing.T) {
 	for allocator, determined := range map[string][]string{
-		results.Sync:  {"master-start", "executor-start"}, // heartbeats never give a node more than it can start
-		results.Async: {"master-start", "executor-start", "executor-launch"},
+		record.Sync:  {"master-start", "executor-start"}, // heartbeats never give a node more than it can start
+		record.Async: {"master-start", "executor-start", "executor-launch"},
 	} {
-		m := made{executors: 60, nodes: 3, mode: "cluster", async: allocator == results.Async}
+		m := made{executors: 60, nodes: 3, mode: "cluster", async: allocator == record.Async}
 		c, fitted, _ := calibrate(t, m, m, m, m)
 		checkRecovered(t, fitted, determined...)
 		if c.Allocator != allocator || c.Error.Mean > 0.2 || c.HeldOut.Mean > 0.3 {
 			t.Errorf("%s: took it for %s, off by %+v and %+v", allocator, c.Allocator, c.Error, c.HeldOut)
 		}
-		if _, err := c.Scenario.Prepare(); err != nil {
+		if _, err := runner.Prepare(c.Scenario); err != nil {
 			t.Errorf("the scenario does not run: %v", err)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 	"allocbench/internal/doc"
 	"allocbench/internal/eventlog"
+	"allocbench/internal/record"
 	"allocbench/internal/settings"
-	"allocbench/results"
 	"allocbench/workloads"
 	"allocbench/workloads/spark"
 )
@@ -19,13 +19,13 @@ import (
 type Observed struct {
 	Log string `json:"log"`
 	// Target is the executors asked for at the start. Where the log does not tell, it is Peak.
-	Target int              `json:"target"`
-	Peak   int              `json:"peak"` // the most that ran together
-	First  *results.Seconds `json:"first_s"`
-	Most   *results.Seconds `json:"eighty_percent_s"`
-	All    *results.Seconds `json:"all_s"`
-	Fitted int              `json:"executors_fitted"` // how many arrivals the fit used
-	Notes  []string         `json:"notes,omitempty"`
+	Target int             `json:"target"`
+	Peak   int             `json:"peak"` // the most that ran together
+	First  *record.Seconds `json:"first_s"`
+	Most   *record.Seconds `json:"eighty_percent_s"`
+	All    *record.Seconds `json:"all_s"`
+	Fitted int             `json:"executors_fitted"` // how many arrivals the fit used
+	Notes  []string        `json:"notes,omitempty"`
 }
 
 // startup is the part of a log that the model can be set against.
@@ -53,7 +53,7 @@ func observe(log *eventlog.Log) *startup {
 	if s.Target == 0 || !log.OnYARN {
 		s.Target = s.Peak
 	}
-	nth := func(n int) *results.Seconds {
+	nth := func(n int) *record.Seconds {
 		if n < 1 || n > len(reached) {
 			return nil
 		}
@@ -146,7 +146,7 @@ func (s *startup) mostOnOneHost(n int) (most int) {
 	return most
 }
 
-func secondsOrNever(seconds *results.Seconds) string {
+func secondsOrNever(seconds *record.Seconds) string {
 	if seconds == nil {
 		return doc.Never
 	}

@@ -8,11 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"allocbench/bench"
 	"allocbench/internal/doc"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
-	"allocbench/results"
 )
 
 // Bounds on a search.
@@ -37,17 +38,17 @@ type Set struct {
 
 // Figure is one published runtime beside the model's.
 type Figure struct {
-	Variant    string          `json:"variant"`
-	Allocator  string          `json:"allocator"`
-	Containers int             `json:"containers"`
-	Published  results.Seconds `json:"published_s"`
-	Fit        results.Seconds `json:"fit_s"`
-	HeldOut    results.Seconds `json:"held_out_s"` // from a fit that saw no figure of this allocator and size
+	Variant    string         `json:"variant"`
+	Allocator  string         `json:"allocator"`
+	Containers int            `json:"containers"`
+	Published  record.Seconds `json:"published_s"`
+	Fit        record.Seconds `json:"fit_s"`
+	HeldOut    record.Seconds `json:"held_out_s"` // from a fit that saw no figure of this allocator and size
 }
 
 // Published fits the constants that a scenario marks as fitted. It starts from their declared
 // defaults, so the values in the file have no part in the result.
-func Published(ctx context.Context, e *bench.Experiment) (*Report, error) {
+func Published(ctx context.Context, e *runner.Experiment) (*Report, error) {
 	if len(e.Scenario.Fitted) == 0 {
 		return nil, input.Errorf("scenario %.80q marks no constants as fitted; benchrun scenarios prints built-ins that do", e.Scenario.Name)
 	}
@@ -68,7 +69,7 @@ func Published(ctx context.Context, e *bench.Experiment) (*Report, error) {
 			return nil, err
 		}
 		for i := range figures {
-			figures[i].Fit, figures[i].HeldOut = results.Seconds(solution.Predicted[i]), results.Seconds(unseen[i])
+			figures[i].Fit, figures[i].HeldOut = record.Seconds(solution.Predicted[i]), record.Seconds(unseen[i])
 		}
 		report.Sets = append(report.Sets, Set{cmp.Or(marked.Name, strings.Join(marked.Variants, ", ")), p.values(solution, folds)})
 		report.Figures = append(report.Figures, figures...)
@@ -78,7 +79,7 @@ func Published(ctx context.Context, e *bench.Experiment) (*Report, error) {
 	return report, nil
 }
 
-func publishedProblem(ctx context.Context, marked bench.Fitted, all []*bench.Cell) (*Problem, []Figure, error) {
+func publishedProblem(ctx context.Context, marked scenario.Fitted, all []*runner.Cell) (*Problem, []Figure, error) {
 	// Fourth powers, since one figure that is far off matters more than many that are a little off.
 	p := &Problem{Power: 4}
 	if len(marked.Settings) > maxConstants {
@@ -92,10 +93,10 @@ func publishedProblem(ctx context.Context, marked bench.Fitted, all []*bench.Cel
 		}
 		p.Constants = append(p.Constants, Constant{Key: key, Start: start, Max: largest})
 	}
-	var cells []*bench.Cell
+	var cells []*runner.Cell
 	var figures []Figure
 	for _, cell := range all {
-		if cell.Target != results.Model || len(cell.Published) == 0 || !slices.Contains(marked.Variants, cell.Variant) {
+		if cell.Target != record.Model || len(cell.Published) == 0 || !slices.Contains(marked.Variants, cell.Variant) {
 			continue
 		}
 		cells = append(cells, cell)
@@ -113,26 +114,26 @@ func publishedProblem(ctx context.Context, marked bench.Fitted, all []*bench.Cel
 }
 
 // runtimes returns each cell's mean runtime, once for each of its published figures.
-func runtimes(ctx context.Context, cells []*bench.Cell, changes bench.Settings) ([]float64, error) {
-	changed := make([]*bench.Cell, len(cells))
+func runtimes(ctx context.Context, cells []*runner.Cell, changes scenario.Settings) ([]float64, error) {
+	changed := make([]*runner.Cell, len(cells))
 	for i, cell := range cells {
 		var err error
 		if changed[i], err = cell.With(changes...); err != nil {
 			return nil, err
 		}
 	}
-	records, err := bench.RunCells(ctx, changed, bench.Options{})
+	records, err := runner.RunCells(ctx, changed, runner.Options{})
 	if err != nil {
 		return nil, err
 	}
 	var seconds []float64
-	for _, record := range records {
-		sample := record.Times(results.Runtime)
+	for _, cell := range records {
+		sample := cell.Times(record.Runtime)
 		if !sample.Complete() {
 			return nil, input.Errorf("%s, %s, %d containers has a published runtime, but does not end in the model",
-				record.Variant, record.Allocator, record.Containers)
+				cell.Variant, cell.Allocator, cell.Containers)
 		}
-		seconds = append(seconds, slices.Repeat([]float64{sample.Mean()}, len(record.Published))...)
+		seconds = append(seconds, slices.Repeat([]float64{sample.Mean()}, len(cell.Published))...)
 	}
 	return seconds, nil
 }

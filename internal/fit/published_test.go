@@ -7,20 +7,22 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/bench"
-	"allocbench/results"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
 )
 
-func runBuiltin(t *testing.T, name string) []*results.Cell {
+func runBuiltin(t *testing.T, name string) []*record.Cell {
 	t.Helper()
-	s, err := bench.Load(name)
+	s, err := scenario.Load(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, err := bench.Run(t.Context(), s, bench.Options{})
+	run, err := bench.Run(t.Context(), (*bench.Scenario)(s), runner.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var cells []*results.Cell
+	var cells []*record.Cell
 	for i := range run.Cells {
 		cells = append(cells, &run.Cells[i])
 	}
@@ -29,16 +31,16 @@ func runBuiltin(t *testing.T, name string) []*results.Cell {
 
 func TestYARN7327(t *testing.T) {
 	cells := runBuiltin(t, "yarn-7327")
-	if off := results.PublishedErrors(cells); off.N != 28 || off.Mean > 0.025 || off.Worst > 0.07 {
+	if off := record.PublishedErrors(cells); off.N != 28 || off.Mean > 0.025 || off.Worst > 0.07 {
 		t.Errorf("%v; want at most 2.5%% and 7%% over 28. If the model has changed, run benchrun fit", off)
 	}
 	for _, c := range cells {
 		short := c.Variant == "vm-48" && c.Containers >= 50 || c.Variant == "metal-72" && c.Containers == 100
-		if c.Times(results.FullAllocation).Complete() == short {
+		if c.Times(record.FullAllocation).Complete() == short {
 			t.Errorf("%s, %s: granted %s", c.Variant, c.Allocator, c.Shortfall())
 		}
 		// As for any application on 3 nodes, the second heartbeat comes after half a second on average.
-		if wait := c.Times(results.FullAllocation); c.Allocator == results.Sync && c.Containers == 2 && math.Abs(wait.Mean()-0.5) > 0.12 {
+		if wait := c.Times(record.FullAllocation); c.Allocator == record.Sync && c.Containers == 2 && math.Abs(wait.Mean()-0.5) > 0.12 {
 			t.Errorf("%s: 2 containers take %.3f s; the master's start must not decide the heartbeat phase", c.Variant, wait.Mean())
 		}
 		if short && c.Variant == "metal-72" && (c.Granted != 71 || c.LimitedBy == nil || *c.LimitedBy != cluster.QueueMax) {
@@ -58,11 +60,11 @@ variants: [{name: v, published: [`
 		const submit, sleep, exit = 1, 1, 0.5
 		file += fmt.Sprintf("{allocator: async, containers: %v, runtime: %.2fs},", n, clientStart+submit+0.2+0.8*n*launch+sleep+exit)
 	}
-	s, err := bench.Parse("made-up", []byte(file+"]}]}"))
+	s, err := scenario.Parse("made-up", []byte(file+"]}]}"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := s.Prepare()
+	e, err := runner.Prepare(s)
 	if err != nil {
 		t.Fatal(err)
 	}

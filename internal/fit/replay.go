@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/bench"
 	"allocbench/internal/input"
+	"allocbench/internal/runner"
 	"allocbench/internal/settings"
 	"allocbench/internal/trial"
 	"allocbench/workloads"
@@ -25,7 +25,7 @@ type timeline struct {
 	arrivals []float64 // in order
 }
 
-func newReplay(ctx context.Context, cell bench.Cell, allocator string) (replay, error) {
+func newReplay(ctx context.Context, cell runner.Cell, allocator string) (replay, error) {
 	cell.Allocator = allocator
 	r := make(replay, cell.Trials)
 	for index := range r {

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"allocbench/internal/scenario"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-
-	"allocbench/bench"
 )
 
 // Constant is a duration to fit, between zero and Max.
@@ -43,10 +43,10 @@ type Problem struct {
 	memo map[string][]float64
 }
 
-func (p *Problem) settings(values []time.Duration) bench.Settings {
-	changes := make(bench.Settings, len(values))
+func (p *Problem) settings(values []time.Duration) scenario.Settings {
+	changes := make(scenario.Settings, len(values))
 	for i, value := range values {
-		changes[i] = bench.Setting{Key: p.Constants[i].Key, Value: value.String()}
+		changes[i] = scenario.Setting{Key: p.Constants[i].Key, Value: value.String()}
 	}
 	return changes
 }

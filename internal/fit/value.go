@@ -4,18 +4,18 @@ import (
 	"time"
 
 	"allocbench/internal/doc"
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // Value is the outcome for one constant.
 type Value struct {
-	Key        string          `json:"key"`
-	Seconds    results.Seconds `json:"value_s"`
-	Determined bool            `json:"determined"`
+	Key        string         `json:"key"`
+	Seconds    record.Seconds `json:"value_s"`
+	Determined bool           `json:"determined"`
 	// Least and Most are its range over the fits that each held some data out.
-	Least results.Seconds `json:"least_s"`
-	Most  results.Seconds `json:"most_s"`
-	Note  string          `json:"note,omitempty"`
+	Least record.Seconds `json:"least_s"`
+	Most  record.Seconds `json:"most_s"`
+	Note  string         `json:"note,omitempty"`
 }
 
 func (p *Problem) values(solution Solution, folds []Solution) []Value {
@@ -34,8 +34,8 @@ func (p *Problem) values(solution Solution, folds []Solution) []Value {
 }
 
 // inSeconds divides once, so that whole milliseconds print as three decimals.
-func inSeconds(d time.Duration) results.Seconds {
-	return results.Seconds(d) / results.Seconds(time.Second)
+func inSeconds(d time.Duration) record.Seconds {
+	return record.Seconds(d) / record.Seconds(time.Second)
 }
 
 // text writes the value exactly, as a scenario takes it.

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,8 @@ type File struct {
 	Nodes *Nodes
 	// Notes say what a replay leaves out.
 	Notes []string
+	// Digest is the SHA-256 of the text.
+	Digest []byte
 
 	path   string
 	extras cluster.Extras
@@ -53,7 +56,8 @@ func Open(path string, on Cluster) (*File, error) {
 	if learning {
 		f.Nodes = newNodes()
 	}
-	p, err := f.parser()
+	digest := sha256.New()
+	p, err := f.parser(digest)
 	if err != nil {
 		return nil, err
 	}
@@ -68,13 +72,13 @@ func Open(path string, on Cluster) (*File, error) {
 	if learning && len(f.Nodes.Specs) == 0 {
 		f.Nodes = nil
 	}
-	f.Format, f.Notes = p.format, p.notes
+	f.Format, f.Notes, f.Digest = p.format, p.notes, digest.Sum(nil)
 	slices.SortStableFunc(f.late, func(a, b repeated) int { return cmp.Compare(a.job.At, b.job.At) })
 	return f, nil
 }
 
-func (f *File) parser() (*parser, error) {
-	records, err := openRecords(f.path)
+func (f *File) parser(copyTo io.Writer) (*parser, error) {
+	records, err := openRecords(f.path, copyTo)
 	if err != nil {
 		return nil, err
 	}
@@ -193,7 +197,7 @@ func (r *fileJobs) advance() error {
 
 func (r *fileJobs) readInOrder() (_ repeated, err error) {
 	if r.parser == nil {
-		if r.parser, err = r.File.parser(); err != nil {
+		if r.parser, err = r.File.parser(io.Discard); err != nil {
 			return repeated{}, err
 		}
 	}

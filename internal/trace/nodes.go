@@ -54,7 +54,7 @@ func newNodes() *Nodes {
 
 // ReadNodes reads an SLS node file. Extras are the named resources that the cluster has already.
 func ReadNodes(path string, extras cluster.Extras) (*Nodes, error) {
-	records, err := openRecords(path)
+	records, err := openRecords(path, io.Discard)
 	if err != nil {
 		return nil, err
 	}

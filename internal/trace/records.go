@@ -25,7 +25,7 @@ type records struct {
 	start   int64 // of the last record
 }
 
-func openRecords(path string) (*records, error) {
+func openRecords(path string, copyTo io.Writer) (*records, error) {
 	// A trace is read more than once, and opening a pipe would block.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, input.Place{File: path}.Errorf("not a regular file; save the JSON in one")
@@ -35,7 +35,7 @@ func openRecords(path string) (*records, error) {
 		return nil, input.FileError(path, err)
 	}
 	r := &records{path: path, file: file}
-	r.text = &io.LimitedReader{R: bufio.NewReaderSize(input.Text(file), 1<<16), N: maxRecordBytes}
+	r.text = &io.LimitedReader{R: bufio.NewReaderSize(io.TeeReader(input.Text(file), copyTo), 1<<16), N: maxRecordBytes}
 	r.decoder = json.NewDecoder(r.text)
 	var first [1]byte
 	if r.decoder.More() {

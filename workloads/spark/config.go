@@ -70,10 +70,10 @@ func newConfig(spec workloads.Spec, jobs []JobSpec, v *settings.Values) (*config
 	return c, nil
 }
 
-// MasterJitter draws how much longer or shorter than usual a master takes to start, for a Spec's
+// masterJitter draws how much longer or shorter than usual a master takes to start, for a Spec's
 // MasterStart. A master is granted on a heartbeat, so an exact start-up time would have it ask at the
 // same phase in every trial, and a guessed constant would bias its wait.
-func MasterJitter(v *settings.Values, random *rand.Rand) time.Duration {
+func masterJitter(v *settings.Values, random *rand.Rand) time.Duration {
 	if masterSize(v).IsZero() {
 		return 0
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"allocbench/bench"
-	"allocbench/results"
+	"allocbench/internal/record"
 )
 
 // A managed master, dynamic allocation up and down, pools and releases.
@@ -44,7 +44,7 @@ func TestTheDriverRunsUnchangedOnHadoop(t *testing.T) {
 		t.Fatal(err)
 	}
 	model, real := run.Cells[0].Trials[0].Apps[0], run.Cells[1].Trials[0].Apps[0]
-	if run.Cells[1].Target != results.Hadoop || real.Granted != 6 || real.Held != 0 || real.Runtime == nil || len(real.Jobs) != 2 {
+	if run.Cells[1].Target != record.Hadoop || real.Granted != 6 || real.Held != 0 || real.Runtime == nil || len(real.Jobs) != 2 {
 		t.Fatalf("on Hadoop: %+v; want 6 executors granted and released, and both jobs done", real)
 	}
 	for i, job := range real.Jobs {

@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"allocbench/internal/confview"
+	"allocbench/internal/hadoopconf"
+	"allocbench/internal/load"
+	"allocbench/internal/load/listed"
+	"allocbench/internal/load/loads"
+	"allocbench/internal/scenario"
+	"allocbench/internal/settings"
+)
+
+type compiler struct {
+	load.Draft
+	sources []load.Source
+	hadoop  string // the release that the scenario or a load names
+}
+
+// Compile reads the files that a scenario names. The scenario has no variants or sweep.
+func Compile(s *scenario.Scenario) (*Plan, error) {
+	c, err := configure(s)
+	if err != nil {
+		return nil, err
+	}
+	c.noteFiles()
+	if c.Real {
+		if err := cmp.Or(c.askForWhatIsOpen(true), c.pinDefaults()); err != nil {
+			return nil, err
+		}
+	}
+	p := &Plan{Deadline: time.Duration(s.Deadline), About: About{Hadoop: c.hadoop, Read: c.settingsNotGiven()}}
+	if err := c.BuildNodes(); err != nil {
+		return nil, err
+	}
+	for _, source := range c.sources {
+		l, err := source.Load(&c.Draft)
+		if err != nil {
+			return nil, err
+		}
+		p.Loads = append(p.Loads, l)
+	}
+	if p.Listed, err = listed.New(&c.Draft, p.Traced()); err != nil {
+		return nil, err
+	}
+	if err := buildEvents(&c.Draft, p.Listed); err != nil {
+		return nil, err
+	}
+	p.Cluster = c.Cluster
+	c.noteIdleSettings(p)
+	if p.Assumption, p.Notes = c.Assumption, c.Notes; !p.Steady() && p.Listed.Background().Len() == 0 {
+		p.Assumption = cmp.Or(p.Assumption, "The cluster is assumed to be otherwise idle; --busy or --snapshot adds other people's load.")
+	}
+	return p, nil
+}
+
+// configure layers the settings: the scenario's over its files', over those saved with a load.
+func configure(s *scenario.Scenario) (*compiler, error) {
+	c := &compiler{Draft: load.Draft{Scenario: s}, hadoop: s.Hadoop}
+	c.Warmup, c.Window = time.Duration(s.Warmup), time.Duration(s.Window)
+	version, err := settings.ParseVersion(s.Hadoop)
+	if err != nil {
+		return nil, s.PlaceOf("hadoop").Errorf("%w", err)
+	}
+	if c.sources, err = loads.Open(s); err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, source := range c.sources {
+		if configured, ok := source.(load.Configured); ok {
+			release, files := configured.Configuration()
+			if paths = append(paths, files...); c.hadoop == "" && release.Value != "" {
+				if version, err = settings.ParseVersion(release.Value); err != nil {
+					return nil, release.Place.Errorf("%w, with --hadoop", err)
+				}
+				c.hadoop = version.String()
+			}
+		}
+	}
+	c.Settings = settings.New(version)
+	if err := s.Settings.ApplyTo(c.Settings); err != nil {
+		return nil, err
+	}
+	if c.Files, err = hadoopconf.Load(append(paths, s.Conf...), c.Settings); err != nil {
+		return nil, err
+	}
+	c.Real = c.Files.DescribesYARN()
+	c.ListExtras()
+	for _, source := range c.sources {
+		if err := source.Complete(&c.Draft); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// settingsNotGiven returns the settings that the scenario did not give itself.
+func (c *compiler) settingsNotGiven() scenario.Settings {
+	given := map[string]bool{}
+	for _, setting := range c.Scenario.Settings {
+		given[setting.Key] = true
+	}
+	return slices.DeleteFunc(c.Settings.Entries(), func(setting scenario.Setting) bool { return given[setting.Key] })
+}
+
+// Configuration resolves a scenario's files, snapshot and settings, without applications. Unlike a
+// run, it does not need the cluster's size.
+func Configuration(s *scenario.Scenario) (confview.Input, error) {
+	c, err := configure(s)
+	if err == nil && len(s.Nodes) > 0 {
+		err = c.askForWhatIsOpen(false)
+	}
+	if err == nil && len(s.Nodes) > 0 {
+		err = c.BuildNodes()
+	}
+	if err != nil {
+		return confview.Input{}, err
+	}
+	return confview.Input{Values: c.Settings, Report: c.Files, VersionGiven: c.hadoop != "", Extras: c.Extras, Nodes: c.Nodes, Notes: c.Notes}, nil
+}

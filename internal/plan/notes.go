@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"allocbench/internal/confview"
+	"allocbench/internal/load"
+	"allocbench/internal/scenario"
+	"allocbench/internal/scheduler/schedulers"
+	"allocbench/internal/settings"
+)
+
+// noteFiles puts beside the result the keys of the files that are unknown, and whose rules were applied to them.
+func (c *compiler) noteFiles() {
+	if c.hadoop == "" && c.Files.DescribesYARN() {
+		c.Notes = slices.Insert(c.Notes, 0, fmt.Sprintf("The defaults and rules are those of Hadoop %s; --hadoop names another release.", c.Settings.Version()))
+	}
+	for _, key := range c.Files.Unknown {
+		c.Notef("%s (%s) is not modelled.", key.Name, key.Place)
+	}
+}
+
+// noteIdleSettings tells the user of settings that have no part in the result.
+func (c *compiler) noteIdleSettings(p *Plan) {
+	const mostWarnings = 5
+	warnings := slices.DeleteFunc(confview.Warnings(c.Settings, c.Files), c.blamesShorthand)
+	c.Notes = append(c.Notes, warnings[:min(len(warnings), mostWarnings)]...)
+	if more := len(warnings) - mostWarnings; more > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("benchrun config lists %d more warnings about these settings.", more))
+	}
+	c.Notes = append(c.Notes, c.Scheduler().Caveats(c.Settings)...)
+	for _, unmodelled := range schedulers.Unmodelled(c.Settings) {
+		c.Notes = append(c.Notes, unmodelled.Key+" is set, and is not modelled.")
+	}
+	if settings.LoadTurnover.Get(c.Settings) > 0 && !slices.ContainsFunc(p.Loads, func(l load.Load) bool { return l.Traits().Resident }) {
+		c.Notes = append(c.Notes, "--turnover has no effect without the load of --busy or --snapshot.")
+	}
+}
+
+// blamesShorthand reports whether a warning is about a key that --workers or --interval has set.
+// Those flags serve both schedulers, whichever the key belongs to.
+func (c *compiler) blamesShorthand(warning string) bool {
+	keys := slices.Concat(scenario.Shorthands["workers"], scenario.Shorthands["interval"])
+	return slices.ContainsFunc(c.Scenario.Settings, func(s scenario.Setting) bool { return slices.Contains(keys, s.Key) && strings.Contains(warning, s.Key) })
+}

@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"allocbench/internal/record"
+	"allocbench/internal/settings"
+	"allocbench/internal/trial"
+)
+
+const (
+	// liveCapacity is how many live trials overlap if they do nothing but wait.
+	liveCapacity = 64
+	// hadoopStart is roughly how long a ResourceManager takes to start and warm up.
+	hadoopStart = 8 * time.Second
+	// worthAnnouncing is the shortest run whose length is announced.
+	worthAnnouncing = 5 * time.Second
+)
+
+// forecast runs each wall-clock cell once on the model. That tells how far its trials can overlap,
+// and how long the run will take.
+func (r *runner) forecast(ctx context.Context, live, hadoop []*task) error {
+	type outlook struct {
+		length time.Duration
+		weight int64
+	}
+	outlooks := map[*Cell]outlook{}
+	var total, longestLive, liveWork time.Duration
+	for _, t := range slices.Concat(live, hadoop) {
+		o, known := outlooks[t.cell]
+		if !known {
+			var err error
+			if o.length, o.weight, err = t.cell.outlook(ctx); err != nil {
+				return err
+			}
+			outlooks[t.cell] = o
+		}
+		if t.cell.Target == record.Live {
+			t.weight = o.weight
+			longestLive, liveWork = max(longestLive, o.length), liveWork+o.length/liveCapacity*time.Duration(o.weight)
+			continue
+		}
+		if total += o.length; !known {
+			total += hadoopStart
+		}
+	}
+	if total += max(longestLive, liveWork); total >= worthAnnouncing {
+		r.announce(fmt.Sprintf("Trials run in real time: this will take about %s. Ctrl-C keeps the finished ones.", total.Round(time.Second)))
+	}
+	return nil
+}
+
+// outlook returns how long one trial of the cell takes on a wall clock, and how much of the machine.
+func (c *Cell) outlook(ctx context.Context) (length time.Duration, weight int64, err error) {
+	if c.Steady() {
+		return c.Warmup + c.Window, liveCapacity, nil
+	}
+	stock := *c
+	stock.Target = record.Model
+	custom := c.Scenario.Custom[c.Allocator] != nil
+	if custom {
+		stock.Allocator = record.Sync
+	}
+	modelled, err := stock.runTrial(ctx, trial.Model{}, 0)
+	// The load on Hadoop, in cores, is an upper bound on ours.
+	weight = min(liveCapacity, 1+int64(modelled.Work.Load*liveCapacity))
+	pause := min(settings.AsyncInterval.Get(c.Settings), settings.FairContinuousSleep.Get(c.Settings))
+	if custom || c.Allocator == record.Async && pause < time.Millisecond {
+		weight = liveCapacity
+	}
+	return time.Duration(float64(modelled.Elapsed) * float64(time.Second)), weight, err
+}
+
+// extrapolate is called after each trial. Once the model has run for long enough to tell, it says
+// how much longer it needs, if that is long.
+func (r *runner) extrapolate() {
+	if r.modelLeft--; r.modelLeft <= 0 || time.Since(r.started) < 2*time.Second {
+		return
+	}
+	if left := time.Since(r.started) / time.Duration(r.done) * time.Duration(r.modelLeft); left >= 4*worthAnnouncing {
+		r.announce(fmt.Sprintf("The model needs about %s more; --trials sets how many trials it runs.", left.Round(time.Second)))
+	}
+	r.modelLeft = 0
+}

@@ -1,0 +1,174 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"allocbench/internal/hadoop"
+	"allocbench/internal/input"
+	"allocbench/internal/record"
+	"allocbench/internal/trial"
+)
+
+// Options says how to run, and has no bearing on the results. The zero value runs in silence.
+type Options struct {
+	// Announce hears what the user should know before a wait, such as how long it will be.
+	Announce func(text string)
+	// Progress hears of each finished trial. Calls do not overlap.
+	Progress func(done, total int)
+	// Journal records each finished trial, and supplies those that an earlier run finished.
+	Journal *Journal
+}
+
+func (o Options) announce(text string) {
+	if o.Announce != nil {
+		o.Announce(text)
+	}
+}
+
+// task is one trial of one cell.
+type task struct {
+	cell  *Cell
+	index int
+	// weight is how much of the machine the trial takes, out of the capacity of its batch.
+	weight int64
+	// The entry has no trial until the task is done.
+	journalEntry
+}
+
+type runner struct {
+	Options
+	mutex       sync.Mutex
+	done, total int
+
+	// These are for extrapolating the model's trials, which come first.
+	started   time.Time
+	modelLeft int
+}
+
+// RunCells runs the trials of prepared cells, and returns a record for each cell, in order. With an
+// error, the records hold the trials that finished.
+func RunCells(ctx context.Context, cells []*Cell, options Options) ([]record.Cell, error) {
+	r := &runner{Options: options}
+	tasks := make([][]task, len(cells))
+	for i, cell := range cells {
+		cellKey, err := options.Journal.keyOf(cell)
+		if err != nil {
+			return nil, err
+		}
+		for index := range cell.Trials {
+			key := fmt.Sprint(cellKey, "/", index)
+			tasks[i] = append(tasks[i], task{cell: cell, index: index, weight: 1, journalEntry: options.Journal.find(key)})
+		}
+	}
+	model, live, stock := pending(tasks, record.Model), pending(tasks, record.Live), pending(tasks, record.Hadoop)
+	r.total = len(model) + len(live) + len(stock)
+
+	err := r.forecast(ctx, live, stock)
+	if err == nil {
+		r.started, r.modelLeft = time.Now(), len(model)
+		err = r.runAll(ctx, trial.Model{}, interleaved(model), int64(runtime.GOMAXPROCS(0)))
+	}
+	if err == nil {
+		err = r.runAll(ctx, trial.Live{}, interleaved(live), liveCapacity)
+	}
+	if err == nil && len(stock) > 0 {
+		err = r.runOnHadoop(ctx, stock)
+	}
+
+	records := make([]record.Cell, len(cells))
+	for i, cell := range cells {
+		records[i] = cell.emptyRecord()
+		for _, t := range tasks[i] {
+			if t.Trial != nil {
+				records[i].Trials = append(records[i].Trials, *t.Trial)
+				records[i].Hadoop = cmp.Or(records[i].Hadoop, t.Hadoop)
+			}
+		}
+		records[i].Summarize()
+	}
+	return records, err
+}
+
+// pending returns the trials still to run on a target, cell by cell.
+func pending(tasks [][]task, target record.Target) []*task {
+	var list []*task
+	for i := range tasks {
+		for j := range tasks[i] {
+			if t := &tasks[i][j]; t.cell.Target == target && t.Trial == nil {
+				list = append(list, t)
+			}
+		}
+	}
+	return list
+}
+
+// interleaved puts every cell's first trial before any second one. Then a drift in the machine's
+// speed favours no cell, and an interrupted run has something for each.
+func interleaved(tasks []*task) []*task {
+	return slices.SortedStableFunc(slices.Values(tasks), func(a, b *task) int { return cmp.Compare(a.index, b.index) })
+}
+
+// runAll starts trials in order, as many at once as their weights allow.
+func (r *runner) runAll(ctx context.Context, target trial.Target, tasks []*task, capacity int64) error {
+	room := semaphore.NewWeighted(capacity)
+	group, groupCtx := errgroup.WithContext(ctx)
+	var stopped error
+	for _, t := range tasks {
+		if stopped = room.Acquire(groupCtx, t.weight); stopped != nil {
+			break
+		}
+		group.Go(func() error {
+			err := r.runOne(groupCtx, target, t)
+			if err == nil { // after a failure the room stays taken, so that nothing more starts
+				room.Release(t.weight)
+			}
+			return err
+		})
+	}
+	return cmp.Or(group.Wait(), stopped)
+}
+
+func (r *runner) runOne(ctx context.Context, target trial.Target, t *task) error {
+	result, err := t.cell.runTrial(ctx, target, t.index)
+	if err != nil {
+		return err
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	t.Trial = &result
+	if onHadoop, ok := target.(*hadoop.Target); ok {
+		t.Hadoop = onHadoop.Version()
+	}
+	if r.done++; r.Progress != nil {
+		r.Progress(r.done, r.total)
+	}
+	r.extrapolate()
+	return r.Journal.add(t.journalEntry)
+}
+
+func (c *Cell) runTrial(ctx context.Context, target trial.Target, index int) (record.Trial, error) {
+	setup, err := c.Setup(index)
+	if err != nil {
+		return record.Trial{}, err
+	}
+	result, err := target.Run(ctx, setup)
+	switch {
+	case err == nil:
+		return result, nil
+	case ctx.Err() != nil: // whatever the target made of being stopped
+		return result, ctx.Err()
+	case input.IsError(err):
+		return result, err
+	}
+	return result, fmt.Errorf("trial %d of %s: %w", index+1, strings.TrimSpace(fmt.Sprint(c.label(), " ", c.Target, " ", c.Allocator)), err)
+}

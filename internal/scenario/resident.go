@@ -1,0 +1,31 @@
+package scenario
+
+// Resident is an application that is already in the cluster when a trial starts. A stored scenario
+// lists a snapshot's applications in this form.
+type Resident struct {
+	origin   `yaml:"-"`
+	Name     string `yaml:"name"`
+	User     string `yaml:"user"`
+	Queue    string `yaml:"queue"`
+	Priority int32  `yaml:"priority,omitempty" range:"-2147483648,2147483647"`
+	Label    string `yaml:"label,omitempty"`
+	// Master runs if it has a node, and otherwise waits for one. Without it the master is unmanaged.
+	Master *Containers  `yaml:"master,omitempty,flow"`
+	Holds  []Containers `yaml:"holds,omitempty,flow"`
+	Asks   []Containers `yaml:"asks,omitempty,flow"`
+}
+
+// Containers is a number of equal containers. Running ones list a node for each. Ones that are asked
+// for have a count, and their nodes are those that they prefer.
+type Containers struct {
+	origin    `yaml:"-"`
+	Memory    Memory           `yaml:"memory,omitempty"`
+	VCores    int64            `yaml:"vcores" range:"0,100000"`
+	Resources map[string]int64 `yaml:"resources,omitempty"`
+	Nodes     []int            `yaml:"nodes,omitempty"`
+
+	Count    int    `yaml:"count,omitempty" range:"1,10000000"`
+	Priority int32  `yaml:"priority,omitempty" range:"-2147483648,2147483647"`
+	Label    string `yaml:"label,omitempty"`
+	Strict   bool   `yaml:"strict,omitempty"`
+}

@@ -10,9 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"allocbench/internal/input"
-	"allocbench/internal/scheduler/capacity"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
+	"allocbench/internal/scheduler/capacity"
 	"allocbench/internal/settings"
 )
 

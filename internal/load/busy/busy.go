@@ -28,7 +28,7 @@ func (share source) Load(d *load.Draft) (load.Load, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := busy{snapshot.NewBusy(float64(share), d.Nodes, limits)}
+	l := busy{float64(share), snapshot.NewBusy(float64(share), d.Nodes, limits)}
 	apps, held := l.Apps(0)
 	resident.Assume(d, fmt.Sprintf("Made-up applications hold %s of the cluster's memory, spread over its queues and nodes", doc.Percent(held)))
 	if held < float64(share)-0.05 {
@@ -37,7 +37,10 @@ func (share source) Load(d *load.Draft) (load.Load, error) {
 	return l, snapshot.Check(apps, d.Nodes, d.Settings, d.Extras)
 }
 
-type busy struct{ *snapshot.Busy }
+type busy struct {
+	Share float64
+	*snapshot.Busy
+}
 
 func (busy) Traits() load.Traits { return load.Traits{Resident: true} }
 

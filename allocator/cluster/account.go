@@ -85,7 +85,7 @@ type Usage struct {
 	// to Options.ChargeReservations.
 	Reserved Account
 	limit    atom.Pointer[Resources]
-	_        [24]byte // one cache line each: workers write neighbouring meters at once
+	_        [24]byte // one cache line each: workers write neighbouring ones at once
 }
 
 // Limit returns the limit in force.
@@ -94,10 +94,10 @@ func (m *Usage) Limit() Resources { return *m.limit.Load() }
 // SetLimit replaces the limit. Usage already past it stays.
 func (m *Usage) SetLimit(limit Resources) { m.limit.Swap(&limit) }
 
-func newMeters(partitions int) []Usage {
-	meters := make([]Usage, partitions)
-	for i := range meters {
-		meters[i].SetLimit(Unlimited())
+func newUsages(partitions int) []Usage {
+	usages := make([]Usage, partitions)
+	for i := range usages {
+		usages[i].SetLimit(Unlimited())
 	}
-	return meters
+	return usages
 }

@@ -13,46 +13,46 @@ type Held struct {
 // Adopt gives an application, under one key, its master or else its other containers among those
 // that were placed before the trial began. Only the nodes' sizes bind them: whatever limits let them
 // in may have changed since. It is for the control goroutine.
-func (h *Committer) Adopt(app *App, key AskKey, holding []Held, masters bool) error {
+func (cm *Committer) Adopt(app *App, key AskKey, holding []Held, masters bool) error {
 	type kind struct {
 		size      Resources
 		partition Partition
 	}
 	asks := map[kind]*Ask{}
 	var ask *Ask
-	h.claimed = h.claimed[:0]
-	// Neighbours of one kind are booked in one step.
-	book := func() {
-		if count := len(h.claimed); count > 0 {
-			addAll(ask.meters, ask.size, count)
-			app.owed += count
-			h.deliver(ask, 0, 0)
+	cm.claimed = cm.claimed[:0]
+	// Neighbours of one kind are charged in one step.
+	charge := func() {
+		if count := len(cm.claimed); count > 0 {
+			addAll(ask.usages, ask.size, count)
+			app.outstanding += count
+			cm.deliver(ask, 0, 0)
 			app.Touch()
-			h.claimed = h.claimed[:0]
+			cm.claimed = cm.claimed[:0]
 		}
 	}
-	defer book()
+	defer charge()
 	for _, held := range holding {
 		if held.Master != masters || held.Count == 0 {
 			continue
 		}
-		if int(held.Node) >= len(h.cluster.byID) {
+		if int(held.Node) >= len(cm.cluster.byID) {
 			return fmt.Errorf("%s holds containers on node %d, which does not exist", app.Name, held.Node+1)
 		}
-		node := h.cluster.byID[held.Node]
+		node := cm.cluster.byID[held.Node]
 		if k := (kind{held.Size, node.Partition}); ask == nil || k != (kind{ask.Size, ask.Partition}) {
-			book()
+			charge()
 			if ask = asks[k]; ask == nil {
 				ask = app.newAsk(AskSpec{AskKey: key, Size: k.size, Partition: k.partition, Master: masters})
 				asks[k] = ask
 			}
 		}
-		if got := node.claim(ask.size, held.Count, &node.limit, &h.Retries); got < held.Count {
+		if got := node.claim(ask.size, held.Count, &node.limit, &cm.Retries); got < held.Count {
 			node.add(ask.size, -got)
 			return fmt.Errorf("%d containers of %v held by %s do not fit on node %d", held.Count, held.Size, app.Name, node.ID+1)
 		}
 		for range held.Count {
-			h.claimed = append(h.claimed, node)
+			cm.claimed = append(cm.claimed, node)
 		}
 	}
 	return nil

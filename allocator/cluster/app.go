@@ -7,8 +7,8 @@ import (
 	"allocbench/internal/policy/reason"
 )
 
-// MaxApps is how many applications can be in a cluster at once.
-const MaxApps = 64 * 64 * 64
+// maxApps is how many applications can be in a cluster at once.
+const maxApps = 64 * 64 * 64
 
 // Slot numbers the applications present. A slot is used again after its application has left.
 type Slot uint32
@@ -27,7 +27,7 @@ type AppSpec struct {
 	Policy any
 }
 
-// App is an application's books. Its account holds its containers in all partitions.
+// App is an application's state. Its account holds its containers in all partitions.
 type App struct {
 	AppSpec
 	Slot  Slot
@@ -37,15 +37,15 @@ type App struct {
 	// Proposed counts containers in proposals that wait for a simulated committer. It stays zero
 	// where proposals are committed at once.
 	Proposed int
-	// LeftContending says that the application was Contending when it was removed.
-	LeftContending bool
+	// LeftUserActive says that the application made its user active when it was removed.
+	LeftUserActive bool
 
 	cluster    *Cluster
 	partitions []appPartition
 	asks       atom.Pointer[[]*Ask]
 	askEdits   atom.Word
 	active     atom.Word
-	standing   atom.Word
+	activity   atom.Word
 
 	_ [64]byte // workers write what follows
 	Account
@@ -54,35 +54,35 @@ type App struct {
 	Fulfilled Account
 
 	_ [64]byte // and the owner what follows
-	custody
+	liveContainers
 }
 
 type appPartition struct {
 	pending  atom.Word
 	reserved Account
-	// meters is the order of claims: the user, the leaf, then each ancestor.
-	meters []*Usage
-	_      [16]byte // one cache line each: neighbours belong to different turfs
+	// usages is the order of claims: the user, the leaf, then each ancestor.
+	usages []*Usage
+	_      [16]byte // one cache line each: neighbours belong to different shards
 }
 
 // AddApp admits an application to a leaf queue. It is offered nothing until it is activated.
 func (c *Cluster) AddApp(leaf *Queue, user string, spec AppSpec) (*App, *Refusal) {
-	app := &App{AppSpec: spec, Queue: leaf, User: c.user(leaf, user), Shard: c.turfOf(leaf), cluster: c}
+	app := &App{AppSpec: spec, Queue: leaf, User: c.user(leaf, user), Shard: c.shardOf(leaf), cluster: c}
 	switch last := len(c.freeSlots) - 1; {
 	case last >= 0:
 		app.Slot, c.freeSlots = c.freeSlots[last], c.freeSlots[:last]
-	case c.slotsUsed.Load() < MaxApps:
+	case c.slotsUsed.Load() < maxApps:
 		app.Slot = Slot(c.slotsUsed.Add(1) - 1)
 	default:
-		return nil, &Refusal{Cause: AppLimit, Reason: reason.ModelFull, Limit: MaxApps}
+		return nil, &Refusal{Cause: AppLimit, Reason: reason.ModelFull, Limit: maxApps}
 	}
 	app.partitions = make([]appPartition, len(c.labels))
 	for p := range app.partitions {
-		meters := []*Usage{&app.User.Usage[p]}
+		usages := []*Usage{&app.User.Usage[p]}
 		for q := leaf; q != nil; q = q.Parent {
-			meters = append(meters, &q.Usage[p])
+			usages = append(usages, &q.Usage[p])
 		}
-		app.partitions[p].meters = meters
+		app.partitions[p].usages = usages
 	}
 	app.asks.Swap(new([]*Ask))
 	c.slots.at(uint32(app.Slot)).Swap(app)
@@ -92,7 +92,7 @@ func (c *Cluster) AddApp(leaf *Queue, user string, spec AppSpec) (*App, *Refusal
 // RemoveApp withdraws an application's asks and reservations and ends its containers. It passes
 // those that keep their room until their node stops them to stopping.
 func (c *Cluster) RemoveApp(app *App, stopping func(*Container)) {
-	app.LeftContending = app.Contending()
+	app.LeftUserActive = app.MakesUserActive()
 	for _, ask := range app.Asks() {
 		app.setPending(ask, 0)
 		for _, r := range ask.Reservations() {
@@ -100,7 +100,7 @@ func (c *Cluster) RemoveApp(app *App, stopping func(*Container)) {
 		}
 	}
 	// A worker that claimed an ask just before finds the inbox closed, and undoes its own grant.
-	app.absorb(app.inbox.Swap(&c.pool.closed))
+	app.appendDelivered(app.inbox.Swap(&c.pool.closed))
 	app.Release(app.Containers(nil), stopping)
 	for _, size := range app.endedMasters {
 		app.Queue.Masters.add(size, -1)

@@ -57,8 +57,8 @@ type Ask struct {
 	Missed atom.Word
 
 	size         packed
-	books        *appPartition
-	meters       []*Usage // in the order of claims
+	inPartition  *appPartition
+	usages       []*Usage // in the order of claims
 	racks        []RackID
 	pending      atom.Word
 	reservations atom.Pointer[reservationSet]
@@ -92,7 +92,7 @@ func (k *Ask) claim(n int, retries *int64) int {
 		if k.pending.CompareAndSwap(old, old-got) {
 			k.addPending(-int(got))
 			if got == old {
-				k.prospectsChanged()
+				k.reportReservedNodes()
 			}
 			return int(got)
 		}
@@ -102,12 +102,12 @@ func (k *Ask) claim(n int, retries *int64) int {
 
 // addPending carries a change of the ask's count to the totals.
 func (k *Ask) addPending(change int) {
-	k.books.pending.Add(uint64(change))
+	k.inPartition.pending.Add(uint64(change))
 	k.App.Shard.pending.Add(uint64(change))
 }
 
-// prospectsChanged reports the nodes that the ask has reserved, when its count reaches or leaves zero.
-func (k *Ask) prospectsChanged() {
+// reportReservedNodes reports the nodes that the ask has reserved, when its count reaches or leaves zero.
+func (k *Ask) reportReservedNodes() {
 	if observer := k.App.cluster.Observer; observer != nil {
 		for _, r := range k.Reservations() {
 			observer.NodeChanged(r.Node)
@@ -119,7 +119,7 @@ func (k *Ask) prospectsChanged() {
 // must not change the slice.
 func (a *App) Asks() []*Ask { return *a.asks.Load() }
 
-// AskEdits counts the owner's changes to the asks. While it stands, no count rises.
+// AskEdits counts the owner's changes to the asks. No count rises until it does.
 func (a *App) AskEdits() uint64 { return a.askEdits.Load() }
 
 // Demand adds up the outstanding asks.
@@ -143,7 +143,7 @@ func (a *App) NextAsk() *Ask {
 	return nil
 }
 
-// SetAsks overwrites outstanding counts, as an allocate call does. It is for the owner.
+// SetAsks overwrites outstanding counts, as an allocate call does. It is for the owner. See AppSchedulingInfo.updateResourceRequests.
 func (a *App) SetAsks(updates []AskUpdate) {
 	asks := a.Asks()
 	var added []*Ask
@@ -166,7 +166,7 @@ func (a *App) SetAsks(updates []AskUpdate) {
 	if added != nil {
 		a.publish(asks, added)
 	}
-	a.updateStanding(waited, opened)
+	a.updateActivity(waited, opened)
 	a.askEdits.Add(1)
 	a.Touch()
 }
@@ -201,9 +201,9 @@ func sortedSet(nodes []NodeID) []NodeID {
 
 func (a *App) newAsk(spec AskSpec) *Ask {
 	a.cluster.noteAsk(&spec)
-	ask := &Ask{AskSpec: spec, App: a, size: pack(spec.Size), books: &a.partitions[spec.Partition]}
-	if ask.meters = ask.books.meters; spec.Master && a.cluster.options.LimitMasters {
-		ask.meters = append(slices.Clip(ask.meters), a.Queue.Masters)
+	ask := &Ask{AskSpec: spec, App: a, size: pack(spec.Size), inPartition: &a.partitions[spec.Partition]}
+	if ask.usages = ask.inPartition.usages; spec.Master && a.cluster.options.LimitMasters {
+		ask.usages = append(slices.Clip(ask.usages), a.Queue.Masters)
 	}
 	if len(spec.Prefer) > 0 {
 		ask.Prefer = sortedSet(spec.Prefer)
@@ -219,8 +219,8 @@ func (a *App) newAsk(spec AskSpec) *Ask {
 func (a *App) setPending(ask *Ask, count int) {
 	old := int(ask.pending.Swap(uint64(count)))
 	ask.addPending(count - old)
-	a.owed += count - old
+	a.outstanding += count - old
 	if (old == 0) != (count == 0) {
-		ask.prospectsChanged()
+		ask.reportReservedNodes()
 	}
 }

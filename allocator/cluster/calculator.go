@@ -28,7 +28,7 @@ func (c Calculator) Fits(size, room Resources) bool {
 	return size.Memory <= room.Memory && (c == MemoryOnly || size.FitsIn(room))
 }
 
-// Normalize rounds a request as the scheduler does. Without vcores to count, Hadoop records one.
+// Normalize rounds a request as the scheduler does. Without vcores to count, Hadoop records one. See ResourceCalculator.normalize.
 func (c Calculator) Normalize(size, minimum, maximum, step Resources) Resources {
 	size = size.Max(minimum).RoundUp(step).Min(maximum)
 	if c == MemoryOnly {
@@ -38,6 +38,7 @@ func (c Calculator) Normalize(size, minimum, maximum, step Resources) Resources 
 }
 
 // ScaleUp multiplies an amount and rounds it up to step, in the way of each of Hadoop's calculators.
+// See ResourceCalculator.multiplyAndNormalizeUp.
 func (c Calculator) ScaleUp(r Resources, by float64, step Resources) Resources {
 	if c == MemoryOnly {
 		return Resources{Memory: MB(float64(r.Memory)*by + 0.5)}.RoundUp(step)
@@ -112,7 +113,7 @@ func share(part, whole int64) float64 {
 }
 
 // Compare orders two amounts by memory or, under the dominant calculator, by their largest share of
-// the partition and then the next largest.
+// the partition and then the next largest. See DominantResourceCalculator.compare.
 func (s *Scale) Compare(a, b Resources) int {
 	switch {
 	case s.Calculator == MemoryOnly:

@@ -17,7 +17,7 @@ const (
 	FirstNodeOnly Cause = "first-node-only" // multi-node placement has no policy, so it tries one node
 	BehindOthers  Cause = "behind-others"   // other applications are served first
 	UpdateTick    Cause = "update-tick"     // the scheduler has not yet recomputed demand
-	AwaitingOffer Cause = "awaiting-offer"  // first in line for the next heartbeat or sweep
+	AwaitingOffer Cause = "awaiting-offer"  // next in order for the next heartbeat or sweep
 	MasterStart   Cause = "master-start"    // the master has its container and is starting
 	NotAsking     Cause = "not-asking"      // the master has not asked for the rest yet
 	Uncollected   Cause = "uncollected"     // granted, but the master has not called to collect

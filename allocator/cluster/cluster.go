@@ -1,11 +1,11 @@
-// Package cluster keeps the books of one cluster: nodes, queues, users, applications, asks,
+// Package cluster keeps the state of one cluster: nodes, queues, users, applications, asks,
 // reservations and containers. It has no opinion on who should be served.
 //
 // Three kinds of caller share a Cluster:
 //   - One control goroutine adds and removes nodes, queues and applications.
 //   - Each application has one owner at a time, who sets its asks and collects and releases its
 //     containers.
-//   - Any number of workers read the books and commit proposals, each through its own [Hand].
+//   - Any number of workers read the state and commit proposals, each through its own [Committer].
 //
 // None of them takes a lock or waits for another.
 package cluster
@@ -25,7 +25,7 @@ type Options struct {
 	ChargeReservations bool
 	// LimitMasters charges masters' containers to their leaf's Masters too, and enforces its limit.
 	LimitMasters bool
-	// CountReReservations ignores Cluster.Offers, for a policy that sees to it that no renewal which
+	// CountReReservations ignores Cluster.Offers, for a policy that itself ensures that no re-reservation which
 	// matters is skipped.
 	CountReReservations bool
 	// Labels names every partition beside the default one.
@@ -37,13 +37,13 @@ type Partition int
 
 // Observer hears of changes as they are made.
 type Observer interface {
-	// NodeChanged says that a node's free room or the prospects of its reservation changed.
+	// NodeChanged says that a node's free room or whether its reservation is still wanted changed.
 	NodeChanged(*Node)
 	// Granted says that containers have been delivered to an application.
 	Granted(*App)
 }
 
-// Cluster is the books.
+// Cluster is the state that a scheduler decides on.
 type Cluster struct {
 	// The exported fields may be set before the first application is added.
 
@@ -61,15 +61,15 @@ type Cluster struct {
 
 	options Options
 	labels  []string
-	fleet   atom.Pointer[fleet]
+	nodeSet atom.Pointer[nodeSet]
 	byID    []*Node
 	racks   map[string]RackID
 	root    *Queue
 	queues  []*Queue
 	users   int
 
-	turfs      []*Shard
-	dealt      int // children of root that have a turf
+	shards     []*Shard
+	sharded    int // children of root that have a shard
 	largestAsk atom.Pointer[Resources]
 
 	slots     table[atom.Pointer[App]]
@@ -79,8 +79,8 @@ type Cluster struct {
 	pool pool
 }
 
-// fleet is the nodes in service and their totals, replaced whole on every change.
-type fleet struct {
+// nodeSet is the nodes in service and their totals, replaced whole on every change.
+type nodeSet struct {
 	nodes  []*Node
 	totals []Resources
 }
@@ -88,9 +88,9 @@ type fleet struct {
 // New returns a cluster with a root queue and nothing else.
 func New(options Options) *Cluster {
 	c := &Cluster{options: options, labels: append([]string{""}, options.Labels...), racks: map[string]RackID{}}
-	c.fleet.Swap(&fleet{totals: make([]Resources, len(c.labels))})
-	c.turfs = []*Shard{{}}
-	c.turfs[0].watchers.Swap(new([]*Watcher))
+	c.nodeSet.Swap(&nodeSet{totals: make([]Resources, len(c.labels))})
+	c.shards = []*Shard{{}}
+	c.shards[0].watchers.Swap(new([]*Watcher))
 	c.largestAsk.Swap(new(Resources))
 	c.root = c.AddQueue(nil, "root")
 	return c
@@ -106,18 +106,18 @@ func (c *Cluster) Partition(label string) (Partition, bool) {
 }
 
 // Nodes returns the nodes in service in order of ID. The caller must not change the slice.
-func (c *Cluster) Nodes() []*Node { return c.fleet.Load().nodes }
+func (c *Cluster) Nodes() []*Node { return c.nodeSet.Load().nodes }
 
 // Total returns the size of a partition.
-func (c *Cluster) Total(p Partition) Resources { return c.fleet.Load().totals[p] }
+func (c *Cluster) Total(p Partition) Resources { return c.nodeSet.Load().totals[p] }
 
 // Allocated returns the size of the containers that applications hold in a partition.
 func (c *Cluster) Allocated(p Partition) Resources {
-	meter := &c.root.Usage[p]
+	usage := &c.root.Usage[p]
 	if c.options.ChargeReservations {
-		return meter.Used().Sub(meter.Reserved.Used())
+		return usage.Used().Sub(usage.Reserved.Used())
 	}
-	return meter.Used()
+	return usage.Used()
 }
 
 // Calculator returns the rule for which resources a node enforces.
@@ -132,7 +132,7 @@ func (c *Cluster) AddNode(spec NodeSpec) (*Node, error) {
 	if !known {
 		return nil, fmt.Errorf("node label %q was not declared", spec.Label)
 	}
-	old := c.fleet.Load()
+	old := c.nodeSet.Load()
 	totals := slices.Clone(old.totals)
 	totals[partition] = totals[partition].Add(spec.Size)
 	if !spec.Size.FitsIn(Largest()) || !totals[partition].FitsIn(Largest()) {
@@ -149,7 +149,7 @@ func (c *Cluster) AddNode(spec NodeSpec) (*Node, error) {
 	}
 	c.byID = append(c.byID, node)
 	// Appending in place is safe: no reader of the old slice looks past its length.
-	c.fleet.Swap(&fleet{append(old.nodes, node), totals})
+	c.nodeSet.Swap(&nodeSet{append(old.nodes, node), totals})
 	c.nodeChanged(node)
 	return node, nil
 }
@@ -158,11 +158,11 @@ func (c *Cluster) AddNode(spec NodeSpec) (*Node, error) {
 // on it still have to end them.
 func (c *Cluster) RemoveNode(node *Node) {
 	node.state.Swap(nodeGone)
-	old := c.fleet.Load()
+	old := c.nodeSet.Load()
 	totals := slices.Clone(old.totals)
 	totals[node.Partition] = totals[node.Partition].Sub(node.Size)
 	nodes := slices.DeleteFunc(slices.Clone(old.nodes), func(n *Node) bool { return n == node })
-	c.fleet.Swap(&fleet{nodes, totals})
+	c.nodeSet.Swap(&nodeSet{nodes, totals})
 	if r := node.Reservation(); r != nil {
 		c.Unreserve(r)
 	}

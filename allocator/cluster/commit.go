@@ -26,14 +26,14 @@ type Proposal struct {
 	More     []*Node
 	// From is the ask's reservation that a Grant uses up, on Node or on another.
 	From *Reservation
-	// Overtakes lets a Grant go on Node although it is reserved for another ask.
-	Overtakes bool
+	// IgnoresReservation lets a Grant go on Node although it is reserved for another ask.
+	IgnoresReservation bool
 }
 
 // Fulfils reports whether the proposal uses up, or gives up, the reservation of its own node.
 func (p *Proposal) Fulfils() bool { return p.From != nil && p.From.Node == p.Node }
 
-// Committer is one worker's access to the books. A worker that stops in the middle of Commit keeps only
+// Committer is one worker's means of changing the cluster. A worker that stops in the middle of Commit keeps only
 // the resources of that proposal from the others.
 type Committer struct {
 	// Retries counts compare-and-swaps that lost a race.
@@ -41,12 +41,12 @@ type Committer struct {
 
 	cluster *Cluster
 	own     *Watcher
-	spare   []*Container // by turf
+	spare   []*Container // by shard
 	claimed []*Node
-	_       [56]byte // the next hand belongs to another core
+	_       [56]byte // the next committer belongs to another core
 }
 
-// NewCommitter returns a hand. Own, if not nil, is a watcher that the same goroutine reads.
+// NewCommitter returns a committer. Own, if not nil, is a watcher that the same goroutine reads.
 func (c *Cluster) NewCommitter(own *Watcher) *Committer { return &Committer{cluster: c, own: own} }
 
 // Commit carries out as much of a proposal as still fits, and returns how many containers it granted
@@ -54,90 +54,90 @@ func (c *Cluster) NewCommitter(own *Watcher) *Committer { return &Committer{clus
 //
 // It claims in a fixed order (nodes, user, leaf, ancestors, and the ask last) and gives back what
 // it cannot use. Since the ask comes last, it is never undone, and so never lost or granted twice.
-func (h *Committer) Commit(now time.Duration, p *Proposal, userCeiling *Resources) int {
+func (cm *Committer) Commit(now time.Duration, p *Proposal, userCeiling *Resources) int {
 	done := 0
 	reserved := p.Ask.reservations.Load()
 	switch p.Action {
 	case Grant:
-		done = h.grant(now, p, userCeiling)
+		done = cm.grant(now, p, userCeiling)
 	case Reserve:
-		done = h.reserve(now, p, userCeiling)
+		done = cm.reserve(now, p, userCeiling)
 	case Unreserve:
-		if h.cluster.dropReservation(p.From) {
+		if cm.cluster.dropReservation(p.From) {
 			done = 1
 		}
 	}
 	// After a failure too, if other goroutines may have seen the claims that were undone.
-	if done > 0 || !h.cluster.SingleThreaded && h.cluster.Observer == nil || p.Ask.reservations.Load() != reserved {
-		p.Ask.App.touch(h.own)
+	if done > 0 || !cm.cluster.SingleThreaded && cm.cluster.Observer == nil || p.Ask.reservations.Load() != reserved {
+		p.Ask.App.touch(cm.own)
 	}
 	return done
 }
 
-func (h *Committer) grant(now time.Duration, p *Proposal, userCeiling *Resources) int {
+func (cm *Committer) grant(now time.Duration, p *Proposal, userCeiling *Resources) int {
 	ask := p.Ask
-	h.claimed = h.claimed[:0]
-	if p.Overtakes {
-		h.claimNode(p.Node, ask, p.Node.Reservation())
+	cm.claimed = cm.claimed[:0]
+	if p.IgnoresReservation {
+		cm.claimNode(p.Node, ask, p.Node.Reservation())
 	} else {
-		h.claimNode(p.Node, ask, p.From)
+		cm.claimNode(p.Node, ask, p.From)
 	}
 	for _, node := range p.More {
-		h.claimNode(node, ask, nil)
+		cm.claimNode(node, ask, nil)
 	}
 	charged := 0
 	switch {
-	case len(h.claimed) == 0:
+	case len(cm.claimed) == 0:
 		return 0
-	case p.From == nil || !h.cluster.options.ChargeReservations:
-		charged = h.claimMeters(ask, len(h.claimed), userCeiling)
+	case p.From == nil || !cm.cluster.options.ChargeReservations:
+		charged = cm.claimUsages(ask, len(cm.claimed), userCeiling)
 		if charged > 0 && p.From != nil {
-			h.cluster.dropReservation(p.From)
+			cm.cluster.dropReservation(p.From)
 		}
-	case h.cluster.takeReservation(p.From):
+	case cm.cluster.takeReservation(p.From):
 		charged = 1 // the reservation's charge passes to the container
 	}
 	granted := 0
 	if charged > 0 {
-		granted = ask.claim(charged, &h.Retries)
+		granted = ask.claim(charged, &cm.Retries)
 	}
 	if granted < charged {
-		addAll(ask.meters, ask.size, granted-charged)
+		addAll(ask.usages, ask.size, granted-charged)
 	}
-	for _, node := range h.claimed[granted:] {
+	for _, node := range cm.claimed[granted:] {
 		node.add(ask.size, -1)
 	}
-	if h.claimed = h.claimed[:granted]; granted > 0 {
+	if cm.claimed = cm.claimed[:granted]; granted > 0 {
 		numbered := now
 		if p.Fulfils() {
 			numbered = p.From.MadeAt
 			ask.App.Fulfilled.add(ask.size, 1)
 		}
-		h.deliver(ask, now, numbered)
+		cm.deliver(ask, now, numbered)
 	}
 	return granted
 }
 
-func (h *Committer) claimNode(node *Node, ask *Ask, from *Reservation) {
+func (cm *Committer) claimNode(node *Node, ask *Ask, from *Reservation) {
 	if r := node.Reservation(); (r != nil && r != from) || node.Gone() {
 		return
 	}
-	if node.claim(ask.size, 1, &node.limit, &h.Retries) == 1 {
-		h.claimed = append(h.claimed, node)
+	if node.claim(ask.size, 1, &node.limit, &cm.Retries) == 1 {
+		cm.claimed = append(cm.claimed, node)
 	}
 }
 
-// claimMeters charges up to n containers to the user and every queue, and returns how many.
-func (h *Committer) claimMeters(ask *Ask, n int, userCeiling *Resources) int {
-	meters := ask.meters
-	for i, meter := range meters {
+// claimUsages charges up to n containers to the user and every queue, and returns how many.
+func (cm *Committer) claimUsages(ask *Ask, n int, userCeiling *Resources) int {
+	usages := ask.usages
+	for i, usage := range usages {
 		limit := userCeiling
 		if i > 0 {
-			limit = meter.limit.Load()
+			limit = usage.limit.Load()
 		}
-		got := meter.claim(ask.size, n, limit, &h.Retries)
+		got := usage.claim(ask.size, n, limit, &cm.Retries)
 		if got < n {
-			addAll(meters[:i], ask.size, got-n)
+			addAll(usages[:i], ask.size, got-n)
 		}
 		if n = got; n == 0 {
 			break
@@ -146,19 +146,19 @@ func (h *Committer) claimMeters(ask *Ask, n int, userCeiling *Resources) int {
 	return n
 }
 
-func addAll(meters []*Usage, size packed, n int) {
-	for _, meter := range meters {
-		meter.add(size, n)
+func addAll(usages []*Usage, size packed, n int) {
+	for _, usage := range usages {
+		usage.add(size, n)
 	}
 }
 
 // deliver makes a container on each claimed node and pushes them to the application in one step.
-func (h *Committer) deliver(ask *Ask, now, numbered time.Duration) {
-	c, app := h.cluster, ask.App
-	h.spare = grow.To(h.spare, app.Shard.Number)
-	spare := h.spare[app.Shard.Number]
+func (cm *Committer) deliver(ask *Ask, now, numbered time.Duration) {
+	c, app := cm.cluster, ask.App
+	cm.spare = grow.To(cm.spare, app.Shard.Number)
+	spare := cm.spare[app.Shard.Number]
 	var batch chain
-	for _, node := range h.claimed {
+	for _, node := range cm.claimed {
 		if spare == nil {
 			spare = c.pool.refill(app.Shard)
 		}
@@ -169,18 +169,18 @@ func (h *Committer) deliver(ask *Ask, now, numbered time.Duration) {
 		batch.prepend(container)
 		c.nodeChanged(node)
 	}
-	h.spare[app.Shard.Number] = spare
-	app.add(ask.size, len(h.claimed))
+	cm.spare[app.Shard.Number] = spare
+	app.add(ask.size, len(cm.claimed))
 	if batch.pushOn(&app.inbox, &c.pool.closed) {
 		if c.Observer != nil {
 			c.Observer.Granted(app)
 		}
 		return
 	}
-	// The application left while this was in hand.
-	app.uncharge(ask, len(h.claimed))
+	// The application left during this commit.
+	app.uncharge(ask, len(cm.claimed))
 	var spent chain
-	for container, left := batch.first, len(h.claimed); left > 0; left-- {
+	for container, left := batch.first, len(cm.claimed); left > 0; left-- {
 		next := container.next
 		c.retire(container, &spent)
 		container = next

@@ -15,7 +15,7 @@ const (
 	Granted                  // its application has not collected it
 	Collected                // its node has not reported it
 	Running
-	Stopping // off its application's books, but holding its room until its node reports it ended
+	Stopping // released by its application, but holding its room until its node reports it ended
 )
 
 // Container is one grant. After the commit it belongs to its application's owner. Its memory is

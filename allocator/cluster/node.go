@@ -19,11 +19,11 @@ type Node struct {
 	state       atom.Word
 	limit       Resources
 
-	ID        NodeID
-	Rack      RackID
-	Partition Partition
-	Size      Resources
-	renewals  atom.Word
+	ID             NodeID
+	Rack           RackID
+	Partition      Partition
+	Size           Resources
+	reReservations atom.Word
 }
 
 // Free returns the room left. A resource that the calculator ignores is boundless.

@@ -8,7 +8,7 @@ type page [512]Container
 const pageSize = uint32(len(page{}))
 
 // pool recycles containers so that a grant allocates nothing. Owners push ended containers on their
-// turf's stack and a worker takes the whole stack at once, which leaves no room for the ABA problem.
+// shard's stack and a worker takes the whole stack at once, which leaves no room for the ABA problem.
 type pool struct {
 	pages  table[atom.Pointer[page]]
 	made   atom.Word // pages
@@ -27,9 +27,9 @@ func (c *Cluster) Container(id ContainerID) *Container {
 	return nil
 }
 
-// refill returns a list of unused containers. Turfs lend each other none, so that no two cores use one page.
-func (p *pool) refill(turf *Shard) *Container {
-	if list := turf.spare.Swap(nil); list != nil {
+// refill returns a list of unused containers. Shards lend each other none, so that no two cores use one page.
+func (p *pool) refill(shard *Shard) *Container {
+	if list := shard.spare.Swap(nil); list != nil {
 		return list
 	}
 	number, fresh := uint32(p.made.Add(1)-1), new(page)
@@ -64,16 +64,16 @@ func (c *Cluster) retire(container *Container, spent *chain) {
 	spent.prepend(container)
 }
 
-func (c *Cluster) recycle(turf *Shard, spent chain) {
+func (c *Cluster) recycle(shard *Shard, spent chain) {
 	if spent.first != nil {
-		spent.pushOn(&turf.spare, &c.pool.closed)
+		spent.pushOn(&shard.spare, &c.pool.closed)
 	}
 }
 
 // Stopped frees the room of a Stopping container, once its node has reported that it ended.
 func (c *Cluster) Stopped(container *Container) {
 	var spent chain
-	turf := container.Ask.App.Shard
+	shard := container.Ask.App.Shard
 	c.retire(container, &spent)
-	c.recycle(turf, spent)
+	c.recycle(shard, spent)
 }

@@ -21,7 +21,7 @@ type reservationSet struct {
 	list   []*Reservation
 	offers int64 // to those nodes, added up, when the set was made
 
-	// Renewals cannot reach target before notBefore. Only an OfferClock's goroutine touches these.
+	// Re-reservations cannot reach target before notBefore. Only an OfferClock's goroutine touches these.
 	target    int64
 	notBefore time.Duration
 }
@@ -36,7 +36,7 @@ type OfferClock interface {
 	NotBefore(list []*Reservation, n int64) time.Duration
 }
 
-// Reservations returns the ask's reservations in order of node. One in a worker's hand may be
+// Reservations returns the ask's reservations in order of node. One that a worker is committing may be
 // listed without being on its node. The caller must not change the slice.
 func (k *Ask) Reservations() []*Reservation {
 	if set := k.reservations.Load(); set != nil {
@@ -50,10 +50,10 @@ func FindReserved(list []*Reservation, id NodeID) (int, bool) {
 	return slices.BinarySearchFunc(list, id, func(r *Reservation, id NodeID) int { return cmp.Compare(r.nodeID, id) })
 }
 
-// Renewed reports whether the ask's reserved nodes have been offered this many times since it last
+// ReReserved reports whether the ask's reserved nodes have been offered this many times since it last
 // gained or lost a reservation. If not, they will not have been before notBefore, unless one is
-// renewed out of turn.
-func (k *Ask) Renewed(now time.Duration, times int64) (renewed bool, notBefore time.Duration) {
+// re-reserved out of turn.
+func (k *Ask) ReReserved(now time.Duration, times int64) (reached bool, notBefore time.Duration) {
 	set, c := k.reservations.Load(), k.App.cluster
 	if set == nil || len(set.list) == 0 {
 		return times <= 0, now
@@ -62,30 +62,32 @@ func (k *Ask) Renewed(now time.Duration, times int64) (renewed bool, notBefore t
 		return false, set.notBefore
 	}
 	short := times - (c.offersTo(set.list) - set.offers)
-	if short <= 0 || !c.derivesRenewals() {
+	if short <= 0 || !c.derivesReReservations() {
 		return short <= 0, now
 	}
 	set.target, set.notBefore = times, c.Offers.NotBefore(set.list, short)
 	return false, set.notBefore
 }
 
-// Renew counts an offer of the reserved node that left the reservation standing.
-func (r *Reservation) Renew() {
-	if !r.Ask.App.cluster.derivesRenewals() {
-		r.Node.renewals.Add(1)
+// ReReserve counts an offer of the reserved node that left the reservation in place. See SchedulerApplicationAttempt.addReReservation.
+func (r *Reservation) ReReserve() {
+	if !r.Ask.App.cluster.derivesReReservations() {
+		r.Node.reReservations.Add(1)
 	} else {
 		r.Ask.reservations.Load().notBefore = 0
 	}
 }
 
-func (c *Cluster) derivesRenewals() bool { return c.Offers != nil && !c.options.CountReReservations }
+func (c *Cluster) derivesReReservations() bool {
+	return c.Offers != nil && !c.options.CountReReservations
+}
 
 func (c *Cluster) offersTo(list []*Reservation) (total int64) {
-	if c.derivesRenewals() {
+	if c.derivesReReservations() {
 		return c.Offers.Offers(list)
 	}
 	for _, r := range list {
-		total += int64(r.Node.renewals.Load())
+		total += int64(r.Node.reReservations.Load())
 	}
 	return total
 }
@@ -111,18 +113,18 @@ func (c *Cluster) list(r *Reservation, sign int) {
 			break
 		}
 	}
-	ask.books.reserved.add(ask.size, sign)
-	for _, meter := range ask.meters {
-		meter.Reserved.add(ask.size, sign)
+	ask.inPartition.reserved.add(ask.size, sign)
+	for _, usage := range ask.usages {
+		usage.Reserved.add(ask.size, sign)
 	}
 }
 
-func (h *Committer) reserve(now time.Duration, p *Proposal, userCeiling *Resources) int {
-	c, ask, node := h.cluster, p.Ask, p.Node
+func (cm *Committer) reserve(now time.Duration, p *Proposal, userCeiling *Resources) int {
+	c, ask, node := cm.cluster, p.Ask, p.Node
 	if ask.Pending() == 0 || node.Gone() || node.Reservation() != nil {
 		return 0
 	}
-	if c.options.ChargeReservations && h.claimMeters(ask, 1, userCeiling) == 0 {
+	if c.options.ChargeReservations && cm.claimUsages(ask, 1, userCeiling) == 0 {
 		return 0
 	}
 	// Listed first, so that whoever takes it off the node always finds it in the list.
@@ -161,7 +163,7 @@ func (c *Cluster) dropReservation(r *Reservation) bool {
 
 func (c *Cluster) unchargeReservation(r *Reservation) {
 	if c.options.ChargeReservations {
-		addAll(r.Ask.meters, r.Ask.size, -1)
+		addAll(r.Ask.usages, r.Ask.size, -1)
 	}
 }
 

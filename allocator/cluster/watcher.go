@@ -12,7 +12,7 @@ import (
 // levels, so one that stops halfway hides nothing from later ones.
 type Watcher struct {
 	cluster *Cluster
-	turf    *Shard // the only one that it watches, if not nil
+	shard   *Shard // the only one that it watches, if not nil
 	own     *App   // changed by the watcher's own goroutine, which needs no atomics to say so
 
 	_      [64]byte
@@ -21,20 +21,20 @@ type Watcher struct {
 	bottom table[atom.Word]
 }
 
-// Watch returns a watcher of one turf or, given nil, of all. Every application present is news to it.
+// Watch returns a watcher of one shard or, given nil, of all. Every application present counts as changed.
 // It is for the control goroutine.
 func (c *Cluster) Watch(only *Shard) *Watcher {
-	w := &Watcher{cluster: c, turf: only}
-	for _, turf := range c.turfs {
-		if only == nil || turf == only {
-			turf.watchers.Swap(new(append(slices.Clone(*turf.watchers.Load()), w)))
+	w := &Watcher{cluster: c, shard: only}
+	for _, shard := range c.shards {
+		if only == nil || shard == only {
+			shard.watchers.Swap(new(append(slices.Clone(*shard.watchers.Load()), w)))
 		}
 	}
 	w.MarkAll()
 	return w
 }
 
-// MarkAll makes every application present news again.
+// MarkAll marks every application present as changed.
 func (w *Watcher) MarkAll() {
 	for slot := range Slot(w.cluster.slotsUsed.Load()) {
 		w.mark(slot)
@@ -93,7 +93,7 @@ func (w *Watcher) Drain(changed func(Slot, *App)) {
 }
 
 func (w *Watcher) appIn(slot Slot) *App {
-	if app := w.cluster.AppIn(slot); app != nil && (w.turf == nil || app.Shard == w.turf) {
+	if app := w.cluster.AppIn(slot); app != nil && (w.shard == nil || app.Shard == w.shard) {
 		return app
 	}
 	return nil

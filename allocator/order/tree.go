@@ -10,15 +10,15 @@ type Rules[Q, A any] interface {
 	// NewQueue fills in the record of a queue that the tree has not met before.
 	NewQueue(*Queue[Q, A])
 	// AppKey is called whenever an application has changed. It returns its key, and whether it is
-	// in line for a container at all.
-	AppKey(*App[Q, A]) (key Key, inLine bool)
+	// waiting for a container at all.
+	AppKey(*App[Q, A]) (key Key, waiting bool)
 	// AppLeft is called when an application has left the cluster.
 	AppLeft(*App[Q, A])
-	// QueueKey is called whenever something under a queue has changed, if any of it is in line.
+	// QueueKey is called whenever something under a queue has changed, if any of it is waiting.
 	QueueKey(*Queue[Q, A]) Key
 }
 
-// Queue is a queue with those of its children or applications that are in line, in order.
+// Queue is a queue with those of its children or applications that are waiting, in order.
 type Queue[Q, A any] struct {
 	*cluster.Queue
 	Above    *Queue[Q, A]
@@ -38,7 +38,7 @@ type App[Q, A any] struct {
 	item Item[App[Q, A]]
 }
 
-// Tree is one goroutine's order of all that is in line. Feed it from a [cluster.Watcher].
+// Tree is one goroutine's order of all that is waiting. Feed it from a [cluster.Watcher].
 type Tree[Q, A any] struct {
 	Root *Queue[Q, A]
 
@@ -54,7 +54,7 @@ func NewTree[Q, A any](root *cluster.Queue, rules Rules[Q, A]) *Tree[Q, A] {
 	return t
 }
 
-// Empty reports whether nothing is in line.
+// Empty reports whether nothing is waiting.
 func (t *Tree[Q, A]) Empty() bool { return t.Root.empty() }
 
 func (q *Queue[Q, A]) empty() bool { return q.Children.Len()+q.Apps.Len() == 0 }
@@ -84,7 +84,7 @@ func (t *Tree[Q, A]) Changed(slot cluster.Slot, app *cluster.App) {
 		known = &App[Q, A]{App: app, Leaf: t.queue(app.Queue)}
 		known.item.Value, t.apps[slot] = known, known
 	}
-	if key, inLine := t.rules.AppKey(known); inLine {
+	if key, waiting := t.rules.AppKey(known); waiting {
 		known.Leaf.Apps.Set(&known.item, key)
 	} else {
 		known.Leaf.Apps.Remove(&known.item)
@@ -92,7 +92,7 @@ func (t *Tree[Q, A]) Changed(slot cluster.Slot, app *cluster.App) {
 	t.reorder(known.Leaf)
 }
 
-// Park takes a leaf out of line until one of its applications changes. Not during a walk.
+// Park takes a leaf out of the order until one of its applications changes. Not during a walk.
 func (t *Tree[Q, A]) Park(leaf *Queue[Q, A]) {
 	if leaf.Above != nil {
 		leaf.Above.Children.Remove(&leaf.item)
@@ -110,15 +110,15 @@ func (t *Tree[Q, A]) reorder(q *Queue[Q, A]) {
 	}
 }
 
-func (t *Tree[Q, A]) queue(books *cluster.Queue) *Queue[Q, A] {
-	t.queues = grow.To(t.queues, books.Index)
-	if q := t.queues[books.Index]; q != nil {
+func (t *Tree[Q, A]) queue(state *cluster.Queue) *Queue[Q, A] {
+	t.queues = grow.To(t.queues, state.Index)
+	if q := t.queues[state.Index]; q != nil {
 		return q
 	}
-	q := &Queue[Q, A]{Queue: books}
-	q.item.Value, t.queues[books.Index] = q, q
-	if books.Parent != nil {
-		q.Above = t.queue(books.Parent)
+	q := &Queue[Q, A]{Queue: state}
+	q.item.Value, t.queues[state.Index] = q, q
+	if state.Parent != nil {
+		q.Above = t.queue(state.Parent)
 	}
 	t.rules.NewQueue(q)
 	return q

@@ -60,12 +60,13 @@ func masterPartition(app *cluster.App) cluster.Partition {
 
 func (p *Policy) start(q *queue, app *cluster.App) {
 	p.charge(q, app, 1)
-	if p.books.AppIn(app.Slot) == app { // see stop
+	if p.cluster.AppIn(app.Slot) == app { // see stop
 		q.active = append(q.active, app)
 		app.Activate()
 	}
 }
 
+// stop follows AbstractLeafQueue.removeApplicationAttempt.
 func (p *Policy) stop(q *queue, app *cluster.App) {
 	if i := slices.Index(q.active, app); i >= 0 {
 		q.active = slices.Delete(q.active, i, i+1)
@@ -101,7 +102,7 @@ func newMasterLimits(leaving *cluster.App) masterLimits {
 	return masterLimits{mastersUsed{}, mastersUsed{}, leaving}
 }
 
-// activate scans a leaf's pending applications. One that does not fit is passed over.
+// activate scans a leaf's pending applications. One that does not fit is passed over. See AbstractLeafQueue.activateApplications.
 func (p *Policy) activate(q *queue, leaving *cluster.App) {
 	if len(q.pending) == 0 {
 		return
@@ -137,30 +138,32 @@ func (p *Policy) masterLimit(q *queue, app *cluster.App, limits masterLimits) (c
 	return verdict, !waived && !p.config.Calculator.Fits(verdict.Used.Add(charge), verdict.Limit)
 }
 
+// queueMasterLimit follows AbstractLeafQueue.calculateAndGetAMResourceLimitPerPartition.
 func (p *Policy) queueMasterLimit(q *queue, partition cluster.Partition) cluster.Resources {
-	usable := p.shape.Load().partitions[partition].queues[q.books.Index].Guarantee
+	usable := p.layout.Load().partitions[partition].queues[q.state.Index].Guarantee
 	if limit := p.cachedLimit(q); partition == 0 && p.config.Calculator.Fits(usable, limit) {
 		usable = limit
 	}
-	return p.config.scaleUp(usable, q.AMPercent(p.books.Labels()[partition]))
+	return p.config.scaleUp(usable, q.AMPercent(p.cluster.Labels()[partition]))
 }
 
+// userMasterLimit follows AbstractLeafQueue.getUserAMResourceLimitPerPartition.
 func (p *Policy) userMasterLimit(q *queue, partition cluster.Partition, user string, limits masterLimits) cluster.Resources {
-	s := &p.shape.Load().partitions[partition]
-	fraction := q.AMPercent(p.books.Labels()[partition])
+	s := &p.layout.Load().partitions[partition]
+	fraction := q.AMPercent(p.cluster.Labels()[partition])
 	if q.UserLimitFactor != -1 {
 		share := q.UserLimitPercent / 100
 		if share < 1 {
-			share = max(share, 1/float32(max(1, q.contendingUsers(limits.leaving)+q.idleUsers)))
+			share = max(share, 1/float32(max(1, q.activeUsers(limits.leaving)+q.idleUsers)))
 		}
 		fraction = fraction * min(share*q.UserWeight(user), 1) * q.UserLimitFactor
 	}
-	return s.whole.Smaller(p.config.scaleUp(s.queues[q.books.Index].Guarantee, fraction), limits.queue[partition])
+	return s.whole.Smaller(p.config.scaleUp(s.queues[q.state.Index].Guarantee, fraction), limits.queue[partition])
 }
 
 // WhyNotActivated implements [allocator.Policy].
 func (p *Policy) WhyNotActivated(app *cluster.App) cluster.Verdict {
-	if verdict, held := p.parallelLimit(app); held && slices.Contains(p.heldBack, app) {
+	if verdict, held := p.parallelLimit(app); held && slices.Contains(p.nonRunnable, app) {
 		return verdict
 	}
 	verdict, held := p.masterLimit(queueOf(app.Queue), app, newMasterLimits(nil))

@@ -9,10 +9,11 @@ import (
 )
 
 // checkCounts rejects an application if its queue, its user or the cluster has too many already.
+// See AbstractLeafQueue.validateSubmitApplication.
 func (p *Policy) checkCounts(q *queue, user string) *cluster.Refusal {
 	var largest float32
-	for _, partition := range p.shape.Load().partitions {
-		largest = max(largest, partition.queues[q.books.Index].AbsoluteCapacity)
+	for _, partition := range p.layout.Load().partitions {
+		largest = max(largest, partition.queues[q.state.Index].AbsoluteCapacity)
 	}
 	inQueue, perUser := p.config.ApplicationLimits(q.QueueConfig, largest)
 	full := func(who string, limit int) *cluster.Refusal {
@@ -29,12 +30,12 @@ func (p *Policy) checkCounts(q *queue, user string) *cluster.Refusal {
 	return nil
 }
 
-// enter takes an admitted application as far as it may go: held back, pending or active.
+// enter takes an admitted application as far as it may go: held back, pending or active. See AbstractLeafQueue.addApplicationAttempt.
 func (p *Policy) enter(app *cluster.App, alreadyRunning bool) {
 	q := queueOf(app.Queue)
 	q.catchUpIdleUsers(nil)
 	p.count(app, 1)
-	p.recall(app.User)
+	p.recreateUser(app.User)
 	if q.servesUnactivated(app) {
 		app.Activate()
 	}
@@ -43,18 +44,18 @@ func (p *Policy) enter(app *cluster.App, alreadyRunning bool) {
 		p.countRunning(app, 1)
 		p.start(q, app)
 	case held:
-		p.heldBack = append(p.heldBack, app)
+		p.nonRunnable = append(p.nonRunnable, app)
 	default:
-		p.letThrough(app)
+		p.makeRunnable(app)
 	}
 }
 
-func (p *Policy) letThrough(app *cluster.App) {
+func (p *Policy) makeRunnable(app *cluster.App) {
 	q := queueOf(app.Queue)
 	p.countRunning(app, 1)
 	q.addPending(app)
-	p.recall(app.User)
-	if len(p.books.Nodes()) > 0 {
+	p.recreateUser(app.User)
+	if len(p.cluster.Nodes()) > 0 {
 		p.activate(q, nil)
 	}
 }
@@ -67,15 +68,15 @@ func (p *Policy) Removed(_ time.Duration, app *cluster.App) {
 	p.stop(q, app)
 	p.dropUserIfDone(q, app.User)
 	p.activate(q, app)
-	if i := slices.Index(p.heldBack, app); i >= 0 {
-		p.heldBack = slices.Delete(p.heldBack, i, i+1)
+	if i := slices.Index(p.nonRunnable, app); i >= 0 {
+		p.nonRunnable = slices.Delete(p.nonRunnable, i, i+1)
 		return
 	}
 	p.countRunning(app, -1)
-	p.heldBack = slices.DeleteFunc(p.heldBack, func(waiting *cluster.App) bool {
+	p.nonRunnable = slices.DeleteFunc(p.nonRunnable, func(waiting *cluster.App) bool {
 		_, held := p.parallelLimit(waiting)
 		if !held {
-			p.letThrough(waiting)
+			p.makeRunnable(waiting)
 		}
 		return !held
 	})
@@ -96,12 +97,13 @@ func (p *Policy) countRunning(app *cluster.App, change int) {
 }
 
 // parallelLimit reports whether max-parallel-apps holds an application back, and where.
+// See CSMaxRunningAppsEnforcer.checkRunnabilityWithUpdate.
 func (p *Policy) parallelLimit(app *cluster.App) (cluster.Verdict, bool) {
 	reached := func(scope string, running, limit int) (cluster.Verdict, bool) {
 		return cluster.TooManyApps(scope, running, limit), running >= limit
 	}
-	for books := app.Queue; books != nil; books = books.Parent {
-		if verdict, held := reached(books.Path, queueOf(books).running, queueOf(books).MaxParallel); held {
+	for state := app.Queue; state != nil; state = state.Parent {
+		if verdict, held := reached(state.Path, queueOf(state).running, queueOf(state).MaxParallel); held {
 			return verdict, true
 		}
 	}

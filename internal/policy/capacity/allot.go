@@ -53,6 +53,7 @@ func (a *allotter) descend(q *QueueConfig, own Allotment, written cluster.Resour
 }
 
 // divide is legacy queue mode, in which a child has one form of capacity for all resources.
+// See AbstractParentQueue.updateClusterResource.
 func (a *allotter) divide(q *QueueConfig, parent Allotment, written cluster.Resources) []Allotment {
 	var weights float32
 	var asked cluster.Resources
@@ -95,6 +96,7 @@ func (a *allotter) fractionalPart(share Share, parent Allotment, weights float32
 }
 
 // absolutePart scales a guarantee down if the siblings together ask for more than the parent has.
+// See AbstractCSQueue.updateEffectiveResources.
 func (a *allotter) absolutePart(share Share, parent Allotment, asked, parentMaximum cluster.Resources) Allotment {
 	guarantee := share.Capacity.Amounts().Array()
 	if a.scale.Compare(asked, parent.Guarantee) > 0 {
@@ -133,7 +135,7 @@ func (a *allotter) ratio(part, whole cluster.Resources) float32 {
 }
 
 // ApplicationLimits returns how many applications a leaf accepts, in all and from one user.
-// absoluteCapacity is the leaf's largest in any partition.
+// absoluteCapacity is the leaf's largest in any partition. See AbstractLeafQueue.updateMaximumApplications.
 func (c *Config) ApplicationLimits(leaf *QueueConfig, absoluteCapacity float32) (inQueue, perUser int) {
 	if leaf.Created && leaf.Parent.Creation == LegacyCreation {
 		return NoLimit, NoLimit

@@ -7,7 +7,7 @@ import (
 )
 
 // divideByResource is Hadoop's arithmetic when legacy queue mode is off. Each resource is divided
-// on its own: amounts first, percentages of the rest, then weights of what remains.
+// on its own: amounts first, percentages of the rest, then weights of what remains. See ResourceCalculationDriver.calculateResources.
 func (a *allotter) divideByResource(q *QueueConfig, parent Allotment) []Allotment {
 	guarantees := make([][cluster.Dimensions]int64, len(q.Children))
 	maximums := make([][cluster.Dimensions]int64, len(q.Children))

@@ -12,14 +12,14 @@ import (
 type cached struct {
 	lastOffer lastOffer
 	// idleUsers counts the users who have only pending applications. Hadoop recounts them when it
-	// recomputes the user limit, which it does after the leaf's usage or contenders have changed.
+	// recomputes the user limit, which it does after the leaf's usage or active users have changed.
 	idleUsers int
 	countedAt leafState
 }
 
 type leafState struct {
-	used       cluster.Resources
-	contenders int
+	used        cluster.Resources
+	activeUsers int
 }
 
 // lastOffer is the limit that a leaf had when an offer last reached its applications. Workers write
@@ -46,30 +46,30 @@ func (o *lastOffer) limit() cluster.Resources {
 	}
 }
 
-// waitsInEarlierPartition reports whether a leaf that is in line here is also in an earlier line.
+// waitsInEarlierPartition reports whether a leaf that waits in this partition also waits in an earlier one.
 // Hadoop keeps the limit of whichever partition was offered last. The model keeps the earliest's,
 // so that the order of fruitless offers does not matter.
-func (l *line) waitsInEarlierPartition(q *queueView) bool {
+func (pv *partitionView) waitsInEarlierPartition(q *queueView) bool {
 	app := q.Apps.First().App
-	return slices.ContainsFunc(l.lines[:l.partition], func(earlier *line) bool { return earlier.tree.App(app).Leaf.Apps.Len() > 0 })
+	return slices.ContainsFunc(pv.byPartition[:pv.partition], func(earlier *partitionView) bool { return earlier.tree.App(app).Leaf.Apps.Len() > 0 })
 }
 
-// cachedLimit returns the limit that a leaf's limit on masters is a fraction of.
+// cachedLimit returns the limit that a leaf's limit on masters is a fraction of. See AbstractLeafQueue.setQueueResourceLimitsInfo.
 func (p *Policy) cachedLimit(q *queue) cluster.Resources {
-	limit, partition := q.lastOffer.limit(), &p.shape.Load().partitions[0]
-	return partition.whole.Smaller(partition.queues[q.books.Index].Maximum.RoundDown(p.config.Minimum), limit)
+	limit, partition := q.lastOffer.limit(), &p.layout.Load().partitions[0]
+	return partition.whole.Smaller(partition.queues[q.state.Index].Maximum.RoundDown(p.config.Minimum), limit)
 }
 
-// contendingUsers counts the users who are waiting for containers. One whose application is leaving
+// activeUsers counts the users who are waiting for containers. One whose application is leaving
 // still counts.
-func (l *leaf) contendingUsers(leaving *cluster.App) int {
+func (l *leaf) activeUsers(leaving *cluster.App) int {
 	users := map[*cluster.User]bool{}
 	for _, app := range slices.Concat(l.active, l.pending) {
-		if app.Contending() {
+		if app.MakesUserActive() {
 			users[app.User] = true
 		}
 	}
-	if leaving != nil && leaving.LeftContending {
+	if leaving != nil && leaving.LeftUserActive {
 		users[leaving.User] = true
 	}
 	return len(users)
@@ -81,12 +81,13 @@ func (q *queue) catchUpIdleUsers(leaving *cluster.App) {
 	if q.UserLimitPercent >= 100 || q.lastOffer.made.Load() == 0 {
 		return
 	}
-	if now := (leafState{q.books.Usage[0].Used(), q.contendingUsers(leaving)}); now != q.countedAt {
+	if now := (leafState{q.state.Usage[0].Used(), q.activeUsers(leaving)}); now != q.countedAt {
 		q.countedAt = now
 		q.recountIdleUsers()
 	}
 }
 
+// recountIdleUsers follows UsersManager.computeNumActiveUsersWithOnlyPendingApps.
 func (l *leaf) recountIdleUsers() {
 	if len(l.active) == 0 {
 		l.lastOffer.made.Swap(0)

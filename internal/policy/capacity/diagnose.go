@@ -4,54 +4,54 @@ import "allocbench/allocator/cluster"
 
 func (v *view) Diagnose(ask *cluster.Ask) cluster.Verdict {
 	v.refresh()
-	l := v.lines[ask.Partition]
-	app := l.tree.App(ask.App)
-	reserved := app.Reserved(l.partition)
+	pv := v.byPartition[ask.Partition]
+	app := pv.tree.App(ask.App)
+	reserved := app.Reserved(pv.partition)
 	var swapped cluster.Resources
-	if l.reservationToSwap(ask, ask.Size) != nil {
+	if pv.reservationToSwap(ask, ask.Size) != nil {
 		swapped = ask.Size
 	}
 	for q := app.Leaf; q.Above != nil; q = q.Above {
-		used, limit := q.Own.meter.Used().Sub(swapped), q.Own.Maximum
-		if !l.Fits(used.Add(ask.Size), limit) && !l.Fits(l.Total, limit) {
+		used, limit := q.Own.usage.Used().Sub(swapped), q.Own.Maximum
+		if !pv.Fits(used.Add(ask.Size), limit) && !pv.Fits(pv.Total, limit) {
 			return cluster.Verdict{Cause: cluster.QueueMax, Scope: q.Path, Used: used, Limit: limit}
 		}
 	}
-	if excess, allowed := l.userExcess(app); !allowed || !excess.IsZero() && reserved.IsZero() {
-		return cluster.Verdict{Cause: cluster.UserLimit, Scope: app.Leaf.Path, Used: app.Own.user.meter.Used(), Limit: l.userLimit(app)}
+	if excess, allowed := pv.userExcess(app); !allowed || !excess.IsZero() && reserved.IsZero() {
+		return cluster.Verdict{Cause: cluster.UserLimit, Scope: app.Leaf.Path, Used: app.Own.user.usage.Used(), Limit: pv.userLimit(app)}
 	}
-	if !l.firstKnown {
-		l.first, l.firstKnown = nil, true
-		l.walk(nil, nil)
+	if !pv.firstKnown {
+		pv.first, pv.firstKnown = nil, true
+		pv.walk(nil, nil)
 	}
 	switch {
-	case l.first != nil && l.first.App != ask.App:
+	case pv.first != nil && pv.first.App != ask.App:
 		return cluster.Verdict{Cause: cluster.BehindOthers}
-	case len(ask.Prefer) > 0 && (ask.Strict || !l.waitedOut(ask, int(ask.Missed.Load())+1, len(v.policy.books.Nodes()))):
+	case len(ask.Prefer) > 0 && (ask.Strict || !pv.waitedOut(ask, int(ask.Missed.Load())+1, len(v.policy.cluster.Nodes()))):
 		return cluster.Verdict{Cause: cluster.LocalityDelay}
-	case l.config.MultiNode && !app.Leaf.Own.config.NodeSorting.LeastAllocated && !l.firstNodeTakes(ask):
+	case pv.config.MultiNode && !app.Leaf.Own.config.NodeSorting.LeastAllocated && !pv.firstNodeTakes(ask):
 		return cluster.Verdict{Cause: cluster.FirstNodeOnly, Scope: app.Leaf.Path}
-	case l.first == nil && app.Proposed == 0 && !reserved.IsZero():
+	case pv.first == nil && app.Proposed == 0 && !reserved.IsZero():
 		return cluster.Verdict{Cause: cluster.NodeFit} // its own reservations have taken the headroom
-	case l.first == nil && app.Proposed == 0:
+	case pv.first == nil && app.Proposed == 0:
 		// No limit of its own binds, so others hold, have reserved or are promised what is left.
 		return cluster.Verdict{Cause: cluster.BehindOthers}
 	}
 	return cluster.Verdict{Cause: cluster.AwaitingOffer}
 }
 
-// firstInLine ends a walk without a node at the first ask that a node with room would go to.
-func (l *line) firstInLine(ask *cluster.Ask, shortfall cluster.Resources) outcome {
-	if l.isShort(shortfall) && l.reservationToSwap(ask, shortfall) == nil {
+// noteFirst ends a walk without a node at the first ask that a node with room would go to.
+func (pv *partitionView) noteFirst(ask *cluster.Ask, shortfall cluster.Resources) outcome {
+	if pv.isShort(shortfall) && pv.reservationToSwap(ask, shortfall) == nil {
 		return passed
 	}
-	l.first = ask
+	pv.first = ask
 	return placed
 }
 
-func (l *line) firstNodeTakes(ask *cluster.Ask) bool {
-	for _, node := range l.policy.books.Nodes() {
-		if node.Partition == l.partition && node.Heard() {
+func (pv *partitionView) firstNodeTakes(ask *cluster.Ask) bool {
+	for _, node := range pv.policy.cluster.Nodes() {
+		if node.Partition == pv.partition && node.Heard() {
 			return node.Takes(ask)
 		}
 	}

@@ -52,7 +52,7 @@ func (m Mapping) matches(s Applicant) bool {
 	return m.Match == s.Name
 }
 
-// mapped applies the mappings in order, and reports whether one of them chose a queue.
+// mapped applies the mappings in order, and reports whether one of them chose a queue. See CSMappingPlacementRule.getPlacementForApp.
 func (c *Config) mapped(s Applicant) (to destination, ok bool, err error) {
 	if s.Queue != defaultQueue && !c.MappingsOverride {
 		return to, false, nil

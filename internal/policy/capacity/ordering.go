@@ -23,53 +23,53 @@ type fairTrigger struct {
 	edits          uint64
 }
 
-func (l *line) AppKey(a *appView) (order.Key, bool) {
+func (pv *partitionView) AppKey(a *appView) (order.Key, bool) {
 	own, leaf := &a.Own, &a.Leaf.Own
 	if own.user == nil {
 		own.index, leaf.apps = len(leaf.apps), append(leaf.apps, a)
 	}
-	l.userChanged(a, a.Contending())
+	pv.userChanged(a, a.MakesUserActive())
 	if !own.active && a.Active() {
 		own.active = true
 		leaf.activeApps++
 	}
 	if own.active {
-		own.key = l.servingKey(a)
+		own.key = pv.servingKey(a)
 	} else {
 		// It is offered nothing, but its asks bring offers to the leaf, which refresh its cached limit.
 		own.key = order.Key{First: math.Inf(1), Tie: int64(a.ID)}
 	}
 	own.reserves = !a.Reserved(0).IsZero()
-	leaf.barrier.update(a)
-	return own.key, leaf.accessible && a.Pending(l.partition) > 0
+	leaf.firstUnreserved.update(a)
+	return own.key, leaf.accessible && a.Pending(pv.partition) > 0
 }
 
-func (l *line) AppLeft(a *appView) {
-	l.userChanged(a, false)
+func (pv *partitionView) AppLeft(a *appView) {
+	pv.userChanged(a, false)
 	leaf := &a.Leaf.Own
 	if a.Own.active {
 		leaf.activeApps--
 	}
-	leaf.barrier.remove(a)
+	leaf.firstUnreserved.remove(a)
 	last := leaf.apps[len(leaf.apps)-1]
 	last.Own.index, leaf.apps[a.Own.index] = a.Own.index, last
 	leaf.apps = leaf.apps[:len(leaf.apps)-1]
 }
 
-// servingKey is an application's place in its leaf's order.
-func (l *line) servingKey(a *appView) order.Key {
+// servingKey is an application's place in its leaf's order. See FifoComparator.compare.
+func (pv *partitionView) servingKey(a *appView) order.Key {
 	if !a.Leaf.Own.fair {
 		return order.Key{First: -float64(a.Priority), Tie: int64(a.ID)}
 	}
-	return order.Key{First: l.magnitude(a), Tie: int64(a.ID)}
+	return order.Key{First: pv.magnitude(a), Tie: int64(a.ID)}
 }
 
-// magnitude is the usage by which fair ordering ranks an application.
+// magnitude is the usage by which fair ordering ranks an application. See FairOrderingPolicy.getMagnitude.
 func (v *view) magnitude(a *appView) float64 {
 	v.fairPlaces = grow.To(v.fairPlaces, int(a.Slot))
 	used, fulfilled := a.Used().Memory, a.Fulfilled.Used().Memory
 	trigger := fairTrigger{used: used - fulfilled, reserved: fulfilled}
-	for partition := range v.shape.partitions {
+	for partition := range v.layout.partitions {
 		trigger.reserved += a.Reserved(cluster.Partition(partition)).Memory
 	}
 	sizeBased := a.Leaf.Own.config.SizeBasedWeight

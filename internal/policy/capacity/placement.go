@@ -72,6 +72,7 @@ func (c *Config) choose(s Applicant) (leaf, top *QueueConfig, err error) {
 	return leaf, top, nil
 }
 
+// admit follows CapacityScheduler.addApplication.
 func (c *Config) admit(s Applicant, leaf *QueueConfig) error {
 	allowed := !c.EnforceACLs
 	for q := leaf; q != nil; q = q.Parent {
@@ -153,6 +154,7 @@ func (c *Config) unknown(name string) error {
 	return fmt.Errorf("there is no queue %q; the leaves are %s", name, strings.Join(leaves, ", "))
 }
 
+// create follows CapacitySchedulerQueueManager.createQueue.
 func (c *Config) create(parent *QueueConfig, name string, leaf bool) (*QueueConfig, error) {
 	if len(parent.Children) >= parent.MaxChildren {
 		return nil, fmt.Errorf("queue %s already has its limit of %d children", parent.Path, parent.MaxChildren)

@@ -11,26 +11,26 @@ import (
 )
 
 // Policy holds the scheduler's rules and the control goroutine's records. Workers read only the
-// configuration and what is published through shape and sorted.
+// configuration and what is published through layout and sorted.
 type Policy struct {
-	config *Config
-	books  *cluster.Cluster
-	queues map[*QueueConfig]*queue
+	config  *Config
+	cluster *cluster.Cluster
+	queues  map[*QueueConfig]*queue
 
-	shape atom.Pointer[shape]
-	stale bool // nodes changed while no application was present
+	layout atom.Pointer[layout]
+	stale  bool // nodes changed while no application was present
 
-	apps       int
-	runningBy  map[string]int // by user, for max-parallel-apps
-	heldBack   []*cluster.App // by max-parallel-apps, oldest first
-	nodeSorter nodeSorter
-	monitor    monitor
+	apps        int
+	runningBy   map[string]int // by user, for max-parallel-apps
+	nonRunnable []*cluster.App // by max-parallel-apps, oldest first
+	nodeSorter  nodeSorter
+	monitor     monitor
 }
 
 // queue is the control goroutine's record of a queue.
 type queue struct {
 	*QueueConfig
-	books   *cluster.Queue
+	state   *cluster.Queue
 	running int // applications at or below it that max-parallel-apps has let through
 	leaf
 }
@@ -41,38 +41,38 @@ func queueOf(q *cluster.Queue) *queue { return q.Policy.(*queue) }
 func New(config *Config, labels []string) *Policy {
 	p := &Policy{
 		config: config, queues: map[*QueueConfig]*queue{}, runningBy: map[string]int{},
-		books: cluster.New(cluster.Options{Calculator: config.Calculator, ChargeReservations: true, CountReReservations: config.MultiNode, Labels: labels}),
+		cluster: cluster.New(cluster.Options{Calculator: config.Calculator, ChargeReservations: true, CountReReservations: config.MultiNode, Labels: labels}),
 	}
 	p.nodeSorter.configure(config)
 	p.monitor.configure(&config.Preemption)
-	p.reshape()
+	p.updateLayout()
 	return p
 }
 
 // Cluster implements [allocator.Policy].
-func (p *Policy) Cluster() *cluster.Cluster { return p.books }
+func (p *Policy) Cluster() *cluster.Cluster { return p.cluster }
 
 // Traits implements [allocator.Policy].
 func (p *Policy) Traits() allocator.Traits {
 	return allocator.Traits{
 		Anywhere: p.config.MultiNode, SilentAfter: p.config.Rules.SkipSilentAfter,
-		Preempts: p.config.Preemption.kills(), SettleTime: p.config.Preemption.patience(),
+		Preempts: p.config.Preemption.kills(), SettleTime: p.config.Preemption.settleTime(),
 	}
 }
 
 // NodesChanged implements [allocator.Policy].
 func (p *Policy) NodesChanged(time.Duration) {
 	if p.stale = p.apps == 0; !p.stale {
-		p.reshape()
+		p.updateLayout()
 	}
 }
 
-// current returns the shape, first bringing it up to date with the nodes.
-func (p *Policy) current() *shape {
+// current returns the layout, first bringing it up to date with the nodes.
+func (p *Policy) current() *layout {
 	if p.stale {
-		p.reshape()
+		p.updateLayout()
 	}
-	return p.shape.Load()
+	return p.layout.Load()
 }
 
 // Admit implements [allocator.Policy].
@@ -82,9 +82,9 @@ func (p *Policy) Admit(now time.Duration, a allocator.Submission) (*cluster.App,
 		return nil, refusal
 	}
 	if created {
-		p.adopt(config)
+		p.addCreatedQueue(config)
 	} else if p.stale {
-		p.reshape()
+		p.updateLayout()
 	}
 	q := p.queues[config]
 	spec := cluster.AppSpec{ID: a.ID, Name: a.Name, Submitted: now, Priority: a.Priority}
@@ -103,7 +103,7 @@ func (p *Policy) Admit(now time.Duration, a allocator.Submission) (*cluster.App,
 	if refusal := p.checkCounts(q, a.User); refusal != nil && !a.Running {
 		return nil, refusal
 	}
-	app, refusal := p.books.AddApp(q.books, a.User, spec)
+	app, refusal := p.cluster.AddApp(q.state, a.User, spec)
 	if refusal == nil {
 		p.enter(app, a.Running)
 	}
@@ -121,8 +121,9 @@ func (p *Policy) Normalize(app *cluster.App, size cluster.Resources, label strin
 	return size, partition, refusal
 }
 
+// round follows SchedulerUtils.normalizeAndValidateRequest.
 func (p *Policy) round(q *queue, size cluster.Resources) (cluster.Resources, *cluster.Refusal) {
-	maximum := q.MaximumAllocation.Min(p.shape.Load().largestNode)
+	maximum := q.MaximumAllocation.Min(p.layout.Load().largestNode)
 	if !size.FitsIn(maximum) {
 		return size, allocator.TooLarge(p.config.Extras, size, maximum)
 	}
@@ -133,7 +134,7 @@ func (p *Policy) partition(q *queue, label string) (cluster.Partition, *cluster.
 	if label == "" {
 		label = q.DefaultLabel
 	}
-	partition, exists := p.books.Partition(label)
+	partition, exists := p.cluster.Partition(label)
 	switch {
 	case !exists:
 		return 0, &cluster.Refusal{Cause: cluster.LabelRefused, Message: fmt.Sprintf("no node has the label %q", label)}
@@ -148,7 +149,7 @@ func (p *Policy) partition(q *queue, label string) (cluster.Partition, *cluster.
 func (p *Policy) FreeSpaceHint(node *cluster.Node) cluster.MB {
 	free := node.Free()
 	if r := node.Reservation(); r != nil {
-		// Renewals are derived from the offers, except that an ask with preferences counts each one.
+		// Re-reservations are derived from the offers, except that an ask with preferences counts each one.
 		if r.Ask.Pending() == 0 || r.Ask.Size.FitsIn(free) || len(r.Ask.Prefer) > 0 {
 			return allocator.AlwaysOffer
 		}
@@ -170,6 +171,6 @@ func (p *Policy) NextTick() time.Duration { return min(p.nodeSorter.next, p.moni
 
 // Tick implements [allocator.Policy].
 func (p *Policy) Tick(now time.Duration, kill func(*cluster.Container)) {
-	p.nodeSorter.tick(now, p.books)
+	p.nodeSorter.tick(now, p.cluster)
 	p.preempt(now, kill)
 }

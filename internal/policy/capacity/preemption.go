@@ -28,14 +28,15 @@ func (m *monitor) configure(config *Preemption) {
 
 func (p *Preemption) kills() bool { return p.Enabled && !p.ObserveOnly }
 
-// patience is the longest from a change to the kill that answers it.
-func (p *Preemption) patience() time.Duration {
+// settleTime is the longest from a change to the kill that answers it.
+func (p *Preemption) settleTime() time.Duration {
 	if !p.kills() {
 		return 0
 	}
 	return p.WaitBeforeKill + 3*p.Interval
 }
 
+// preempt follows ProportionalCapacityPreemptionPolicy.preemptOrkillSelectedContainerAfterWait.
 func (p *Policy) preempt(now time.Duration, kill func(*cluster.Container)) {
 	m, config := &p.monitor, &p.config.Preemption
 	if now < m.next {
@@ -55,26 +56,26 @@ func (p *Policy) preempt(now time.Duration, kill func(*cluster.Container)) {
 
 func (p *Policy) chooseVictims() (victims []*cluster.Container) {
 	m, config := &p.monitor, &p.config.Preemption
-	m.waiting = slices.DeleteFunc(p.books.Apps(m.waiting[:0]), func(app *cluster.App) bool { return !app.Waiting() })
-	if len(m.waiting) == 0 && !p.anyOverMaximum() && !p.books.NoSkipping {
+	m.waiting = slices.DeleteFunc(p.cluster.Apps(m.waiting[:0]), func(app *cluster.App) bool { return !app.Waiting() })
+	if len(m.waiting) == 0 && !p.anyOverMaximum() && !p.cluster.NoSkipping {
 		return nil
 	}
 	if m.view == nil {
-		m.view = p.NewView(p.books.Watch(nil)).(*view)
+		m.view = p.NewView(p.cluster.Watch(nil)).(*view)
 	}
 	m.view.refresh()
-	whole := m.view.lines[0].whole
+	whole := m.view.byPartition[0].whole
 	allowance := whole.Total.Scale(float64(config.PerRound))
 	allowed := allowance
-	for _, l := range m.view.lines {
+	for _, pv := range m.view.byPartition {
 		round := preempt.Round{
-			Scale: whole, Partition: l.partition, Minimum: p.config.Minimum, Allowance: allowance, Allowed: allowed,
+			Scale: whole, Partition: pv.partition, Minimum: p.config.Minimum, Allowance: allowance, Allowed: allowed,
 			NaturalTermination: config.NaturalTermination, DeadZone: config.DeadZone,
 			WithinThreshold: config.WithinThreshold, WithinLimit: config.WithinLimit, PriorityFirst: config.PriorityFirst,
 		}
-		round.Run(l.picture(m.waiting))
+		round.Run(pv.snapshot(m.waiting))
 		for _, r := range round.Dropped {
-			p.books.Unreserve(r)
+			p.cluster.Unreserve(r)
 		}
 		victims, allowed = append(victims, round.Chosen...), round.Allowed
 	}
@@ -84,8 +85,8 @@ func (p *Policy) chooseVictims() (victims []*cluster.Container) {
 // anyOverMaximum reports whether a queue holds more than it may, as after a loss of nodes. Hadoop
 // takes that back although nobody waits for it.
 func (p *Policy) anyOverMaximum() bool {
-	for partition, s := range p.shape.Load().partitions {
-		for _, q := range p.books.Queues() {
+	for partition, s := range p.layout.Load().partitions {
+		for _, q := range p.cluster.Queues() {
 			if !s.Fits(q.Usage[partition].Used(), s.queues[q.Index].Maximum) {
 				return true
 			}

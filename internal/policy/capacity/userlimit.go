@@ -8,12 +8,12 @@ import (
 
 // userState is a view's copy of what one user adds to the sums of a leaf.
 type userState struct {
-	meter     *cluster.Usage
+	usage     *cluster.Usage
 	weight    float32
 	waiting   int // applications; a user with any is active
 	stale     bool
-	forgotten *forgotten
-	recalled  bool // by a change of usage since it was forgotten
+	dropped   *dropped
+	recreated bool // by a change of usage since the record was dropped
 
 	used   cluster.Resources
 	ratio  float32
@@ -36,28 +36,28 @@ type leafUsers struct {
 	limit cluster.Resources // before a user's weight; valid while nothing is stale
 }
 
-func (l *line) prepareUserLimit(q *queueState) {
+func (pv *partitionView) prepareUserLimit(q *queueState) {
 	users := &q.users
 	if q.config.UserLimitFactor == -1 || q.Guarantee.IsZero() {
-		users.most = q.Maximum.RoundDown(l.config.Minimum)
+		users.most = q.Maximum.RoundDown(pv.config.Minimum)
 	} else {
 		users.most = q.basis.Scale(float64(q.config.UserLimitFactor))
 	}
 	// With labels, the dominant calculator chooses the limit by one scale and enforces it by another.
-	if !l.skips || l.Calculator == cluster.Dominant && l.whole.Total != l.Total {
+	if !pv.skips || pv.Calculator == cluster.Dominant && pv.whole.Total != pv.Total {
 		return
 	}
-	least := l.Smaller(q.basis.Scale(float64(q.config.UserLimitPercent)/100), users.most)
-	users.surelyWithin = l.sameShare(least).Sub(cluster.Resources{Memory: 1, VCores: 1, Extra1: 1, Extra2: 1})
+	least := pv.Smaller(q.basis.Scale(float64(q.config.UserLimitPercent)/100), users.most)
+	users.surelyWithin = pv.sameShare(least).Sub(cluster.Resources{Memory: 1, VCores: 1, Extra1: 1, Extra2: 1})
 }
 
 // sameShare returns the most of each resource that is no larger a share of the cluster than r.
-func (l *line) sameShare(r cluster.Resources) cluster.Resources {
-	if l.Calculator == cluster.MemoryOnly {
-		return l.Enforced(r)
+func (pv *partitionView) sameShare(r cluster.Resources) cluster.Resources {
+	if pv.Calculator == cluster.MemoryOnly {
+		return pv.Enforced(r)
 	}
-	amounts := l.whole.Total.Scale(l.whole.Share(r)).Max(r).Array()
-	for i, total := range l.whole.Total.Array() {
+	amounts := pv.whole.Total.Scale(pv.whole.Share(r)).Max(r).Array()
+	for i, total := range pv.whole.Total.Array() {
 		if total == 0 {
 			amounts[i] = cluster.Boundless
 		}
@@ -65,13 +65,13 @@ func (l *line) sameShare(r cluster.Resources) cluster.Resources {
 	return cluster.FromArray(amounts)
 }
 
-func (l *line) userChanged(a *appView, waiting bool) {
+func (pv *partitionView) userChanged(a *appView, waiting bool) {
 	user := a.Own.user
 	if user == nil {
-		if user = l.users[a.User]; user == nil {
-			user = &userState{meter: &a.User.Usage[l.partition], weight: a.Leaf.Own.config.UserWeight(a.User.Name)}
-			user.forgotten = l.shape.forgotten[a.User]
-			l.users[a.User] = user
+		if user = pv.users[a.User]; user == nil {
+			user = &userState{usage: &a.User.Usage[pv.partition], weight: a.Leaf.Own.config.UserWeight(a.User.Name)}
+			user.dropped = pv.layout.dropped[a.User]
+			pv.users[a.User] = user
 		}
 		a.Own.user = user
 	}
@@ -82,8 +82,8 @@ func (l *line) userChanged(a *appView, waiting bool) {
 			user.waiting--
 		}
 	}
-	if user.forgotten != nil {
-		user.recalled = user.recalled || user.forgotten.recalled(a.User)
+	if user.dropped != nil {
+		user.recreated = user.recreated || user.dropped.recreated(a.User)
 	}
 	if !user.stale {
 		user.stale = true
@@ -101,32 +101,33 @@ func (u *leafUsers) count(user *userState, sign int) {
 }
 
 // userLimit returns what an application's user may hold before a grant. The grant itself may pass it.
-func (l *line) userLimit(a *appView) cluster.Resources {
+// See UsersManager.computeUserLimit.
+func (pv *partitionView) userLimit(a *appView) cluster.Resources {
 	q := &a.Leaf.Own
 	users := &q.users
 	stale := len(users.stale) > 0
 	for _, user := range users.stale {
 		users.count(user, -1)
-		user.used, user.active, user.stale = user.meter.Used(), user.waiting > 0, false
-		user.ratio = l.Ratio(user.used, l.Total)
+		user.used, user.active, user.stale = user.usage.Used(), user.waiting > 0, false
+		user.ratio = pv.Ratio(user.used, pv.Total)
 		users.count(user, 1)
 	}
 	users.stale = users.stale[:0]
-	if l.config.Rules.UserLimitByAsk {
-		users.limit = l.oldUserLimit(q, a)
+	if pv.config.Rules.UserLimitByAsk {
+		users.limit = pv.oldUserLimit(q, a)
 	} else if stale {
-		users.limit = l.sharedLimit(q, l.config.Minimum, users.activeUsed.Add(l.config.Minimum), float32(users.activeWeight))
+		users.limit = pv.sharedLimit(q, pv.config.Minimum, users.activeUsed.Add(pv.config.Minimum), float32(users.activeWeight))
 	}
 	if weight := a.Own.user.weight; weight != 1 {
-		return users.limit.Scale(float64(weight)).RoundDown(l.config.Minimum)
+		return users.limit.Scale(float64(weight)).RoundDown(pv.config.Minimum)
 	}
 	return users.limit
 }
 
 // currentCapacity is the guarantee or, once that is used up, one step more than the leaf holds.
-func (l *line) currentCapacity(q *queueState, step cluster.Resources) cluster.Resources {
-	consumed := l.config.scaleUp(l.Total, float32(q.users.ratios))
-	if guarantee := l.Larger(q.basis, step); l.Compare(consumed, guarantee) < 0 {
+func (pv *partitionView) currentCapacity(q *queueState, step cluster.Resources) cluster.Resources {
+	consumed := pv.config.scaleUp(pv.Total, float32(q.users.ratios))
+	if guarantee := pv.Larger(q.basis, step); pv.Compare(consumed, guarantee) < 0 {
 		return guarantee
 	}
 	return consumed.Add(step)
@@ -134,20 +135,20 @@ func (l *line) currentCapacity(q *queueState, step cluster.Resources) cluster.Re
 
 var hundreds = cluster.Resources{Memory: 100, VCores: 100, Extra1: 100, Extra2: 100}
 
-// sharedLimit is an even share of pot, but at least minimum-user-limit-percent and at most the cap.
-func (l *line) sharedLimit(q *queueState, step, pot cluster.Resources, among float32) cluster.Resources {
-	least := l.currentCapacity(q, step).Scale(float64(q.config.UserLimitPercent)).RoundUp(hundreds)
+// sharedLimit is an even share of an amount, but at least minimum-user-limit-percent and at most the cap.
+func (pv *partitionView) sharedLimit(q *queueState, step, amount cluster.Resources, among float32) cluster.Resources {
+	least := pv.currentCapacity(q, step).Scale(float64(q.config.UserLimitPercent)).RoundUp(hundreds)
 	least = cluster.Resources{Memory: least.Memory / 100, VCores: least.VCores / 100, Extra1: least.Extra1 / 100, Extra2: least.Extra2 / 100}
-	return l.Smaller(l.Larger(divideUp(pot, among), least), q.users.most).RoundUp(l.config.Minimum)
+	return pv.Smaller(pv.Larger(divideUp(amount, among), least), q.users.most).RoundUp(pv.config.Minimum)
 }
 
 // oldUserLimit is the rule before Hadoop 2.9.
-func (l *line) oldUserLimit(q *queueState, a *appView) cluster.Resources {
-	step := l.config.Minimum
+func (pv *partitionView) oldUserLimit(q *queueState, a *appView) cluster.Resources {
+	step := pv.config.Minimum
 	if asks := openAsks(a); len(asks) > 0 {
 		step = asks[0].Size
 	}
-	return l.sharedLimit(q, step, l.currentCapacity(q, step), float32(q.users.activeCount))
+	return pv.sharedLimit(q, step, pv.currentCapacity(q, step), float32(q.users.activeCount))
 }
 
 func divideUp(r cluster.Resources, by float32) cluster.Resources {
@@ -168,51 +169,52 @@ func surelyWithin(a *appView, used cluster.Resources) bool {
 }
 
 // userExcess reports whether the user limit lets an application be offered a node. A user who is
-// over it only by the application's reservations may swap one, and the excess is returned.
-func (l *line) userExcess(a *appView) (excess cluster.Resources, allowed bool) {
+// over it only by the application's reservations may swap one, and the excess is returned. See AbstractLeafQueue.canAssignToUser.
+func (pv *partitionView) userExcess(a *appView) (excess cluster.Resources, allowed bool) {
 	user := a.Own.user
-	used := user.meter.Used()
-	if user.forgotten != nil {
-		if !user.recalled {
+	used := user.usage.Used()
+	if user.dropped != nil {
+		if !user.recreated {
 			return cluster.Resources{}, false
 		}
-		used = used.Sub(user.forgotten.used[l.partition])
+		used = used.Sub(user.dropped.used[pv.partition])
 	}
 	if surelyWithin(a, used) {
 		return cluster.Resources{}, true
 	}
-	limit := l.userLimit(a)
-	if l.whole.Compare(used, limit) <= 0 {
+	limit := pv.userLimit(a)
+	if pv.whole.Compare(used, limit) <= 0 {
 		return cluster.Resources{}, true
 	}
 	// Whatever the partition, Hadoop makes this test with the default one's figures.
 	unreserved := a.User.Usage[0].Used().Sub(a.Reserved(0))
-	if user.forgotten != nil {
-		unreserved = unreserved.Sub(user.forgotten.used[0])
+	if user.dropped != nil {
+		unreserved = unreserved.Sub(user.dropped.used[0])
 	}
-	return used.Sub(limit), l.config.ReservationsContinueLooking && l.whole.Compare(unreserved, limit) <= 0
+	return used.Sub(limit), pv.config.ReservationsContinueLooking && pv.whole.Compare(unreserved, limit) <= 0
 }
 
+// PrepareCommit follows AbstractLeafQueue.accept.
 func (v *view) PrepareCommit(p *cluster.Proposal) (cluster.Resources, bool) {
 	if p.Action == cluster.Unreserve || p.Fulfils() {
 		return cluster.Unlimited(), true // nothing is added to the user's account
 	}
 	v.refresh()
-	l := v.lines[p.Ask.Partition]
-	a := l.tree.App(p.Ask.App)
+	pv := v.byPartition[p.Ask.Partition]
+	a := pv.tree.App(p.Ask.App)
 	if a == nil {
 		return cluster.Resources{}, false
 	}
-	used := a.Own.user.meter.Used()
+	used := a.Own.user.usage.Used()
 	if surelyWithin(a, used.Add(p.Ask.Size.Times(int64(len(p.More))))) {
 		return a.Leaf.Own.users.surelyWithin.Add(p.Ask.Size), true
 	}
 	if p.From != nil {
 		used = used.Sub(p.Ask.Size)
 	}
-	limit, beyond := l.userLimit(a), p.Ask.Size
-	if forgotten := a.Own.user.forgotten; forgotten != nil {
-		used, beyond = used.Sub(forgotten.used[l.partition]), beyond.Add(forgotten.used[l.partition])
+	limit, beyond := pv.userLimit(a), p.Ask.Size
+	if dropped := a.Own.user.dropped; dropped != nil {
+		used, beyond = used.Sub(dropped.used[pv.partition]), beyond.Add(dropped.used[pv.partition])
 	}
-	return l.sameShare(limit).Add(beyond), l.whole.Compare(used, limit) <= 0
+	return pv.sameShare(limit).Add(beyond), pv.whole.Compare(used, limit) <= 0
 }

@@ -14,35 +14,35 @@ type (
 	appView   = order.App[queueState, appState]
 )
 
-// view is one worker's order of queues and applications, with one line for each partition.
+// view is one worker's order of queues and applications, for each partition.
 type view struct {
-	policy  *Policy
-	config  *Config
-	watcher *cluster.Watcher
-	changed func(cluster.Slot, *cluster.App)
-	shape   *shape
-	lines   []*line
-	skips   bool // see [cluster.Cluster.NoSkipping]
+	policy      *Policy
+	config      *Config
+	watcher     *cluster.Watcher
+	changed     func(cluster.Slot, *cluster.App)
+	layout      *layout
+	byPartition []*partitionView
+	skips       bool // see [cluster.Cluster.NoSkipping]
 
-	// These outlast a change of shape.
+	// These outlast a change of layout.
 	fairPlaces []fairPlace // by slot
 	walks      []uint64    // by queue index: how often an offer has reached a leaf with fair ordering
 }
 
-// line is the view of one partition.
-type line struct {
+// partitionView is the view of one partition.
+type partitionView struct {
 	*view
-	*partitionShape
+	*partitionLayout
 	partition cluster.Partition
 	tree      *order.Tree[queueState, appState]
 	users     map[*cluster.User]*userState
 
-	// need is the least room at which an offer might matter. Only an attempt that has tried all who
-	// are in line can raise it above 1.
-	need cluster.MB
-	// lapses is when renewals may have let an ask that was passed over reserve another node.
-	lapses time.Duration
-	// first is the ask that the next roomy node would go to, if firstKnown.
+	// leastUseful is the least room at which an offer might matter. Only an attempt that has tried all who
+	// are waiting can raise it above 1.
+	leastUseful cluster.MB
+	// expires is when re-reservations may have let an ask that was passed over reserve another node.
+	expires time.Duration
+	// first is the ask that the next node with room would go to, if firstKnown.
 	first      *cluster.Ask
 	firstKnown bool
 
@@ -53,16 +53,16 @@ type line struct {
 type queueState struct {
 	matters, mattersKnown bool // see mattersAtLimit
 
-	*queueShape
+	*queueLayout
 	config *QueueConfig
-	meter  *cluster.Usage
+	usage  *cluster.Usage
 	// The rest is for leaves.
-	fair       bool // its ordering
-	barrier    barrier
-	users      leafUsers
-	lastOffer  *lastOffer
-	apps       []*appView // in line or not
-	activeApps int
+	fair            bool // its ordering
+	firstUnreserved firstUnreserved
+	users           leafUsers
+	lastOffer       *lastOffer
+	apps            []*appView // waiting or not
+	activeApps      int
 }
 
 type appState struct {
@@ -81,22 +81,22 @@ type appState struct {
 func (p *Policy) NewView(watcher *cluster.Watcher) allocator.View {
 	v := &view{policy: p, config: p.config, watcher: watcher}
 	v.changed = func(slot cluster.Slot, app *cluster.App) {
-		// A queue made since the shape was read is not in it. The next refresh starts afresh anyway.
+		// A queue made since the layout was read is not in it. The next refresh starts afresh anyway.
 		if app != nil && !v.knows(app.Queue) {
 			return
 		}
-		for _, l := range v.lines {
-			l.tree.Changed(slot, app)
-			l.need, l.firstKnown, l.renewing = 1, false, v.config.MultiNode
+		for _, pv := range v.byPartition {
+			pv.tree.Changed(slot, app)
+			pv.leastUseful, pv.firstKnown, pv.reReserving = 1, false, v.config.MultiNode
 		}
 	}
 	return v
 }
 
-func (v *view) knows(q *cluster.Queue) bool { return q.Index < len(v.shape.partitions[0].queues) }
+func (v *view) knows(q *cluster.Queue) bool { return q.Index < len(v.layout.partitions[0].queues) }
 
 func (v *view) refresh() {
-	if s := v.policy.shape.Load(); s != v.shape {
+	if s := v.policy.layout.Load(); s != v.layout {
 		v.rebuild(s)
 	}
 	if !v.watcher.Quiet() {
@@ -104,55 +104,56 @@ func (v *view) refresh() {
 	}
 }
 
-func (v *view) rebuild(s *shape) {
-	v.shape, v.lines, v.skips = s, nil, !v.policy.books.NoSkipping
+func (v *view) rebuild(s *layout) {
+	v.layout, v.byPartition, v.skips = s, nil, !v.policy.cluster.NoSkipping
 	v.walks = grow.To(v.walks, len(s.partitions[0].queues)-1)
 	for partition := range s.partitions {
-		l := &line{
-			view: v, partitionShape: &s.partitions[partition], partition: cluster.Partition(partition),
-			users: map[*cluster.User]*userState{}, need: 1,
+		pv := &partitionView{
+			view: v, partitionLayout: &s.partitions[partition], partition: cluster.Partition(partition),
+			users: map[*cluster.User]*userState{}, leastUseful: 1,
 		}
-		l.tree = order.NewTree(v.policy.books.Root(), l)
-		v.lines = append(v.lines, l)
+		pv.tree = order.NewTree(v.policy.cluster.Root(), pv)
+		v.byPartition = append(v.byPartition, pv)
 	}
 	v.watcher.MarkAll()
 }
 
 func (v *view) LeastUsefulSize() cluster.MB {
 	v.refresh()
-	need := allocator.AlwaysOffer
-	for _, l := range v.lines {
-		if l.renewing {
+	leastUseful := allocator.AlwaysOffer
+	for _, pv := range v.byPartition {
+		if pv.reReserving {
 			return 1
 		}
-		if !l.tree.Empty() {
-			need = min(need, l.need)
+		if !pv.tree.Empty() {
+			leastUseful = min(leastUseful, pv.leastUseful)
 		}
 	}
-	return need
+	return leastUseful
 }
 
-// NextExpiry implements [allocator.Lapsing].
+// NextExpiry implements [allocator.Expiring].
 func (v *view) NextExpiry() time.Duration {
 	v.refresh()
 	first := allocator.Never
-	for _, l := range v.lines {
-		if l.need > 1 {
-			first = min(first, l.lapses)
+	for _, pv := range v.byPartition {
+		if pv.leastUseful > 1 {
+			first = min(first, pv.expires)
 		}
 	}
 	return first
 }
 
-// Expire implements [allocator.Lapsing].
+// Expire implements [allocator.Expiring].
 func (v *view) Expire(now time.Duration) {
-	for _, l := range v.lines {
-		if l.lapses <= now {
-			l.need = 1
+	for _, pv := range v.byPartition {
+		if pv.expires <= now {
+			pv.leastUseful = 1
 		}
 	}
 }
 
+// Continue follows CapacityScheduler.canAllocateMore.
 func (v *view) Continue(pass *allocator.Pass, p *cluster.Proposal) bool {
 	if p.Fulfils() && v.config.MultiNode {
 		return uncount(pass, p)
@@ -161,8 +162,9 @@ func (v *view) Continue(pass *allocator.Pass, p *cluster.Proposal) bool {
 		pass.OffSwitch < v.config.OffSwitchPerHeartbeat && pass.Grants < v.config.GrantsPerHeartbeat
 }
 
+// PlanSweep follows CapacityScheduler.schedule.
 func (v *view) PlanSweep(random uint64, sweep *allocator.Sweep) {
-	nodes := v.policy.books.Nodes()
+	nodes := v.policy.cluster.Nodes()
 	*sweep = allocator.Sweep{Nodes: nodes, WholePass: !v.config.Rules.ProposeAndCommit}
 	if len(nodes) == 0 {
 		return
@@ -174,19 +176,20 @@ func (v *view) PlanSweep(random uint64, sweep *allocator.Sweep) {
 	}
 }
 
-func (l *line) NewQueue(q *queueView) {
-	q.Own = queueState{queueShape: &l.queues[q.Index], config: queueOf(q.Queue).QueueConfig, meter: &q.Usage[l.partition]}
+func (pv *partitionView) NewQueue(q *queueView) {
+	q.Own = queueState{queueLayout: &pv.queues[q.Index], config: queueOf(q.Queue).QueueConfig, usage: &q.Usage[pv.partition]}
 	if q.Own.config.Leaf {
 		q.Own.fair, q.Own.lastOffer = q.Own.config.Ordering == Fair, &queueOf(q.Queue).lastOffer
-		l.prepareUserLimit(&q.Own)
+		pv.prepareUserLimit(&q.Own)
 	}
 }
 
-func (l *line) QueueKey(q *queueView) order.Key {
+// QueueKey follows PriorityUtilizationQueueOrderingPolicy.compare.
+func (pv *partitionView) QueueKey(q *queueView) order.Key {
 	own := &q.Own
 	own.mattersKnown = false
 	key := order.Key{Tie: own.rank}
-	used := l.Share(own.meter.Used())
+	used := pv.Share(own.usage.Used())
 	if own.AbsoluteCapacity == 0 {
 		key.First = 2
 	} else if own.basisShare > 0 {

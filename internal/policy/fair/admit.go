@@ -8,7 +8,7 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-// Admit places an application, and makes it runnable unless maxRunningApps says otherwise.
+// Admit places an application, and makes it runnable unless maxRunningApps says otherwise. See FairScheduler.addApplication.
 func (p *Policy) Admit(now time.Duration, applicant allocator.Submission) (*cluster.App, *cluster.Refusal) {
 	p.resize()
 	leaf, err := p.place(now, applicant)
@@ -26,7 +26,7 @@ func (p *Policy) Admit(now time.Duration, applicant allocator.Submission) (*clus
 			return nil, refusal
 		}
 	}
-	if a.books, refusal = p.books.AddApp(leaf.books, applicant.User, spec); refusal != nil {
+	if a.state, refusal = p.cluster.AddApp(leaf.state, applicant.User, spec); refusal != nil {
 		return nil, refusal
 	}
 	p.apps++
@@ -36,7 +36,7 @@ func (p *Policy) Admit(now time.Duration, applicant allocator.Submission) (*clus
 		a.index = -1
 		p.waiting = append(p.waiting, a)
 	}
-	return a.books, nil
+	return a.state, nil
 }
 
 func (p *Policy) user(name string) *user {
@@ -61,12 +61,13 @@ func (a *app) fullQueue() *queue {
 	return q
 }
 
+// mayRun follows MaxRunningAppsEnforcer.canAppBeRunnable.
 func (a *app) mayRun() bool { return a.user.runnable < a.user.limit && a.fullQueue() == nil }
 
 func (a *app) run() {
 	a.index, a.leaf.apps = len(a.leaf.apps), append(a.leaf.apps, a)
 	a.count(1)
-	a.books.Activate()
+	a.state.Activate()
 }
 
 // count adds the application to the runnable ones (1) or takes it out (-1).
@@ -82,8 +83,9 @@ func (a *app) count(sign int) {
 }
 
 // Removed lets the oldest waiting applications take the place of one that has left.
-func (p *Policy) Removed(_ time.Duration, books *cluster.App) {
-	a := appOf(books)
+// See MaxRunningAppsEnforcer.updateRunnabilityOnAppRemoval.
+func (p *Policy) Removed(_ time.Duration, state *cluster.App) {
+	a := appOf(state)
 	p.apps--
 	p.departed = append(p.departed, a)
 	if a.index < 0 {
@@ -115,10 +117,10 @@ func (a *app) leftVacancy() bool {
 }
 
 // WhyNotActivated names the maxRunningApps that keeps an application from running.
-func (p *Policy) WhyNotActivated(books *cluster.App) cluster.Verdict {
-	a := appOf(books)
+func (p *Policy) WhyNotActivated(state *cluster.App) cluster.Verdict {
+	a := appOf(state)
 	if q := a.fullQueue(); q != nil && a.user.runnable < a.user.limit {
 		return cluster.TooManyApps(q.Path, q.runnable, q.MaxRunningApps)
 	}
-	return cluster.TooManyApps(cluster.UserScope+books.User.Name, a.user.runnable, a.user.limit)
+	return cluster.TooManyApps(cluster.UserScope+state.User.Name, a.user.runnable, a.user.limit)
 }

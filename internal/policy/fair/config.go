@@ -67,7 +67,7 @@ type Preemption struct {
 	Masters   bool
 	MastersIn map[string]bool
 
-	// Not in Hadoop: NoEarmark gives up the starved application's first refusal on the room freed
+	// Not in Hadoop: NoEarmark gives up the starved application's claim to the room freed
 	// for it, and ScanAll examines a leaf's applications past the first that is not starved.
 	NoEarmark, ScanAll bool
 }

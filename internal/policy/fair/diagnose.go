@@ -7,35 +7,35 @@ func (v *view) Diagnose(ask *cluster.Ask) cluster.Verdict {
 	v.refresh()
 	a := appOf(ask.App)
 	for q := a.leaf; q != nil; q = q.parent {
-		if meter := &q.books.Usage[0]; !ask.Size.FitsIn(headroomOf(q.books)) {
-			return cluster.Verdict{Cause: cluster.QueueMax, Scope: q.Path, Used: meter.Used(), Limit: meter.Limit()}
+		if usage := &q.state.Usage[0]; !ask.Size.FitsIn(headroomOf(q.state)) {
+			return cluster.Verdict{Cause: cluster.QueueMax, Scope: q.Path, Used: usage.Used(), Limit: usage.Limit()}
 		}
 	}
-	line := v.tree.App(ask.App)
+	viewed := v.tree.App(ask.App)
 	switch {
-	case line == nil || line.Own.in == nil:
+	case viewed == nil || viewed.Own.in == nil:
 		return cluster.Verdict{Cause: cluster.UpdateTick}
 	case v.overMasterLimit(ask):
-		return cluster.Verdict{Cause: cluster.AMLimit, Scope: a.leaf.Path, Used: a.leaf.books.Masters.Used(), Limit: v.masterLimit(a.leaf)}
+		return cluster.Verdict{Cause: cluster.AMLimit, Scope: a.leaf.Path, Used: a.leaf.state.Masters.Used(), Limit: v.masterLimit(a.leaf)}
 	case len(ask.Prefer) > 0 && v.config.delaysForLocality() && delayOf(ask).allowed != cluster.OffSwitch:
 		return cluster.Verdict{Cause: cluster.LocalityDelay}
 	}
 	if !v.firstKnown {
 		v.first, v.firstKnown = v.firstUnder(v.tree.Root, cluster.Unlimited()), true
 	}
-	if v.first != nil && v.first != line {
+	if v.first != nil && v.first != viewed {
 		return cluster.Verdict{Cause: cluster.BehindOthers}
 	}
 	return cluster.Verdict{Cause: cluster.AwaitingOffer}
 }
 
 // firstUnder returns the application that an empty node would go to.
-func (v *view) firstUnder(q *lineQueue, headroom cluster.Resources) (first *lineApp) {
+func (v *view) firstUnder(q *queueView, headroom cluster.Resources) (first *appView) {
 	if q.Own.hasMax {
 		headroom = headroom.Min(headroomOf(q.Queue))
 	}
 	if !q.Own.IsParent {
-		v.firstIn(q, headroom, cluster.Largest().Memory, func(a *lineApp) bool {
+		v.firstIn(q, headroom, cluster.Largest().Memory, func(a *appView) bool {
 			if ask := a.NextAsk(); ask != nil && ask.Size.FitsIn(headroom) && !v.overMasterLimit(ask) {
 				first = a
 			}
@@ -53,12 +53,12 @@ func (v *view) firstUnder(q *lineQueue, headroom cluster.Resources) (first *line
 // The cause is empty if something may yet be.
 func (p *Policy) WhyNoPreemption(ask *cluster.Ask) cluster.Verdict {
 	a, settings := appOf(ask.App), &p.config.Preemption
-	leaf, usage, share := a.leaf, a.books.Used(), *a.share.Load()
+	leaf, usage, share := a.leaf, a.state.Used(), *a.share.Load()
 	// Only whole containers are preempted for, counted by memory.
 	lacksOne := func(of cluster.Resources) bool {
 		return p.below(leaf, usage, of) && usage.Memory+ask.Size.Memory <= of.Memory
 	}
-	underMinimum := leaf.MinShareTimeout < noTimeout && leaf.books.Usage[0].Used().Memory < leaf.Min.Memory
+	underMinimum := leaf.MinShareTimeout < noTimeout && leaf.state.Usage[0].Used().Memory < leaf.Min.Memory
 	verdict := cluster.Verdict{Scope: leaf.Path, Used: usage, Limit: share, Ask: ask.Size}
 	switch {
 	case !underMinimum && !lacksOne(share):
@@ -69,7 +69,7 @@ func (p *Policy) WhyNoPreemption(ask *cluster.Ask) cluster.Verdict {
 		verdict.Cause = cluster.NoPreemptionTimeout
 	case p.utilization() <= settings.Utilization:
 		verdict.Cause, verdict.Scope = cluster.UtilizationGate, p.root.Path
-		verdict.Used, verdict.Limit = p.root.books.Usage[0].Used(), p.books.Total(0).Scale(float64(settings.Utilization))
+		verdict.Used, verdict.Limit = p.root.state.Usage[0].Used(), p.cluster.Total(0).Scale(float64(settings.Utilization))
 	case !underMinimum && !lacksOne(a.entitlement()):
 		verdict.Cause, verdict.Limit = cluster.PreemptionThreshold, a.entitlement()
 	case a.nextCheck > 0 && !a.foundVictims:

@@ -8,8 +8,8 @@ import (
 	"allocbench/allocator/order"
 )
 
-// standing is what the comparators know of a queue or an application.
-type standing struct {
+// schedulable is what the comparators know of a queue or an application.
+type schedulable struct {
 	usage, demand, min cluster.Resources
 	weight             float32
 	tie                int64 // by name for queues, by arrival for applications
@@ -25,34 +25,35 @@ const (
 
 // appKey returns an application's place in its leaf.
 func (p *Policy) appKey(a *app, usage, demand cluster.Resources) order.Key {
-	s := standing{usage: usage, demand: demand, weight: p.weight(demand), tie: int64(a.books.ID)}
+	s := schedulable{usage: usage, demand: demand, weight: p.weight(demand), tie: int64(a.state.ID)}
 	key := p.key(a.leaf.Ordering, &s)
 	if p.config.Priorities != IgnorePriorities {
-		key.First -= classes * float64(a.books.Priority)
+		key.First -= classes * float64(a.state.Priority)
 	}
 	return key
 }
 
 // queueKey returns a queue's place among its siblings.
 func (p *Policy) queueKey(q *queue) order.Key {
-	return p.key(q.parent.Ordering, &standing{
-		usage: q.books.Usage[0].Used(), demand: *q.demand.Load(), min: q.Min, weight: q.Weight, tie: int64(q.rank.Load()),
+	return p.key(q.parent.Ordering, &schedulable{
+		usage: q.state.Usage[0].Used(), demand: *q.demand.Load(), min: q.Min, weight: q.Weight, tie: int64(q.rank.Load()),
 	})
 }
 
-func (p *Policy) key(ordering Ordering, s *standing) order.Key {
+func (p *Policy) key(ordering Ordering, s *schedulable) order.Key {
 	switch {
 	case ordering == ByMemory:
 		return s.byMemory()
 	case ordering == ByArrival:
 		return order.Key{Tie: s.tie}
 	case len(p.config.Extras) == 0:
-		return s.byDominantOfTwo(p.books.Total(0))
+		return s.byDominantOfTwo(p.cluster.Total(0))
 	}
-	return s.byDominantOfMany(p.books.Total(0), 2+len(p.config.Extras))
+	return s.byDominantOfMany(p.cluster.Total(0), 2+len(p.config.Extras))
 }
 
-func (s *standing) byMemory() order.Key {
+// byMemory follows FairSharePolicy.compare.
+func (s *schedulable) byMemory() order.Key {
 	key := order.Key{First: ordinary, Tie: s.tie}
 	usage := float64(s.usage.Memory)
 	if owed := min(s.min.Memory, s.demand.Memory); s.usage.Memory < owed {
@@ -68,7 +69,7 @@ func (s *standing) byMemory() order.Key {
 	return key
 }
 
-func (s *standing) byDominantOfTwo(total cluster.Resources) order.Key {
+func (s *schedulable) byDominantOfTwo(total cluster.Resources) order.Key {
 	usage := [2]float64{float64(s.usage.Memory), float64(s.usage.VCores)}
 	least := [2]float64{float64(s.min.Memory), float64(s.min.VCores)}
 	shares := [2]float64{quotient(usage[0], float64(total.Memory)), quotient(usage[1], float64(total.VCores))}
@@ -84,8 +85,8 @@ func (s *standing) byDominantOfTwo(total cluster.Resources) order.Key {
 }
 
 // byDominantOfMany compares every resource, largest share first, in float32, as Hadoop does once
-// there are extra resources.
-func (s *standing) byDominantOfMany(total cluster.Resources, resources int) order.Key {
+// there are extra resources. See DominantResourceFairnessPolicy.compare.
+func (s *schedulable) byDominantOfMany(total cluster.Resources, resources int) order.Key {
 	usage, least, whole := s.usage.Array(), s.min.Array(), total.Array()
 	var shares, ratios [cluster.Dimensions]float32
 	for i := range resources {

@@ -32,8 +32,9 @@ func (d delay) storeIn(ask *cluster.Ask) {
 	ask.Missed.Swap(uint64(d.mark)<<3 | uint64(d.allowed)<<1 | 1)
 }
 
-// settlesFor counts an offer, and reports how near the node is and whether that will do by now.
-func (p *Policy) settlesFor(now time.Duration, ask *cluster.Ask, node *cluster.Node) (cluster.Locality, bool) {
+// acceptsLocality counts an offer, and reports how near the node is and whether that will do by now.
+// See FSAppAttempt.getAllowedLocalityLevel.
+func (p *Policy) acceptsLocality(now time.Duration, ask *cluster.Ask, node *cluster.Node) (cluster.Locality, bool) {
 	if len(ask.Prefer) == 0 {
 		return cluster.OffSwitch, true
 	}
@@ -51,7 +52,7 @@ func (p *Policy) settlesFor(now time.Duration, ask *cluster.Ask, node *cluster.N
 	} else {
 		d.mark++
 		threshold := min(1, [...]float32{l.NodeThreshold, l.RackThreshold, 0}[d.allowed])
-		waitedEnough = d.begun && float64(d.mark) > float64(len(p.books.Nodes()))*float64(threshold)
+		waitedEnough = d.begun && float64(d.mark) > float64(len(p.cluster.Nodes()))*float64(threshold)
 	}
 	if waitedEnough && d.allowed != cluster.OffSwitch {
 		d.allowed, d.mark = d.allowed+1, restart
@@ -61,6 +62,7 @@ func (p *Policy) settlesFor(now time.Duration, ask *cluster.Ask, node *cluster.N
 }
 
 // tightenLocality makes an ask that got a nearer node than it would have taken hold out for as near a one.
+// See FSAppAttempt.resetAllowedLocalityLevel.
 func tightenLocality(ask *cluster.Ask, got cluster.Locality) {
 	if got == cluster.OffSwitch {
 		return

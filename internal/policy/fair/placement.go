@@ -45,7 +45,7 @@ func (p *Policy) place(now time.Duration, a allocator.Submission) (leaf *queue, 
 	return nil, fmt.Errorf("user %q is in no ACL of queue %s or its parents", a.User, path)
 }
 
-// reach returns the queue at a path, creating it as a leaf, and any parents that it lacks.
+// reach returns the queue at a path, creating it as a leaf, and any parents that it lacks. See QueueManager.createNewQueues.
 func (p *Policy) reach(now time.Duration, path string) (*queue, error) {
 	if q := p.queues[path]; q != nil {
 		return q, nil
@@ -77,14 +77,14 @@ func (p *Policy) reach(now time.Duration, path string) (*queue, error) {
 }
 
 func (p *Policy) addQueue(now time.Duration, config *Queue, parent *queue) *queue {
-	q := &queue{Queue: config, books: p.books.Root(), parent: parent, atMinShare: now}
+	q := &queue{Queue: config, state: p.cluster.Root(), parent: parent, atMinShare: now}
 	q.hasMax = q.Max != Limit{Amount: cluster.Unlimited()}
 	if parent != nil {
-		q.books = p.books.AddQueue(parent.books, config.Path)
+		q.state = p.cluster.AddQueue(parent.state, config.Path)
 		p.rankAmongSiblings(q)
 	}
-	q.books.Policy, p.queues[config.Path] = q, q
-	q.books.Usage[0].SetLimit(q.MaxIn(p.books.Total(0)))
+	q.state.Policy, p.queues[config.Path] = q, q
+	q.state.Usage[0].SetLimit(q.MaxIn(p.cluster.Total(0)))
 	q.demand.Swap(&nothing)
 	p.setShare(q, nothing)
 	if !q.IsParent && min(q.MinShareTimeout, q.FairShareTimeout) < noTimeout {

@@ -14,12 +14,12 @@ import (
 // Policy is the Fair Scheduler. The control goroutine works out demand and shares on the update
 // tick and publishes them through atomic pointers; views only read them.
 type Policy struct {
-	config *Config
-	books  *cluster.Cluster
-	root   *queue
-	queues map[string]*queue
-	users  map[string]*user
-	apps   int
+	config  *Config
+	cluster *cluster.Cluster
+	root    *queue
+	queues  map[string]*queue
+	users   map[string]*user
+	apps    int
 	// waiting holds the applications that maxRunningApps keeps from running, oldest first.
 	waiting []*app
 	// largestNode caps the maximum allocation.
@@ -34,7 +34,7 @@ type Policy struct {
 // queue is the policy's record of a queue.
 type queue struct {
 	*Queue
-	books    *cluster.Queue
+	state    *cluster.Queue
 	parent   *queue
 	children []*queue // in order of name
 	declared bool
@@ -55,7 +55,7 @@ type queue struct {
 
 // app is the policy's record of an application.
 type app struct {
-	books *cluster.App
+	state *cluster.App
 	leaf  *queue
 	user  *user
 
@@ -84,15 +84,15 @@ var nothing cluster.Resources
 // update tick.
 func New(config *Config, seed uint64) *Policy {
 	p := &Policy{
-		config: config,
-		books:  cluster.New(cluster.Options{Calculator: cluster.Dominant, LimitMasters: true}),
-		queues: map[string]*queue{},
-		users:  map[string]*user{},
+		config:  config,
+		cluster: cluster.New(cluster.Options{Calculator: cluster.Dominant, LimitMasters: true}),
+		queues:  map[string]*queue{},
+		users:   map[string]*user{},
 	}
-	p.changes = p.books.Watch(nil)
+	p.changes = p.cluster.Watch(nil)
 	p.origin = -time.Duration(rand.New(rand.NewPCG(seed, 0)).Int64N(int64(config.UpdateInterval)))
 	p.due = allocator.Never
-	p.earmarks.Swap(new([]*earmarks))
+	p.preemptionReservations.Swap(new([]*preemptionReservations))
 	p.root = p.declare(config.Root, nil)
 	return p
 }
@@ -107,25 +107,25 @@ func (p *Policy) declare(config *Queue, parent *queue) *queue {
 }
 
 // Cluster returns the cluster that the policy schedules.
-func (p *Policy) Cluster() *cluster.Cluster { return p.books }
+func (p *Policy) Cluster() *cluster.Cluster { return p.cluster }
 
 // Traits says that heartbeats go on placing under continuous scheduling, and how slow the timers are.
 func (p *Policy) Traits() allocator.Traits {
-	patience := 2 * p.config.UpdateInterval
+	settleTime := 2 * p.config.UpdateInterval
 	if l := p.config.Locality; p.config.Continuous && p.config.delaysForLocality() {
-		patience += l.NodeDelay + l.RackDelay
+		settleTime += l.NodeDelay + l.RackDelay
 	}
 	if preemption := p.config.Preemption; preemption.Enabled {
 		if timeout, some := longestTimeout(p.config.Root); some {
-			patience += timeout + preemption.HoldOff + preemption.KillDelay
+			settleTime += timeout + preemption.HoldOff + preemption.KillDelay
 		}
 	}
-	return allocator.Traits{HeartbeatsWithSweeps: true, Preempts: p.config.Preemption.Enabled, SettleTime: patience}
+	return allocator.Traits{HeartbeatsWithSweeps: true, Preempts: p.config.Preemption.Enabled, SettleTime: settleTime}
 }
 
 // NodesChanged brings the next update forward, as a node joining or leaving does in Hadoop.
 func (p *Policy) NodesChanged(now time.Duration) {
-	nodes := p.books.Nodes()
+	nodes := p.cluster.Nodes()
 	if len(nodes) < p.joined {
 		p.largestNode, p.joined = nothing, 0
 	}
@@ -146,9 +146,9 @@ func (p *Policy) resize() {
 		return
 	}
 	p.resized = false
-	for _, books := range p.books.Queues() {
-		q := queueOf(books)
-		books.Usage[0].SetLimit(q.MaxIn(p.books.Total(0)))
+	for _, state := range p.cluster.Queues() {
+		q := queueOf(state)
+		state.Usage[0].SetLimit(q.MaxIn(p.cluster.Total(0)))
 		p.setShare(q, *q.share.Load())
 		q.addDemand(nothing)
 		q.invalidate()
@@ -157,7 +157,7 @@ func (p *Policy) resize() {
 }
 
 func (p *Policy) touchAll() {
-	for _, a := range p.books.Apps(nil) {
+	for _, a := range p.cluster.Apps(nil) {
 		a.Touch()
 	}
 }
@@ -180,7 +180,7 @@ func (p *Policy) normalize(leaf *queue, size cluster.Resources, label string) (c
 	case !size.FitsIn(largest):
 		return size, allocator.TooLarge(c.Extras, size, largest)
 	}
-	limit := leaf.books.Usage[0].Limit().Array()
+	limit := leaf.state.Usage[0].Limit().Array()
 	for resource, amount := range size.Array() {
 		if amount > 0 && limit[resource] == 0 {
 			return size, &cluster.Refusal{Cause: cluster.QueueMax, Message: fmt.Sprintf(
@@ -193,11 +193,11 @@ func (p *Policy) normalize(leaf *queue, size cluster.Resources, label string) (c
 // Share returns a queue's instantaneous fair share as of the last tick.
 func (p *Policy) Share(q *cluster.Queue) cluster.Resources { return *queueOf(q).share.Load() }
 
-// FreeSpaceHint returns a node's free memory, unless an earmark or a reservation decides its next offer.
+// FreeSpaceHint returns a node's free memory, unless a preemption reservation or a reservation decides its next offer.
 func (p *Policy) FreeSpaceHint(node *cluster.Node) cluster.MB {
 	free := node.Free()
 	usable := p.config.Minimum.Min(p.largestNode).FitsIn(free)
-	if usable && len(p.earmarksOn(node)) > 0 {
+	if usable && len(p.reservedOn(node)) > 0 {
 		return allocator.AlwaysOffer
 	}
 	if r := node.Reservation(); r != nil {
@@ -221,9 +221,9 @@ func (q *queue) capped() bool {
 // scale compares amounts as a leaf's ordering does.
 func (p *Policy) scale(leaf *queue) cluster.Scale {
 	if leaf.Ordering == ByDominant {
-		return cluster.Scale{Calculator: cluster.Dominant, Total: p.books.Total(0)}
+		return cluster.Scale{Calculator: cluster.Dominant, Total: p.cluster.Total(0)}
 	}
-	return cluster.Scale{Calculator: cluster.MemoryOnly, Total: p.books.Total(0)}
+	return cluster.Scale{Calculator: cluster.MemoryOnly, Total: p.cluster.Total(0)}
 }
 
 // below reports whether usage is under share: in memory or, under drf, in the dominant resource of each.
@@ -235,7 +235,7 @@ func (p *Policy) below(leaf *queue, usage, share cluster.Resources) bool {
 	return scale.Share(usage) < scale.Share(share)
 }
 
-// weight returns an application's weight, given its demand.
+// weight returns an application's weight, given its demand. See FSAppAttempt.getWeight.
 func (p *Policy) weight(demand cluster.Resources) float32 {
 	if p.config.SizeBasedWeight {
 		return float32(math.Log1p(float64(demand.Memory)) / math.Ln2)

@@ -7,6 +7,7 @@ import (
 )
 
 // mayReserve reports whether an ask is large enough to reserve a node, and its application starved enough.
+// See FSAppAttempt.isReservable.
 func (p *Policy) mayReserve(a *app, ask *cluster.Ask, usage cluster.Resources) bool {
 	if from := p.config.ReserveFrom; ask.Size.Memory < from.Memory && ask.Size.FitsIn(from) {
 		return false // the usual case, decided without the cluster's size
@@ -21,7 +22,7 @@ func (p *Policy) starved(a *app, usage cluster.Resources) bool {
 }
 
 func (p *Policy) mayReserveNode(a *app, ask *cluster.Ask, node *cluster.Node, locality cluster.Locality) bool {
-	if !p.mayReserve(a, ask, a.books.Used()) || p.earmarkFor(a, node) != nil {
+	if !p.mayReserve(a, ask, a.state.Used()) || p.reservedFor(a, node) != nil {
 		return false
 	}
 	if locality == cluster.RackLocal {
@@ -31,9 +32,10 @@ func (p *Policy) mayReserveNode(a *app, ask *cluster.Ask, node *cluster.Node, lo
 }
 
 // underReservationLimit reports whether an application may reserve one more of all the nodes, or of one rack's.
+// See FSAppAttempt.reservationExceedsThreshold.
 func (p *Policy) underReservationLimit(a *app, rack *cluster.RackID) bool {
-	nodes, held := len(p.books.Nodes()), 0
-	for _, ask := range a.books.Asks() {
+	nodes, held := len(p.cluster.Nodes()), 0
+	for _, ask := range a.state.Asks() {
 		if rack == nil {
 			held += len(ask.Reservations())
 			continue
@@ -45,7 +47,7 @@ func (p *Policy) underReservationLimit(a *app, rack *cluster.RackID) bool {
 		}
 	}
 	if rack != nil && held > 0 {
-		for _, node := range p.books.Nodes() {
+		for _, node := range p.cluster.Nodes() {
 			if node.Rack != *rack {
 				nodes--
 			}

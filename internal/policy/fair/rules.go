@@ -93,6 +93,7 @@ type applicant struct {
 type directory func(path string) (declared, leaf bool)
 
 // choose returns the path of the queue that the rules give an application, which may not exist yet.
+// See PlacementManager.placeApplication.
 func choose(rules []Rule, who applicant, queues directory) (string, error) {
 	for _, rule := range rules {
 		if path, err := rule.apply(who, queues); path != "" || err != nil {

@@ -6,7 +6,7 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-// claim is the standing of a queue, or of several equal applications, in a division. Demand has no
+// claim is the weight and bounds of a queue, or of several equal applications, in a division. Demand has no
 // part in it.
 type claim struct {
 	weight   float32
@@ -27,7 +27,7 @@ type openClaim struct {
 
 func (c openClaim) at(ratio float64) int64 { return int64(min(max(c.weight*ratio, c.min), c.max)) }
 
-// divide gives each claim its share of total. Only drf divides anything but memory.
+// divide gives each claim its share of total. Only drf divides anything but memory. See ComputeFairShares.computeSharesInternal.
 func (d *divider) divide(claims []claim, total cluster.Resources, ordering Ordering) {
 	for i := range claims {
 		claims[i].share = cluster.Resources{}

@@ -19,18 +19,18 @@ type starvation struct{ fairShare, minShare cluster.Resources }
 
 func (s *starvation) total() cluster.Resources { return s.fairShare.Add(s.minShare) }
 
-// preemptor is the state of preemption. Only earmarks is shared with the workers.
+// preemptor is the state of preemption. Only preemptionReservations is shared with the workers.
 type preemptor struct {
-	earmarks  atom.Pointer[[]*earmarks] // by node
-	earmarked []*cluster.Node
-	watched   []*queue // the leaves that have a timeout
-	kills     []kill   // soonest first
-	// content points at the starvation clocks that the last tick reset. Each skipped one would have too.
-	content []*time.Duration
+	preemptionReservations atom.Pointer[[]*preemptionReservations] // by node
+	preempted              []*cluster.Node
+	watched                []*queue // the leaves that have a timeout
+	kills                  []kill   // soonest first
+	// resetClocks points at the starvation clocks that the last tick reset. Each skipped one would have too.
+	resetClocks []*time.Duration
 
 	// Scratch space.
-	ranked  []rankedApp
-	tenants []tenants // by node
+	ranked         []rankedApp
+	nodeContainers []nodeContainers // by node
 }
 
 type rankedApp struct {
@@ -54,20 +54,20 @@ func longestTimeout(q *Queue) (longest time.Duration, some bool) {
 // passTicksBefore accounts for the ticks that were skipped since the last update.
 func (p *Policy) passTicksBefore(now time.Duration) {
 	last := p.tickFrom(now) - p.config.UpdateInterval
-	for _, clock := range p.content {
+	for _, clock := range p.resetClocks {
 		*clock = max(*clock, last)
 	}
-	p.content = p.content[:0]
+	p.resetClocks = p.resetClocks[:0]
 }
 
 // utilization returns the fraction in use of memory or of vcores, whichever is more.
 func (p *Policy) utilization() float32 {
-	used := p.root.books.Usage[0].Used()
-	return cluster.Dominant.Ratio(cluster.Resources{Memory: used.Memory, VCores: used.VCores}, p.books.Total(0))
+	used := p.root.state.Usage[0].Used()
+	return cluster.Dominant.Ratio(cluster.Resources{Memory: used.Memory, VCores: used.VCores}, p.cluster.Total(0))
 }
 
-// examination is one tick's search for starved applications.
-type examination struct {
+// starvationCheck is one tick's search for starved applications.
+type starvationCheck struct {
 	*Policy
 	now     time.Duration
 	starved []*app
@@ -75,15 +75,15 @@ type examination struct {
 }
 
 // examine marks victims for the starved applications, and returns when it next needs to run.
-func (p *Policy) examine(now time.Duration) time.Duration {
+func (p *Policy) checkStarvation(now time.Duration) time.Duration {
 	if !p.config.Preemption.Enabled {
 		return allocator.Never
 	}
-	p.dropLapsedEarmarks()
+	p.dropExpired()
 	if p.utilization() <= p.config.Preemption.Utilization {
 		return allocator.Never
 	}
-	e := examination{Policy: p, now: now, again: allocator.Never}
+	e := starvationCheck{Policy: p, now: now, again: allocator.Never}
 	for _, leaf := range p.watched {
 		apps := e.candidates(leaf)
 		owed := e.fairShares(apps)
@@ -94,19 +94,19 @@ func (p *Policy) examine(now time.Duration) time.Duration {
 	}
 	// Hadoop takes the least starved first.
 	slices.SortStableFunc(e.starved, func(a, b *app) int {
-		return cmp.Or(cmp.Compare(a.owed.Load().total().Memory, b.owed.Load().total().Memory), cmp.Compare(a.books.ID, b.books.ID))
+		return cmp.Or(cmp.Compare(a.owed.Load().total().Memory, b.owed.Load().total().Memory), cmp.Compare(a.state.ID, b.state.ID))
 	})
-	hunt := p.newHunt(now)
+	victimSearch := p.newVictimSearch(now)
 	for _, a := range slices.Compact(e.starved) {
 		marked := len(p.kills)
-		hunt.makeRoomFor(a)
+		victimSearch.makeRoomFor(a)
 		a.nextCheck, a.foundVictims = now+p.config.Preemption.HoldOff, len(p.kills) > marked
 	}
 	return now // with these held off, the next tick looks further down each leaf
 }
 
 // candidates returns, in the leaf's order, the applications that ask for more and are not held off.
-func (e *examination) candidates(leaf *queue) []rankedApp {
+func (e *starvationCheck) candidates(leaf *queue) []rankedApp {
 	apps := e.ranked[:0]
 	for _, a := range leaf.apps {
 		switch {
@@ -114,7 +114,7 @@ func (e *examination) candidates(leaf *queue) []rankedApp {
 		case a.nextCheck > e.now:
 			e.again = min(e.again, a.nextCheck)
 		default:
-			apps = append(apps, rankedApp{a, e.appKey(a, a.books.Used(), *a.demand.Load())})
+			apps = append(apps, rankedApp{a, e.appKey(a, a.state.Used(), *a.demand.Load())})
 		}
 	}
 	slices.SortFunc(apps, func(a, b rankedApp) int { return a.key.Compare(&b.key) })
@@ -123,9 +123,9 @@ func (e *examination) candidates(leaf *queue) []rankedApp {
 }
 
 // timedOut keeps one starvation clock, and reports whether it has run for the timeout.
-func (e *examination) timedOut(clock *time.Duration, starved bool, timeout time.Duration) bool {
+func (e *starvationCheck) timedOut(clock *time.Duration, starved bool, timeout time.Duration) bool {
 	if !starved {
-		*clock, e.content = e.now, append(e.content, clock)
+		*clock, e.resetClocks = e.now, append(e.resetClocks, clock)
 		return false
 	}
 	if end := *clock + timeout; e.now < end {
@@ -137,15 +137,16 @@ func (e *examination) timedOut(clock *time.Duration, starved bool, timeout time.
 	return true
 }
 
-// entitlement returns what an application may preempt up to for its fair share.
+// entitlement returns what an application may preempt up to for its fair share. See FSAppAttempt.fairShareStarvation.
 func (a *app) entitlement() cluster.Resources {
 	return a.share.Load().Scale(float64(a.leaf.FairShareThreshold)).Min(*a.demand.Load())
 }
 
 // fairShares finds what applications are starved of, up to the first that is not, and returns the sum.
-func (e *examination) fairShares(apps []rankedApp) (sum cluster.Resources) {
+// See FSLeafQueue.updateStarvedAppsFairshare.
+func (e *starvationCheck) fairShares(apps []rankedApp) (sum cluster.Resources) {
 	for _, a := range apps {
-		owed, usage, entitled := *a.owed.Load(), a.books.Used(), a.entitlement()
+		owed, usage, entitled := *a.owed.Load(), a.state.Used(), a.entitlement()
 		owed.fairShare = nothing
 		if e.timedOut(&a.atFairShare, e.below(a.leaf, usage, entitled), a.leaf.FairShareTimeout) {
 			owed.fairShare = entitled.Sub(usage).Max(nothing)
@@ -161,8 +162,9 @@ func (e *examination) fairShares(apps []rankedApp) (sum cluster.Resources) {
 }
 
 // minShare hands what a leaf lacks of its minimum, beyond what is owed already, to its applications.
-func (e *examination) minShare(leaf *queue, apps []rankedApp, alreadyOwed cluster.Resources) {
-	lack := leaf.Min.Min(*leaf.demand.Load()).Sub(leaf.books.Usage[0].Used()).Max(nothing)
+// See FSLeafQueue.updateStarvedAppsMinshare.
+func (e *starvationCheck) minShare(leaf *queue, apps []rankedApp, alreadyOwed cluster.Resources) {
+	lack := leaf.Min.Min(*leaf.demand.Load()).Sub(leaf.state.Usage[0].Used()).Max(nothing)
 	if !e.timedOut(&leaf.atMinShare, !lack.IsZero(), leaf.MinShareTimeout) {
 		lack = nothing
 	}
@@ -171,7 +173,7 @@ func (e *examination) minShare(leaf *queue, apps []rankedApp, alreadyOwed cluste
 	for _, a := range apps {
 		owed := *a.owed.Load()
 		if owed.minShare = nothing; !lack.IsZero() {
-			wanted := a.demand.Load().Sub(a.books.Used()).Sub(owed.fairShare).Max(nothing)
+			wanted := a.demand.Load().Sub(a.state.Used()).Sub(owed.fairShare).Max(nothing)
 			if scale.Compare(wanted, lack) > 0 {
 				// Hadoop takes the excess over the lack here, not the lack, and so may kill far too much or too little.
 				owed.minShare, lack = wanted.Sub(lack).Max(nothing), nothing
@@ -187,6 +189,6 @@ func (e *examination) minShare(leaf *queue, apps []rankedApp, alreadyOwed cluste
 func (a *app) setOwed(owed starvation) {
 	if *a.owed.Load() != owed {
 		a.owed.Swap(new(owed))
-		a.books.Touch()
+		a.state.Touch()
 	}
 }

@@ -15,9 +15,9 @@ type level struct {
 }
 
 // PlanSweep lists the nodes with room for a minimum allocation, most free memory first. Hadoop sorts them
-// into a set, so of those with the same free memory a sweep reaches only one.
+// into a set, so of those with the same free memory a sweep reaches only one. See FairScheduler.continuousSchedulingAttempt.
 func (v *view) PlanSweep(random uint64, sweep *allocator.Sweep) {
-	all := v.books.Nodes()
+	all := v.cluster.Nodes()
 	if v.config.SweepAll {
 		*sweep = allocator.Sweep{Nodes: all, Start: int(random % uint64(max(len(all), 1))), Visits: len(all), WholePass: v.config.AssignMultiple}
 		return

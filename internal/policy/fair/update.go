@@ -67,6 +67,7 @@ func (p *Policy) restartTicks(now time.Duration) {
 	p.origin, p.due, p.armed = now, now, true
 }
 
+// update follows FairScheduler.update.
 func (p *Policy) update(now time.Duration) {
 	p.updated = now
 	p.passTicksBefore(now)
@@ -74,14 +75,14 @@ func (p *Policy) update(now time.Duration) {
 		a.leaf.addDemand(nothing.Sub(*a.demand.Load()))
 	}
 	p.departed = slices.Delete(p.departed, 0, len(p.departed))
-	p.changes.Drain(func(_ cluster.Slot, books *cluster.App) {
-		if books != nil {
-			p.refreshDemand(appOf(books))
+	p.changes.Drain(func(_ cluster.Slot, state *cluster.App) {
+		if state != nil {
+			p.refreshDemand(appOf(state))
 		}
 	})
-	p.divideUnder(p.root, p.books.Total(0))
-	next := p.examine(now)
-	if p.books.NoSkipping {
+	p.divideUnder(p.root, p.cluster.Total(0))
+	next := p.checkStarvation(now)
+	if p.cluster.NoSkipping {
 		next = now
 	}
 	p.due, p.armed = p.tickFrom(max(now+1, next)), false
@@ -89,13 +90,13 @@ func (p *Policy) update(now time.Duration) {
 
 func (p *Policy) refreshDemand(a *app) {
 	// Asks first: a grant in between is then counted twice for one tick, rather than hidden.
-	asked := a.books.Demand()
-	demand := asked.Add(a.books.Used())
+	asked := a.state.Demand()
+	demand := asked.Add(a.state.Used())
 	a.asking = !asked.IsZero()
 	if old := *a.demand.Load(); old != demand {
 		a.demand.Swap(new(demand))
 		a.leaf.addDemand(demand.Sub(old))
-		a.books.Touch()
+		a.state.Touch()
 		if p.config.SizeBasedWeight || p.config.Priorities == PriorityShares {
 			a.leaf.invalidate()
 		}
@@ -105,7 +106,7 @@ func (p *Policy) refreshDemand(a *app) {
 // addDemand changes what a queue's children want. Its own demand is that, up to its maximum.
 func (q *queue) addDemand(change cluster.Resources) {
 	q.wanted = q.wanted.Add(change)
-	old, demand := *q.demand.Load(), q.wanted.Min(q.books.Usage[0].Limit())
+	old, demand := *q.demand.Load(), q.wanted.Min(q.state.Usage[0].Limit())
 	if old == demand {
 		return
 	}
@@ -121,7 +122,7 @@ func (q *queue) addDemand(change cluster.Resources) {
 // reorder has the views work out the queue's key again, which a change to any application under it does.
 func (q *queue) reorder() {
 	if len(q.apps) > 0 {
-		q.apps[0].books.Touch()
+		q.apps[0].state.Touch()
 	} else if i := slices.IndexFunc(q.children, func(child *queue) bool { return child.runnable > 0 }); i >= 0 {
 		q.children[i].reorder()
 	}
@@ -136,12 +137,12 @@ func (q *queue) invalidate() {
 // setShare also sets the most that masters can ever be allowed at that share, which commits enforce.
 func (p *Policy) setShare(q *queue, share cluster.Resources) {
 	q.share.Swap(new(share))
-	q.books.Masters.SetLimit(masterLimit(q.MaxAMShare, share, p.books.Total(0).Min(q.books.Usage[0].Limit())))
+	q.state.Masters.SetLimit(masterLimit(q.MaxAMShare, share, p.cluster.Total(0).Min(q.state.Usage[0].Limit())))
 }
 
 // divideUnder gives a queue its share, and divides again wherever something has changed.
 func (p *Policy) divideUnder(q *queue, share cluster.Resources) {
-	if share != *q.share.Load() || p.books.NoSkipping {
+	if share != *q.share.Load() || p.cluster.NoSkipping {
 		p.setShare(q, share)
 		q.stale, q.staleBelow = true, true
 	}
@@ -154,7 +155,7 @@ func (p *Policy) divideUnder(q *queue, share cluster.Resources) {
 		claims := make([]claim, len(q.children)) // an inactive queue claims nothing
 		for i, child := range q.children {
 			if child.runnable > 0 {
-				claims[i] = claim{weight: child.Weight, min: child.Min, max: child.books.Usage[0].Limit(), count: 1}
+				claims[i] = claim{weight: child.Weight, min: child.Min, max: child.state.Usage[0].Limit(), count: 1}
 			}
 		}
 		p.divider.divide(claims, share, q.Ordering)
@@ -176,7 +177,7 @@ func (p *Policy) divideAmongApps(leaf *queue, share cluster.Resources) {
 	case p.config.Priorities == PriorityShares:
 		p.divideByPriority(leaf, share)
 	case leaf.Ordering == ByArrival: // as in Hadoop, the others keep whatever they had
-		slices.MinFunc(leaf.apps, func(a, b *app) int { return cmp.Compare(a.books.ID, b.books.ID) }).share.Swap(&share)
+		slices.MinFunc(leaf.apps, func(a, b *app) int { return cmp.Compare(a.state.ID, b.state.ID) }).share.Swap(&share)
 	case p.config.SizeBasedWeight:
 		p.divideByWeight(leaf.apps, share, func(*app) cluster.Resources { return cluster.Unlimited() })
 	default:
@@ -188,7 +189,7 @@ func (p *Policy) divideAmongApps(leaf *queue, share cluster.Resources) {
 	}
 	for _, a := range leaf.apps {
 		if a.asking { // its share decides whether it may reserve, and the leaf's whether its master may start
-			a.books.Touch()
+			a.state.Touch()
 		}
 	}
 }
@@ -212,10 +213,10 @@ func (p *Policy) divideByWeight(apps []*app, total cluster.Resources, most func(
 func (p *Policy) divideByPriority(leaf *queue, left cluster.Resources) {
 	// Under fifo each application is a tier of its own.
 	rank := func(a, b *app) int {
-		if a.books.Priority == b.books.Priority && leaf.Ordering == ByArrival {
-			return cmp.Compare(a.books.ID, b.books.ID)
+		if a.state.Priority == b.state.Priority && leaf.Ordering == ByArrival {
+			return cmp.Compare(a.state.ID, b.state.ID)
 		}
-		return cmp.Compare(b.books.Priority, a.books.Priority)
+		return cmp.Compare(b.state.Priority, a.state.Priority)
 	}
 	for rest := slices.SortedFunc(slices.Values(leaf.apps), rank); len(rest) > 0; {
 		end := 1

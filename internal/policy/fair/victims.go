@@ -23,9 +23,9 @@ func (p *Policy) nextKill() time.Duration {
 	return p.kills[0].at
 }
 
-// living returns a marked container, or nil if it has ended.
-func (p *Policy) living(k kill) *cluster.Container {
-	if c := p.books.Container(k.id); c != nil && c.State != cluster.Stopping {
+// stillRunning returns a marked container, or nil if it has ended.
+func (p *Policy) stillRunning(k kill) *cluster.Container {
+	if c := p.cluster.Container(k.id); c != nil && c.State != cluster.Stopping {
 		return c
 	}
 	return nil
@@ -33,43 +33,43 @@ func (p *Policy) living(k kill) *cluster.Container {
 
 func (p *Policy) killDue(now time.Duration, preempt func(*cluster.Container)) {
 	for p.nextKill() <= now {
-		c := p.living(p.kills[0])
+		c := p.stillRunning(p.kills[0])
 		if p.kills = p.kills[1:]; c != nil {
 			preempt(c)
 		}
 	}
 }
 
-// hunt is one tick's choice of victims.
-type hunt struct {
+// victimSearch is one tick's choice of victims.
+type victimSearch struct {
 	*Policy
 	killAt time.Duration
 	marked map[*cluster.App]cluster.Resources
 }
 
-// tenants is the unmarked containers on one node.
-type tenants struct {
+// nodeContainers is the unmarked containers on one node.
+type nodeContainers struct {
 	containers []*cluster.Container
 	sorted     bool
 }
 
-func (p *Policy) newHunt(now time.Duration) *hunt {
-	h := &hunt{Policy: p, killAt: now + p.config.Preemption.KillDelay, marked: map[*cluster.App]cluster.Resources{}}
-	doomed := map[*cluster.Container]bool{}
+func (p *Policy) newVictimSearch(now time.Duration) *victimSearch {
+	h := &victimSearch{Policy: p, killAt: now + p.config.Preemption.KillDelay, marked: map[*cluster.App]cluster.Resources{}}
+	isMarked := map[*cluster.Container]bool{}
 	for _, k := range p.kills {
-		if c := p.living(k); c != nil {
-			doomed[c], h.marked[c.Ask.App] = true, h.marked[c.Ask.App].Add(c.Ask.Size)
+		if c := p.stillRunning(k); c != nil {
+			isMarked[c], h.marked[c.Ask.App] = true, h.marked[c.Ask.App].Add(c.Ask.Size)
 		}
 	}
-	for id := range p.tenants {
-		p.tenants[id] = tenants{containers: p.tenants[id].containers[:0]}
+	for id := range p.nodeContainers {
+		p.nodeContainers[id] = nodeContainers{containers: p.nodeContainers[id].containers[:0]}
 	}
 	var containers []*cluster.Container
-	for _, a := range p.books.Apps(nil) {
-		_, anyDoomed := h.marked[a]
+	for _, a := range p.cluster.Apps(nil) {
+		_, anyMarked := h.marked[a]
 		containers = a.Containers(containers[:0])
 		for _, c := range slices.Backward(containers) {
-			if on := &p.tenants[c.Node.ID]; !anyDoomed || !doomed[c] {
+			if on := &p.nodeContainers[c.Node.ID]; !anyMarked || !isMarked[c] {
 				on.containers = append(on.containers, c)
 			}
 		}
@@ -79,8 +79,8 @@ func (p *Policy) newHunt(now time.Duration) *hunt {
 
 // candidatesOn returns a node's unmarked containers in the order they are considered: masters last.
 // Within that Hadoop's order is a hash table's; here it is newest first.
-func (h *hunt) candidatesOn(node *cluster.Node) []*cluster.Container {
-	on := &h.tenants[node.ID]
+func (s *victimSearch) candidatesOn(node *cluster.Node) []*cluster.Container {
+	on := &s.nodeContainers[node.ID]
 	if !on.sorted {
 		on.sorted = true
 		slices.SortStableFunc(on.containers, func(a, b *cluster.Container) int {
@@ -100,33 +100,34 @@ func mastersAmong(containers ...*cluster.Container) (masters int) {
 }
 
 // makeRoomFor marks victims for as many whole containers as an application is owed, counted by memory.
-func (h *hunt) makeRoomFor(a *app) {
+// See FSPreemptionThread.identifyContainersToPreempt.
+func (s *victimSearch) makeRoomFor(a *app) {
 	owed := a.owed.Load().total()
-	for _, ask := range a.books.Asks() {
+	for _, ask := range a.state.Asks() {
 		count := min(ask.Pending(), int(cluster.MemoryOnly.Ratio(owed, ask.Size)))
 		if count == 0 {
 			continue
 		}
 		owed = owed.Sub(ask.Size.Times(int64(count))).Max(nothing)
-		nodes := slices.DeleteFunc(slices.Clone(h.books.Nodes()), func(node *cluster.Node) bool {
+		nodes := slices.DeleteFunc(slices.Clone(s.cluster.Nodes()), func(node *cluster.Node) bool {
 			return ask.Bound() && ask.LocalityOn(node) != cluster.NodeLocal
 		})
 		for range count {
-			victims := h.choose(ask.Size, &nodes)
+			victims := s.choose(ask.Size, &nodes)
 			if len(victims) == 0 {
 				break
 			}
-			h.mark(victims, a)
+			s.mark(victims, a)
 		}
 	}
 }
 
 // choose returns the victims on the first node that costs the fewest masters. It drops from the
 // front of nodes those that can yield nothing more.
-func (h *hunt) choose(size cluster.Resources, nodes *[]*cluster.Node) (best []*cluster.Container) {
+func (s *victimSearch) choose(size cluster.Resources, nodes *[]*cluster.Node) (best []*cluster.Container) {
 	fewest := math.MaxInt
 	for _, node := range *nodes {
-		victims, enough := h.victimsOn(node, size)
+		victims, enough := s.victimsOn(node, size)
 		if !enough && fewest == math.MaxInt {
 			*nodes = (*nodes)[1:]
 		}
@@ -140,17 +141,18 @@ func (h *hunt) choose(size cluster.Resources, nodes *[]*cluster.Node) (best []*c
 }
 
 // victimsOn returns the containers whose end would make room for size on a node.
-func (h *hunt) victimsOn(node *cluster.Node, size cluster.Resources) (victims []*cluster.Container, enough bool) {
+// See FSPreemptionThread.identifyContainersToPreemptOnNode.
+func (s *victimSearch) victimsOn(node *cluster.Node, size cluster.Resources) (victims []*cluster.Container, enough bool) {
 	room := node.Free()
 	if r := node.Reservation(); r != nil {
 		room = room.Sub(r.Ask.Size)
 	}
-	for _, mark := range h.earmarksOn(node) {
+	for _, mark := range s.reservedOn(node) {
 		room = room.Sub(mark.left)
 	}
 	room = room.Max(nothing)
-	for _, c := range h.candidatesOn(node) {
-		if h.expendable(c, victims) {
+	for _, c := range s.candidatesOn(node) {
+		if s.canPreempt(c, victims) {
 			victims, room = append(victims, c), room.Add(c.Ask.Size)
 		}
 		if size.FitsIn(room) {
@@ -160,20 +162,20 @@ func (h *hunt) victimsOn(node *cluster.Node, size cluster.Resources) (victims []
 	return nil, false
 }
 
-// expendable reports whether a container may be killed beside others, without taking its
-// application below its fair share.
-func (h *hunt) expendable(c *cluster.Container, beside []*cluster.Container) bool {
+// canPreempt reports whether a container may be killed beside others, without taking its
+// application below its fair share. See FSAppAttempt.canContainerBePreempted.
+func (s *victimSearch) canPreempt(c *cluster.Container, beside []*cluster.Container) bool {
 	a := appOf(c.Ask.App)
-	if !a.leaf.Preemptable || c.Ask.Master && !h.config.Preemption.takesMastersIn(a.leaf.Path) {
+	if !a.leaf.Preemptable || c.Ask.Master && !s.config.Preemption.takesMastersIn(a.leaf.Path) {
 		return false
 	}
-	left := a.books.Used().Sub(h.marked[a.books]).Sub(c.Ask.Size)
+	left := a.state.Used().Sub(s.marked[a.state]).Sub(c.Ask.Size)
 	for _, other := range beside {
-		if other.Ask.App == a.books {
+		if other.Ask.App == a.state {
 			left = left.Sub(other.Ask.Size)
 		}
 	}
-	return !h.below(a.leaf, left, *a.share.Load())
+	return !s.below(a.leaf, left, *a.share.Load())
 }
 
 func (p *Preemption) takesMastersIn(path string) bool {
@@ -183,12 +185,12 @@ func (p *Preemption) takesMastersIn(path string) bool {
 	return p.Masters
 }
 
-func (h *hunt) mark(victims []*cluster.Container, starved *app) {
+func (s *victimSearch) mark(victims []*cluster.Container, starved *app) {
 	node, freed := victims[0].Node, nothing
 	for _, c := range victims {
-		h.kills = append(h.kills, kill{h.killAt, c.ID()})
-		h.marked[c.Ask.App], freed = h.marked[c.Ask.App].Add(c.Ask.Size), freed.Add(c.Ask.Size)
+		s.kills = append(s.kills, kill{s.killAt, c.ID()})
+		s.marked[c.Ask.App], freed = s.marked[c.Ask.App].Add(c.Ask.Size), freed.Add(c.Ask.Size)
 	}
-	h.tenants[node.ID].containers = slices.DeleteFunc(h.candidatesOn(node), func(c *cluster.Container) bool { return slices.Contains(victims, c) })
-	h.addEarmark(starved, node, freed)
+	s.nodeContainers[node.ID].containers = slices.DeleteFunc(s.candidatesOn(node), func(c *cluster.Container) bool { return slices.Contains(victims, c) })
+	s.reservePreempted(starved, node, freed)
 }

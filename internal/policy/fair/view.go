@@ -12,17 +12,17 @@ import (
 // offer allocates nothing.
 type view struct {
 	*Policy
-	tree    *order.Tree[queueNotes, appNotes]
+	tree    *order.Tree[queueState, appState]
 	watcher *cluster.Watcher
 	changed func(cluster.Slot, *cluster.App)
 
-	// These stand until something changes.
+	// These are valid until something changes.
 	need                  cluster.MB
-	first                 *lineApp
+	first                 *appView
 	needKnown, firstKnown bool
 
 	pass   passState
-	levels []level // scratch for Plan
+	levels []level // scratch for PlanSweep
 }
 
 // passState is how far a pass over one node has come. Its zero value is the start.
@@ -38,7 +38,7 @@ type passState struct {
 type stage uint8
 
 const (
-	earmarked stage = iota
+	preempted stage = iota
 	reserved
 	open
 )
@@ -46,7 +46,7 @@ const (
 // NewView returns a view for one worker.
 func (p *Policy) NewView(watcher *cluster.Watcher) allocator.View {
 	v := &view{Policy: p, watcher: watcher}
-	v.tree = order.NewTree(p.books.Root(), v)
+	v.tree = order.NewTree(p.cluster.Root(), v)
 	v.changed = v.tree.Changed
 	return v
 }
@@ -58,11 +58,12 @@ func (v *view) refresh() {
 	}
 }
 
-// Propose serves whoever the node is earmarked for, then its reservation, then the queues in order.
+// Propose serves those for whom the node's containers were preempted, then its reservation, then the queues in order.
+// See FairScheduler.attemptScheduling.
 func (v *view) Propose(now time.Duration, node *cluster.Node, p *cluster.Proposal) {
 	v.refresh()
 	if v.config.Preemption.Enabled && v.pass.grants == 0 {
-		if v.pass.stage = earmarked; v.proposeEarmarked(now, node, p) {
+		if v.pass.stage = preempted; v.proposePreempted(now, node, p) {
 			return
 		}
 	}
@@ -81,33 +82,34 @@ func (v *view) Propose(now time.Duration, node *cluster.Node, p *cluster.Proposa
 	}
 }
 
-func (v *view) proposeEarmarked(now time.Duration, node *cluster.Node, p *cluster.Proposal) bool {
-	for _, mark := range v.earmarksOn(node) {
-		if v.stands(mark) && v.proposeFor(now, mark.app, mark.app.leaf.headroom(), node, p) {
-			p.Overtakes = true
+func (v *view) proposePreempted(now time.Duration, node *cluster.Node, p *cluster.Proposal) bool {
+	for _, mark := range v.reservedOn(node) {
+		if v.stillNeeded(mark) && v.proposeFor(now, mark.app, mark.app.leaf.headroom(), node, p) {
+			p.IgnoresReservation = true
 			return true
 		}
 	}
 	return false
 }
 
+// proposeReserved follows FSAppAttempt.assignReservedContainer.
 func (v *view) proposeReserved(now time.Duration, r *cluster.Reservation, p *cluster.Proposal) {
 	ask, a := r.Ask, appOf(r.Ask.App)
 	if !suits(ask, a.leaf.headroom(), r.Node) || v.overMasterLimit(ask) {
 		p.Action, p.Ask, p.Node, p.From = cluster.Unreserve, ask, r.Node, r
 	} else if ask.Size.FitsIn(r.Node.Free()) {
-		if locality, settles := v.settlesFor(now, ask, r.Node); settles {
+		if locality, accepts := v.acceptsLocality(now, ask, r.Node); accepts {
 			p.Action, p.Ask, p.Node, p.From, p.Locality = cluster.Grant, ask, r.Node, r, locality
 		}
 	}
 }
 
-func (v *view) proposeUnder(now time.Duration, q *lineQueue, headroom cluster.Resources, node *cluster.Node, room cluster.MB, p *cluster.Proposal) bool {
+func (v *view) proposeUnder(now time.Duration, q *queueView, headroom cluster.Resources, node *cluster.Node, room cluster.MB, p *cluster.Proposal) bool {
 	if q.Own.hasMax {
 		headroom = headroom.Min(headroomOf(q.Queue))
 	}
 	if !q.Own.IsParent {
-		return v.firstIn(q, headroom, room, func(a *lineApp) bool { return v.proposeFor(now, a.Own.app, headroom, node, p) })
+		return v.firstIn(q, headroom, room, func(a *appView) bool { return v.proposeFor(now, a.Own.app, headroom, node, p) })
 	}
 	for child := q.Children.First(); child != nil; child = q.Children.Next() {
 		if v.proposeUnder(now, child, headroom, node, room, p) {
@@ -118,18 +120,18 @@ func (v *view) proposeUnder(now time.Duration, q *lineQueue, headroom cluster.Re
 }
 
 // proposeFor tries an application's first ask that suits the node. As in Hadoop, if that one has
-// no room there the later ones are not tried.
+// no room there the later ones are not tried. See FSAppAttempt.assignContainer.
 func (v *view) proposeFor(now time.Duration, a *app, headroom cluster.Resources, node *cluster.Node, p *cluster.Proposal) bool {
-	for _, ask := range a.books.Asks() {
+	for _, ask := range a.state.Asks() {
 		if !suits(ask, headroom, node) {
 			continue
 		}
 		if v.overMasterLimit(ask) {
 			return false
 		}
-		locality, settles := v.settlesFor(now, ask, node)
+		locality, accepts := v.acceptsLocality(now, ask, node)
 		switch {
-		case !settles:
+		case !accepts:
 			continue
 		case ask.Size.FitsIn(node.Free()):
 			p.Action = cluster.Grant
@@ -155,34 +157,37 @@ func (q *queue) headroom() cluster.Resources {
 	if q == nil {
 		return cluster.Unlimited()
 	}
-	return headroomOf(q.books).Min(q.parent.headroom())
+	return headroomOf(q.state).Min(q.parent.headroom())
 }
 
 // masterLimit returns what a leaf's masters may hold now. Hadoop's figure for the free room in the
 // cluster dates from before the pass.
 func (v *view) masterLimit(leaf *queue) cluster.Resources {
-	spare := v.books.Total(0).Sub(v.root.books.Usage[0].Used()).Add(v.pass.granted)
-	return masterLimit(leaf.MaxAMShare, *leaf.share.Load(), spare.Min(leaf.books.Usage[0].Limit()))
+	spare := v.cluster.Total(0).Sub(v.root.state.Usage[0].Used()).Add(v.pass.granted)
+	return masterLimit(leaf.MaxAMShare, *leaf.share.Load(), spare.Min(leaf.state.Usage[0].Limit()))
 }
 
+// overMasterLimit follows FSLeafQueue.canRunAppAM.
 func (v *view) overMasterLimit(ask *cluster.Ask) bool {
 	leaf := ask.App.Queue
 	return ask.Master && !leaf.Masters.Used().Add(ask.Size).FitsIn(v.masterLimit(queueOf(leaf)))
 }
 
-// PrepareCommit records what a grant changes beside the books. The Fair Scheduler has no user limit.
+// PrepareCommit changes state, so call it once for each proposal: a grant resets its ask's locality
+// level and uses up its preemption reservation, even if the commit then fails. There is no user limit.
 func (v *view) PrepareCommit(p *cluster.Proposal) (cluster.Resources, bool) {
 	if p.Action == cluster.Grant {
 		tightenLocality(p.Ask, p.Locality)
-		v.useEarmark(p)
+		v.usePreempted(p)
 	}
 	return cluster.Unlimited(), true
 }
 
-// Continue applies assignmultiple, which earmarks and a void reservation do not count against.
+// Continue applies assignmultiple, which preemption reservations and a void reservation do not count against.
+// See FairScheduler.shouldContinueAssigning.
 func (v *view) Continue(_ *allocator.Pass, p *cluster.Proposal) bool {
 	pass, c := &v.pass, v.config
-	goOn := p.Action == cluster.Unreserve || pass.stage == earmarked
+	goOn := p.Action == cluster.Unreserve || pass.stage == preempted
 	if p.Action == cluster.Grant {
 		pass.granted = pass.granted.Add(p.Ask.Size)
 	}

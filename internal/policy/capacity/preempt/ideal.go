@@ -8,7 +8,7 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-// level is the reckoning among one parent's children. Hadoop compares their amounts as shares of the
+// level calculates the ideal sizes of one parent's children. Hadoop compares their amounts as shares of the
 // parent's ideal size, not of the cluster.
 type level struct{ cluster.Scale }
 
@@ -22,6 +22,7 @@ func (r *Round) level(total cluster.Resources) *level {
 func (l *level) positive(amount cluster.Resources) bool { return l.Compare(amount, none) > 0 }
 
 // measure adds up, from the leaves, what each queue wants and what it holds above its guarantee.
+// See TempQueuePerPartition.updatePreemptableExtras.
 func (l *level) measure(q *Queue) {
 	above := l.Larger(q.Used.Sub(q.Guarantee), none)
 	if q.Children == nil {
@@ -44,6 +45,7 @@ func (l *level) measure(q *Queue) {
 }
 
 // divide shares a queue's ideal size among its children, all the way down, and appends the leaves.
+// See PreemptableResourceCalculator.recursivelyComputeIdealAssignment.
 func (r *Round) divide(q *Queue, leaves []*Queue) []*Queue {
 	if q.Children == nil {
 		return append(leaves, q)
@@ -69,6 +71,7 @@ func (r *Round) divide(q *Queue, leaves []*Queue) []*Queue {
 
 // fill lets each queue keep what it uses of its guarantee, then hands out the rest in slices, always
 // to the queues that are furthest below theirs. It returns what nobody wants.
+// See AbstractPreemptableResourceCalculator.computeFixpointAllocation.
 func (l *level) fill(queues []*Queue, left cluster.Resources) cluster.Resources {
 	var wanting []*Queue // the neediest last
 	for _, q := range queues {
@@ -81,21 +84,21 @@ func (l *level) fill(queues []*Queue, left cluster.Resources) cluster.Resources 
 		}
 	}
 	var neediest []*Queue
-	for rivals := poolOf(wanting); len(wanting) > 0 && l.positive(left); {
+	for underserved := totalsOf(wanting); len(wanting) > 0 && l.positive(left); {
 		from := len(wanting) - 1
 		for from > 0 && compareNeed(wanting[from-1], wanting[from]) == 0 {
 			from--
 		}
 		neediest, wanting = append(neediest[:0], wanting[from:]...), wanting[:from]
-		pot, among := left, len(wanting)
+		unassigned, among := left, len(wanting)
 		for _, q := range slices.Backward(neediest) {
-			accepted := l.accept(q, l.slice(pot, q, &rivals).Min(left))
+			accepted := l.accept(q, l.slice(unassigned, q, &underserved).Min(left))
 			if left = left.Sub(accepted).Max(none); l.positive(accepted) {
 				wanting = l.insert(wanting, q)
 			}
 		}
 		if len(wanting) != among+len(neediest) {
-			rivals = poolOf(wanting)
+			underserved = totalsOf(wanting)
 		}
 	}
 	return left
@@ -116,16 +119,16 @@ func compareNeed(a, b *Queue) int {
 	return cmp.Compare(a.served, b.served)
 }
 
-// pool sums up the queues that still want more.
-type pool struct {
+// totals sums up the queues that still want more.
+type totals struct {
 	count      int
 	guarantees cluster.Resources
 	least      cluster.Resources // of the guarantees that are not nothing at all
 	capacity   float32
 }
 
-func poolOf(queues []*Queue) pool {
-	p := pool{count: len(queues), least: cluster.Unlimited()}
+func totalsOf(queues []*Queue) totals {
+	p := totals{count: len(queues), least: cluster.Unlimited()}
 	for _, q := range queues {
 		p.guarantees, p.capacity = p.guarantees.Add(q.Guarantee), p.capacity+q.AbsoluteCapacity
 		if q.AbsoluteCapacity != 0 {
@@ -135,15 +138,16 @@ func poolOf(queues []*Queue) pool {
 	return p
 }
 
-// slice is a queue's part of pot: by its guarantee among its rivals', or else an even one.
-func (l *level) slice(pot cluster.Resources, q *Queue, rivals *pool) cluster.Resources {
-	amounts, own, least := pot.Array(), q.Guarantee.Array(), rivals.least.Array()
-	for i, all := range rivals.guarantees.Array() {
+// slice is a queue's part of what is unassigned: by its guarantee among those that want more, or else an even one.
+// See AbstractPreemptableResourceCalculator.resetCapacity.
+func (l *level) slice(unassigned cluster.Resources, q *Queue, underserved *totals) cluster.Resources {
+	amounts, own, least := unassigned.Array(), q.Guarantee.Array(), underserved.least.Array()
+	for i, all := range underserved.guarantees.Array() {
 		fraction := float32(own[i]) / float32(all)
-		if all == 0 || rivals.capacity == 0 {
-			fraction = 1 / float32(rivals.count)
+		if all == 0 || underserved.capacity == 0 {
+			fraction = 1 / float32(underserved.count)
 		} else if least[i] == 0 { // someone's guarantee was rounded down to nothing
-			fraction = q.AbsoluteCapacity / rivals.capacity
+			fraction = q.AbsoluteCapacity / underserved.capacity
 		}
 		part := float64(amounts[i]) * float64(fraction)
 		if l.Calculator == cluster.MemoryOnly {
@@ -154,7 +158,7 @@ func (l *level) slice(pot cluster.Resources, q *Queue, rivals *pool) cluster.Res
 	return cluster.FromArray(amounts)
 }
 
-// accept adds to a queue's ideal size as much of an offer as it can use.
+// accept adds to a queue's ideal size as much of an offer as it can use. See TempQueuePerPartition.offer.
 func (l *level) accept(q *Queue, offer cluster.Resources) cluster.Resources {
 	accepted := l.Smaller(offer, q.Used.Add(q.Unreserved).Sub(q.ideal)).Min(q.Maximum.Sub(q.ideal).Max(none))
 	if q.Children == nil {
@@ -167,6 +171,7 @@ func (l *level) accept(q *Queue, offer cluster.Resources) cluster.Resources {
 }
 
 // setExcess works out what each sibling holds above its ideal, scaled down to the round's allowance.
+// See TempQueuePerPartition.assignPreemption.
 func (l *level) setExcess(siblings []*Queue, allowance cluster.Resources) {
 	var all cluster.Resources
 	for _, q := range siblings {

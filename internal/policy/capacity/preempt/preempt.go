@@ -1,4 +1,4 @@
-// Package preempt is the Capacity Scheduler's proportional preemption policy: from a picture of one
+// Package preempt is the Capacity Scheduler's proportional preemption policy: from a snapshot of one
 // partition it chooses the containers that should be given up.
 package preempt
 
@@ -94,7 +94,7 @@ func (r *Round) Run(root *Queue) {
 func (r *Round) positive(amount cluster.Resources) bool { return !r.Fits(amount, none) }
 
 // takeForOtherQueues works from the application served last: its reservations, then its least
-// important and newest containers. Masters come after all of those.
+// important and newest containers. Masters come after all of those. See FifoCandidatesSelector.selectCandidates.
 func (r *Round) takeForOtherQueues(leaf *Queue) {
 	if !leaf.Preemptable || !r.positive(leaf.excess) || r.Compare(leaf.Used, leaf.Guarantee.Scale(1+r.DeadZone)) <= 0 {
 		return
@@ -115,7 +115,7 @@ func (r *Round) takeForOtherQueues(leaf *Queue) {
 				give(app.App, reservation.Ask.Size)
 			}
 		}
-		for _, c := range r.expendableFirst(app) {
+		for _, c := range r.preemptionOrder(app) {
 			switch {
 			case !r.positive(owed):
 				return
@@ -143,7 +143,7 @@ func (r *Round) reservations(app *App) (list []*cluster.Reservation) {
 	return list
 }
 
-func (r *Round) expendableFirst(app *App) []*cluster.Container {
+func (r *Round) preemptionOrder(app *App) []*cluster.Container {
 	list := slices.DeleteFunc(app.Containers(nil), func(c *cluster.Container) bool { return c.Ask.Partition != r.Partition })
 	slices.Reverse(list)
 	slices.SortStableFunc(list, func(a, b *cluster.Container) int {
@@ -153,8 +153,8 @@ func (r *Round) expendableFirst(app *App) []*cluster.Container {
 	return list
 }
 
-func (r *Round) take(c *cluster.Container, owed *cluster.Resources, cautious bool) bool {
-	if r.chosen[c] || !r.afford(c.Ask.Size, owed, cautious) {
+func (r *Round) take(c *cluster.Container, owed *cluster.Resources, conservative bool) bool {
+	if r.chosen[c] || !r.afford(c.Ask.Size, owed, conservative) {
 		return false
 	}
 	r.chosen[c], r.Chosen = true, append(r.Chosen, c)
@@ -162,15 +162,16 @@ func (r *Round) take(c *cluster.Container, owed *cluster.Resources, cautious boo
 }
 
 // afford counts size against what is owed, if that helps and the round's allowance has room. A
-// cautious caller stops as soon as any one resource is paid off.
-func (r *Round) afford(size cluster.Resources, owed *cluster.Resources, cautious bool) bool {
+// conservative caller stops as soon as any one resource is paid off.
+// See CapacitySchedulerPreemptionUtils.tryPreemptContainerAndDeductResToObtain.
+func (r *Round) afford(size cluster.Resources, owed *cluster.Resources, conservative bool) bool {
 	if !r.positive(*owed) || !r.Fits(size, r.Allowed) {
 		return false
 	}
-	if cautious && r.spent(*owed) {
+	if conservative && r.spent(*owed) {
 		return false
 	}
-	if !cautious && r.Compare(owed.Sub(size).Max(none), owed.Max(none)) >= 0 {
+	if !conservative && r.Compare(owed.Sub(size).Max(none), owed.Max(none)) >= 0 {
 		return false
 	}
 	*owed, r.Allowed = owed.Sub(size), r.Allowed.Sub(size)

@@ -7,37 +7,37 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-// claimant is an application in the reckoning within one leaf.
-type claimant struct {
+// tempApp is an application during preemption within one leaf.
+type tempApp struct {
 	*App
-	user                  *member
+	user                  *tempUser
 	place                 int               // in the leaf's order
 	tasks, chosen         cluster.Resources // chosen: already taken for other queues
 	ideal                 cluster.Resources
 	short, surplus, yield cluster.Resources // below its ideal; above it; what it must give up
 }
 
-// member is a user in the same reckoning. Its amounts leave out masters.
-type member struct {
+// tempUser is a user during preemption within one leaf. Its amounts leave out masters.
+type tempUser struct {
 	tasks, limit, chosen, ideal cluster.Resources
-	levelled                    bool // its excess over the limit has been claimed
+	excessClaimed               bool // its excess over the limit has been claimed
 }
 
 // takeWithin chooses containers for applications of the same leaf that have a higher priority, or
-// whose user is below the limit.
+// whose user is below the limit. See IntraQueueCandidatesSelector.selectCandidates.
 func (r *Round) takeWithin(leaf *Queue) {
 	if float32(r.Share(leaf.Used)/r.Share(r.Larger(leaf.Guarantee, r.Minimum))) < r.WithinThreshold {
 		return
 	}
-	claimants := r.claimants(leaf)
-	if len(claimants) < 2 {
+	tempApps := r.tempApps(leaf)
+	if len(tempApps) < 2 {
 		return
 	}
-	r.setIdeals(claimants, leaf.Used.Sub(leaf.owed))
-	slices.Reverse(claimants)
-	r.setSurplus(claimants, r.Smaller(r.Larger(leaf.Guarantee.Scale(float64(r.WithinLimit)).Sub(leaf.owed), none), r.Allowed))
-	holders := slices.DeleteFunc(slices.Clone(claimants), func(c *claimant) bool { return !r.positive(c.surplus) })
-	for _, needy := range slices.Backward(claimants) {
+	r.setIdeals(tempApps, leaf.Used.Sub(leaf.owed))
+	slices.Reverse(tempApps)
+	r.setSurplus(tempApps, r.Smaller(r.Larger(leaf.Guarantee.Scale(float64(r.WithinLimit)).Sub(leaf.owed), none), r.Allowed))
+	holders := slices.DeleteFunc(slices.Clone(tempApps), func(c *tempApp) bool { return !r.positive(c.surplus) })
+	for _, needy := range slices.Backward(tempApps) {
 		for i := 0; i < len(holders) && r.positive(needy.short); i++ {
 			r.claim(needy, holders[i])
 		}
@@ -59,18 +59,18 @@ func (r *Round) takeWithin(leaf *Queue) {
 	}
 }
 
-// claimants returns the leaf's applications, those with the best claim first.
-func (r *Round) claimants(leaf *Queue) []*claimant {
-	members := map[*User]*member{}
+// tempApps returns the leaf's applications, those with the best claim first.
+func (r *Round) tempApps(leaf *Queue) []*tempApp {
+	users := map[*User]*tempUser{}
 	apps := leaf.Apps()
-	all, list := make([]claimant, len(apps)), make([]*claimant, len(apps))
+	all, list := make([]tempApp, len(apps)), make([]*tempApp, len(apps))
 	for i, app := range apps {
-		u := members[app.User]
+		u := users[app.User]
 		if u == nil {
-			u = &member{tasks: app.User.Used, limit: app.User.Limit}
-			members[app.User] = u
+			u = &tempUser{tasks: app.User.Used, limit: app.User.Limit}
+			users[app.User] = u
 		}
-		all[i] = claimant{App: app, user: u, place: i, tasks: app.Used}
+		all[i] = tempApp{App: app, user: u, place: i, tasks: app.Used}
 		if list[i] = &all[i]; app.Master.IsZero() || !app.Used.IsZero() {
 			all[i].tasks = app.Used.Sub(app.Charge)
 		}
@@ -78,7 +78,7 @@ func (r *Round) claimants(leaf *Queue) []*claimant {
 			u.tasks, u.limit = u.tasks.Sub(app.Charge), u.limit.Sub(app.Charge)
 		}
 	}
-	slices.SortStableFunc(list, func(a, b *claimant) int {
+	slices.SortStableFunc(list, func(a, b *tempApp) int {
 		switch {
 		case !leaf.FairOrder || r.PriorityFirst:
 			return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.ID, b.ID))
@@ -90,15 +90,16 @@ func (r *Round) claimants(leaf *Queue) []*claimant {
 	return list
 }
 
-// setIdeals deals out what the leaf holds again, in order of claim and within user limits.
-func (r *Round) setIdeals(claimants []*claimant, pot cluster.Resources) {
-	for _, c := range claimants {
+// setIdeals shares out what the leaf holds again, in order of claim and within user limits.
+// See FifoIntraQueuePreemptionPlugin.calculateIdealAssignedResourcePerApp.
+func (r *Round) setIdeals(tempApps []*tempApp, unassigned cluster.Resources) {
+	for _, c := range tempApps {
 		if c.Active() {
-			pot = pot.Sub(c.Charge)
+			unassigned = unassigned.Sub(c.Charge)
 		}
 	}
-	for _, c := range claimants {
-		if r.spent(pot) {
+	for _, c := range tempApps {
+		if r.spent(unassigned) {
 			return
 		}
 		c.chosen = r.lost[c.App.App]
@@ -107,15 +108,16 @@ func (r *Round) setIdeals(claimants []*claimant, pot cluster.Resources) {
 			continue
 		}
 		kept := c.tasks.Sub(c.chosen)
-		c.ideal = r.Smaller(pot, r.Smaller(kept.Add(c.Pending), c.user.limit.Sub(c.user.ideal)))
-		c.user.ideal, pot = c.user.ideal.Add(c.ideal), pot.Sub(c.ideal).Max(none)
+		c.ideal = r.Smaller(unassigned, r.Smaller(kept.Add(c.Pending), c.user.limit.Sub(c.user.ideal)))
+		c.user.ideal, unassigned = c.user.ideal.Add(c.ideal), unassigned.Sub(c.ideal).Max(none)
 		if r.Compare(c.ideal, kept) > 0 {
 			c.short = c.ideal.Sub(kept)
 		}
 	}
 }
 
-func (r *Round) setSurplus(weakestFirst []*claimant, allowed cluster.Resources) {
+// setSurplus follows FifoIntraQueuePreemptionPlugin.calculateToBePreemptedResourcePerApp.
+func (r *Round) setSurplus(weakestFirst []*tempApp, allowed cluster.Resources) {
 	for _, c := range weakestFirst {
 		if !r.positive(c.Used) {
 			continue
@@ -130,7 +132,8 @@ func (r *Round) setSurplus(weakestFirst []*claimant, allowed cluster.Resources) 
 }
 
 // claim moves as much of one application's surplus to another as the rules allow.
-func (r *Round) claim(needy, holder *claimant) {
+// See FifoIntraQueuePreemptionPlugin.validateOutSameAppPriorityFromDemand.
+func (r *Round) claim(needy, holder *tempApp) {
 	available := holder.surplus.Sub(holder.yield)
 	if !r.positive(available) {
 		return
@@ -144,11 +147,11 @@ func (r *Round) claim(needy, holder *claimant) {
 		return
 	case overLimit && holder.Priority == needy.Priority:
 		over := u.tasks.Sub(u.chosen).Sub(u.limit)
-		if u.levelled {
+		if u.excessClaimed {
 			over = none
 		}
 		if r.Compare(over, available) < 0 {
-			available, u.levelled = over, true
+			available, u.excessClaimed = over, true
 		}
 	}
 	if r.positive(available) {
@@ -157,8 +160,9 @@ func (r *Round) claim(needy, holder *claimant) {
 	}
 }
 
-func (r *Round) takeFrom(c *claimant, owed *cluster.Resources) {
-	for _, container := range r.expendableFirst(c.App) {
+// takeFrom follows FifoIntraQueuePreemptionPlugin.skipContainerBasedOnIntraQueuePolicy.
+func (r *Round) takeFrom(c *tempApp, owed *cluster.Resources) {
+	for _, container := range r.preemptionOrder(c.App) {
 		if container.Ask.Master || r.chosen[container] {
 			continue
 		}

@@ -6,8 +6,8 @@ import (
 	"allocbench/internal/atom"
 )
 
-// Shard is some of root's children, with everything below them. Two turfs share only root's meter
-// and the nodes, so workers that keep to different turfs and nodes hardly touch each other's memory.
+// Shard is some of root's children, with everything below them. Two shards share only root's usage
+// and the nodes, so workers that keep to different shards and nodes hardly touch each other's memory.
 type Shard struct {
 	Number int
 
@@ -19,37 +19,37 @@ type Shard struct {
 	_       [64]byte
 }
 
-// Pending returns how many containers the turf's applications are waiting for.
-func (t *Shard) Pending() int { return int(t.pending.Load()) }
+// Pending returns how many containers the shard's applications are waiting for.
+func (s *Shard) Pending() int { return int(s.pending.Load()) }
 
-// Shards returns the turfs. There is one until [Cluster.SplitIntoShards] is called.
-func (c *Cluster) Shards() []*Shard { return c.turfs }
+// Shards returns the shards. There is one until [Cluster.SplitIntoShards] is called.
+func (c *Cluster) Shards() []*Shard { return c.shards }
 
-// SplitIntoShards splits the cluster into turfs. It must come before the first application and any turf's watcher.
-func (c *Cluster) SplitIntoShards(turfs int) {
-	for len(c.turfs) < turfs {
-		turf := &Shard{Number: len(c.turfs)}
-		turf.watchers.Swap(new(slices.Clone(*c.turfs[0].watchers.Load())))
-		c.turfs = append(c.turfs, turf)
+// SplitIntoShards splits the cluster into shards. It must come before the first application and any shard's watcher.
+func (c *Cluster) SplitIntoShards(shards int) {
+	for len(c.shards) < shards {
+		shard := &Shard{Number: len(c.shards)}
+		shard.watchers.Swap(new(slices.Clone(*c.shards[0].watchers.Load())))
+		c.shards = append(c.shards, shard)
 	}
 }
 
-// turfOf deals root's children out in turn as they get their first application, so idle ones take no turn.
-func (c *Cluster) turfOf(q *Queue) *Shard {
+// shardOf assigns root's children to shards in turn as they get their first application, so idle ones take no turn.
+func (c *Cluster) shardOf(q *Queue) *Shard {
 	for q.Parent != nil && q.Parent != c.root {
 		q = q.Parent
 	}
-	if q.turf == nil {
-		q.turf = c.turfs[c.dealt%len(c.turfs)]
-		c.dealt++
+	if q.shard == nil {
+		q.shard = c.shards[c.sharded%len(c.shards)]
+		c.sharded++
 	}
-	return q.turf
+	return q.shard
 }
 
 // Pending returns how many containers all applications are waiting for.
 func (c *Cluster) Pending() (total int) {
-	for _, turf := range c.turfs {
-		total += turf.Pending()
+	for _, shard := range c.shards {
+		total += shard.Pending()
 	}
 	return total
 }

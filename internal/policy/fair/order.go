@@ -9,55 +9,55 @@ import (
 )
 
 type (
-	lineQueue = order.Queue[queueNotes, appNotes]
-	lineApp   = order.App[queueNotes, appNotes]
+	queueView = order.Queue[queueState, appState]
+	appView   = order.App[queueState, appState]
 )
 
-// queueNotes is what one view keeps on a queue, so that it can pass over a leaf, or over all of a
+// queueState is what one view keeps on a queue, so that it can pass over a leaf, or over all of a
 // leaf's waiting masters, without looking at each application.
-type queueNotes struct {
+type queueState struct {
 	*queue
-	tasks, masters wants
+	tasks, masters askSummary
 	// starting holds the applications that wait for their masters. In the leaf's own order they
 	// come after all others, whatever their keys.
-	starting order.Heap[order.App[queueNotes, appNotes]]
+	starting order.Heap[order.App[queueState, appState]]
 }
 
-// wants sums up the asks of a set of applications.
-type wants struct {
-	sizes order.Heap[order.App[queueNotes, appNotes]] // by their smallest ask
-	eager int                                         // how many care for a node even if it has no room
+// askSummary sums up the asks of a set of applications.
+type askSummary struct {
+	sizes      order.Heap[order.App[queueState, appState]] // by their smallest ask
+	everyOffer int                                         // how many need an offer of a node even if it has no room
 }
 
-type appNotes struct {
+type appState struct {
 	*app
-	key      order.Key
-	in       *wants // nil unless it is in line
-	smallest cluster.MB
-	eager    bool
+	key        order.Key
+	in         *askSummary // nil unless it is waiting
+	smallest   cluster.MB
+	everyOffer bool
 
-	bySize, byKey order.Item[order.App[queueNotes, appNotes]]
+	bySize, byKey order.Item[order.App[queueState, appState]]
 }
 
 // NewQueue implements [order.Rules].
-func (v *view) NewQueue(q *lineQueue) { q.Own.queue = queueOf(q.Queue) }
+func (v *view) NewQueue(q *queueView) { q.Own.queue = queueOf(q.Queue) }
 
 // QueueKey implements [order.Rules].
-func (v *view) QueueKey(q *lineQueue) order.Key { return v.queueKey(q.Own.queue) }
+func (v *view) QueueKey(q *queueView) order.Key { return v.queueKey(q.Own.queue) }
 
 // AppKey implements [order.Rules]. An application whose demand at the last tick equals its usage is
-// not in line, whatever it has asked for since.
-func (v *view) AppKey(a *lineApp) (order.Key, bool) {
-	notes, leaf := &a.Own, &a.Leaf.Own
-	if notes.app == nil {
-		notes.app, notes.bySize.Value, notes.byKey.Value = appOf(a.App), a, a
+// offered nothing, whatever it has asked for since.
+func (v *view) AppKey(a *appView) (order.Key, bool) {
+	own, leaf := &a.Own, &a.Leaf.Own
+	if own.app == nil {
+		own.app, own.bySize.Value, own.byKey.Value = appOf(a.App), a, a
 	}
-	usage, demand := a.Used(), *notes.demand.Load()
-	in, smallest, eager := &leaf.tasks, allocator.AlwaysOffer, false
+	usage, demand := a.Used(), *own.demand.Load()
+	in, smallest, everyOffer := &leaf.tasks, allocator.AlwaysOffer, false
 	for _, ask := range a.Asks() {
 		if ask.Pending() > 0 {
 			smallest = min(smallest, ask.Size.Memory)
-			eager = eager || v.cares(notes.app, ask, usage)
+			everyOffer = everyOffer || v.needsEveryOffer(own.app, ask, usage)
 			if ask.Master {
 				in = &leaf.masters
 			}
@@ -67,44 +67,44 @@ func (v *view) AppKey(a *lineApp) (order.Key, bool) {
 		v.AppLeft(a)
 		return order.Key{}, false
 	}
-	if notes.in != in || notes.smallest != smallest || notes.eager != eager {
+	if own.in != in || own.smallest != smallest || own.everyOffer != everyOffer {
 		v.AppLeft(a)
-		notes.in, notes.smallest, notes.eager = in, smallest, eager
-		in.sizes.Set(&notes.bySize, order.Key{First: float64(smallest), Tie: int64(a.ID)})
-		if eager {
-			in.eager++
+		own.in, own.smallest, own.everyOffer = in, smallest, everyOffer
+		in.sizes.Set(&own.bySize, order.Key{First: float64(smallest), Tie: int64(a.ID)})
+		if everyOffer {
+			in.everyOffer++
 		}
 	}
-	notes.key = v.appKey(notes.app, usage, demand)
+	own.key = v.appKey(own.app, usage, demand)
 	if in == &leaf.masters {
-		leaf.starting.Set(&notes.byKey, notes.key)
+		leaf.starting.Set(&own.byKey, own.key)
 		return order.Key{First: math.Inf(1), Tie: int64(a.ID)}, true
 	}
-	return notes.key, true
+	return own.key, true
 }
 
 // AppLeft implements [order.Rules].
-func (v *view) AppLeft(a *lineApp) {
-	if notes := &a.Own; notes.in != nil {
-		if notes.eager {
-			notes.in.eager--
+func (v *view) AppLeft(a *appView) {
+	if own := &a.Own; own.in != nil {
+		if own.everyOffer {
+			own.in.everyOffer--
 		}
-		notes.in.sizes.Remove(&notes.bySize)
-		a.Leaf.Own.starting.Remove(&notes.byKey)
-		notes.in = nil
+		own.in.sizes.Remove(&own.bySize)
+		a.Leaf.Own.starting.Remove(&own.byKey)
+		own.in = nil
 	}
 }
 
-// cares reports whether the offer of a node without room could matter to an ask.
-func (v *view) cares(a *app, ask *cluster.Ask, usage cluster.Resources) bool {
+// needsEveryOffer reports whether the offer of a node without room could matter to an ask.
+func (v *view) needsEveryOffer(a *app, ask *cluster.Ask, usage cluster.Resources) bool {
 	if len(ask.Prefer) > 0 {
 		return v.config.delaysForLocality() || v.mayReserve(a, ask, usage)
 	}
 	return v.mayReserve(a, ask, usage) && v.underReservationLimit(a, nil)
 }
 
-// need returns the least room that any of the wants could use, if they may grow by headroom.
-func (w *wants) need(headroom, minimum cluster.Resources) cluster.MB {
+// need returns the least room that any of the asks could use, if they may grow by headroom.
+func (w *askSummary) need(headroom, minimum cluster.Resources) cluster.MB {
 	first := w.sizes.First()
 	if first == nil {
 		return allocator.AlwaysOffer
@@ -112,14 +112,14 @@ func (w *wants) need(headroom, minimum cluster.Resources) cluster.MB {
 	if minimum.Memory = first.Own.smallest; !minimum.FitsIn(headroom) {
 		return allocator.AlwaysOffer
 	}
-	if w.eager > 0 {
+	if w.everyOffer > 0 {
 		return 0
 	}
 	return first.Own.smallest
 }
 
 // needs returns the least room that a leaf's running and its starting applications could use.
-func (v *view) needs(leaf *lineQueue, headroom cluster.Resources) (tasks, masters cluster.MB) {
+func (v *view) needs(leaf *queueView, headroom cluster.Resources) (tasks, masters cluster.MB) {
 	least := v.config.Minimum.Min(leaf.Own.MaxContainer)
 	tasks, masters = leaf.Own.tasks.need(headroom, least), allocator.AlwaysOffer
 	if leaf.Own.starting.Len() > 0 {
@@ -136,7 +136,7 @@ func (v *view) LeastUsefulSize() cluster.MB {
 	return v.need
 }
 
-func (v *view) needUnder(q *lineQueue, headroom cluster.Resources) cluster.MB {
+func (v *view) needUnder(q *queueView, headroom cluster.Resources) cluster.MB {
 	if q.Own.hasMax {
 		headroom = headroom.Min(headroomOf(q.Queue))
 	}
@@ -159,18 +159,18 @@ func headroomOf(q *cluster.Queue) cluster.Resources {
 
 // firstIn offers a leaf's applications to try, in order, until it returns true. It leaves out any
 // that could not use room.
-func (v *view) firstIn(leaf *lineQueue, headroom cluster.Resources, room cluster.MB, try func(*lineApp) bool) bool {
-	var running, starting *lineApp
-	notes := &leaf.Own
+func (v *view) firstIn(leaf *queueView, headroom cluster.Resources, room cluster.MB, try func(*appView) bool) bool {
+	var running, starting *appView
+	own := &leaf.Own
 	tasks, masters := v.needs(leaf, headroom)
-	if tasks <= room || v.books.NoSkipping {
+	if tasks <= room || v.cluster.NoSkipping {
 		running = leaf.Apps.First()
 	}
-	if masters <= room || v.books.NoSkipping {
-		starting = notes.starting.First()
+	if masters <= room || v.cluster.NoSkipping {
+		starting = own.starting.First()
 	}
 	for {
-		if running != nil && running.Own.in == &notes.masters {
+		if running != nil && running.Own.in == &own.masters {
 			running = nil
 		}
 		switch {
@@ -178,7 +178,7 @@ func (v *view) firstIn(leaf *lineQueue, headroom cluster.Resources, room cluster
 			if try(starting) {
 				return true
 			}
-			starting = notes.starting.Next()
+			starting = own.starting.Next()
 		case running != nil:
 			if try(running) {
 				return true

@@ -2,16 +2,16 @@ package cluster
 
 import "time"
 
-// custody is the owner's list of an application's containers, oldest first.
-type custody struct {
+// liveContainers is the owner's list of an application's containers, oldest first.
+type liveContainers struct {
 	oldest, newest *Container
 	uncollected    *Container // the first that is still Granted
-	owed           int        // asked for and not yet in the list; the audit checks it
+	outstanding    int        // asked for and not yet in the list; the audit checks it
 	endedMasters   []packed
 }
 
 // absorb moves delivered containers, which come newest first, to the end of the list.
-func (a *App) absorb(delivered *Container) {
+func (a *App) appendDelivered(delivered *Container) {
 	if delivered == nil || delivered == &a.cluster.pool.closed {
 		return
 	}
@@ -20,7 +20,7 @@ func (a *App) absorb(delivered *Container) {
 		earlier := c.next
 		c.next, c.prev = later, earlier
 		later, c = c, earlier
-		a.owed--
+		a.outstanding--
 	}
 	first := later
 	if first.prev = a.newest; a.newest != nil {
@@ -37,7 +37,7 @@ func (a *App) absorb(delivered *Container) {
 // Uncollected returns the oldest container that the owner has not collected, or nil.
 func (a *App) Uncollected() *Container {
 	if top := a.inbox.Load(); top != nil && top != &a.cluster.pool.closed {
-		a.absorb(a.inbox.Swap(nil))
+		a.appendDelivered(a.inbox.Swap(nil))
 	}
 	return a.uncollected
 }
@@ -62,7 +62,7 @@ func (a *App) Containers(list []*Container) []*Container {
 	return list
 }
 
-// Release takes containers off the application's books, and skips any that are already off. One
+// Release takes containers from the application, and skips any that it has already lost. One
 // that its node has reported Running keeps its room there, and is passed to stopping.
 func (a *App) Release(containers []*Container, stopping func(*Container)) {
 	var spent chain
@@ -95,6 +95,7 @@ func (a *App) Release(containers []*Container, stopping func(*Container)) {
 }
 
 // Revoke takes back a container that the owner never collected, and asks for it again.
+// See AbstractYarnScheduler.recoverResourceRequestForContainer.
 func (a *App) Revoke(c *Container) {
 	spec := c.Ask.AskSpec
 	outstanding := 0
@@ -126,7 +127,7 @@ func (a *App) unlink(c *Container) {
 // uncharge takes n of an ask's containers off every account but the nodes'.
 func (a *App) uncharge(ask *Ask, n int) {
 	if n > 0 {
-		addAll(ask.meters, ask.size, -n)
+		addAll(ask.usages, ask.size, -n)
 		a.add(ask.size, -n)
 	}
 }

@@ -7,22 +7,22 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-// shape is all that follows from the queue tree and the cluster's size. It never changes once
+// layout is all that follows from the queue tree and the cluster's size. It never changes once
 // published; a new one replaces it, and each view then starts afresh.
-type shape struct {
-	partitions  []partitionShape
+type layout struct {
+	partitions  []partitionLayout
 	largestNode cluster.Resources
-	forgotten   map[*cluster.User]*forgotten
+	dropped     map[*cluster.User]*dropped
 }
 
-type partitionShape struct {
+type partitionLayout struct {
 	cluster.Scale
 	// whole is the scale of all partitions together, by which Hadoop compares usage with limits.
 	whole  cluster.Scale
-	queues []queueShape // by cluster.Queue.Index
+	queues []queueLayout // by cluster.Queue.Index
 }
 
-type queueShape struct {
+type queueLayout struct {
 	Allotment
 	// basis is the guarantee, but at least one container: what usage is measured against.
 	basis      cluster.Resources
@@ -32,62 +32,62 @@ type queueShape struct {
 }
 
 // reshape works out every allotment and activates whom that lets in.
-func (p *Policy) reshape() {
-	p.publishShape()
-	p.rescan(p.books.Root())
+func (p *Policy) updateLayout() {
+	p.publishLayout()
+	p.rescan(p.cluster.Root())
 }
 
-// adopt takes in a leaf that was created on demand, with any parents created for it. Hadoop adds
+// addCreatedQueue takes in a leaf that was created on demand, with any parents created for it. Hadoop adds
 // them one at a time, and each time rescans only the queues below the new one's parent.
-func (p *Policy) adopt(leaf *QueueConfig) {
+func (p *Policy) addCreatedQueue(leaf *QueueConfig) {
 	var parents []*QueueConfig
 	for q := leaf; p.queues[q] == nil; q = q.Parent {
 		parents = append(parents, q.Parent)
 	}
 	stale := p.stale
-	if p.publishShape(); stale {
-		p.rescan(p.books.Root())
+	if p.publishLayout(); stale {
+		p.rescan(p.cluster.Root())
 	}
 	for _, parent := range slices.Backward(parents) {
-		p.rescan(p.queues[parent].books)
+		p.rescan(p.queues[parent].state)
 	}
 }
 
-// publishShape gives new queues their books and works out every allotment.
-func (p *Policy) publishShape() {
+// publishLayout adds new queues to the cluster and works out every allotment.
+func (p *Policy) publishLayout() {
 	for config := range p.config.Queues() {
 		if p.queues[config] == nil {
 			p.addQueue(config)
 		}
 	}
-	s := &shape{largestNode: cluster.Unlimited()}
-	if old := p.shape.Load(); old != nil {
-		s.forgotten = old.forgotten
+	s := &layout{largestNode: cluster.Unlimited()}
+	if old := p.layout.Load(); old != nil {
+		s.dropped = old.dropped
 	}
-	if nodes := p.books.Nodes(); len(nodes) > 0 {
+	if nodes := p.cluster.Nodes(); len(nodes) > 0 {
 		s.largestNode = cluster.Resources{}
 		for _, node := range nodes {
 			s.largestNode = s.largestNode.Max(node.Size)
 		}
 	}
-	for partition := range p.books.Labels() {
-		s.partitions = append(s.partitions, p.shapePartition(cluster.Partition(partition)))
+	for partition := range p.cluster.Labels() {
+		s.partitions = append(s.partitions, p.layOutPartition(cluster.Partition(partition)))
 	}
-	p.shape.Swap(s)
+	p.layout.Swap(s)
 	p.stale = false
 }
 
 // rescan refreshes the cached limits of the leaves below top, and activates whom they let in. As in
-// Hadoop, top may hold up to its maximum, whatever the queues outside it hold.
+// Hadoop, top may hold up to its maximum, whatever the queues outside it hold. See AbstractLeafQueue.updateClusterResource.
 func (p *Policy) rescan(top *cluster.Queue) {
-	s := p.shape.Load()
-	for _, books := range p.books.Queues() {
-		above := books
+	s := p.layout.Load()
+	for _, state := range p.cluster.Queues() {
+		above := state
 		for above != nil && above != top {
 			above = above.Parent
 		}
-		if q := queueOf(books); q.Leaf && above == top {
-			q.lastOffer.note(p.limitBelow(s, top, books))
+		if q := queueOf(state); q.Leaf && above == top {
+			q.lastOffer.note(p.limitBelow(s, top, state))
 			p.activate(q, nil)
 			q.recountIdleUsers()
 		}
@@ -95,31 +95,31 @@ func (p *Policy) rescan(top *cluster.Queue) {
 }
 
 func (p *Policy) addQueue(config *QueueConfig) {
-	q := &queue{QueueConfig: config, books: p.books.Root()}
+	q := &queue{QueueConfig: config, state: p.cluster.Root()}
 	q.masters, q.users, q.appsOf = mastersUsed{}, map[string]*leafUser{}, map[*cluster.User]int{}
 	if config.Parent != nil {
-		q.books = p.books.AddQueue(p.queues[config.Parent].books, config.Path)
+		q.state = p.cluster.AddQueue(p.queues[config.Parent].state, config.Path)
 	}
-	q.books.Policy, p.queues[config] = q, q
+	q.state.Policy, p.queues[config] = q, q
 }
 
-func (p *Policy) shapePartition(partition cluster.Partition) partitionShape {
-	label, all := p.books.Labels()[partition], p.books.Queues()
-	s := partitionShape{
-		Scale:  cluster.Scale{Calculator: p.config.Calculator, Total: p.books.Total(partition)},
-		queues: make([]queueShape, len(all)),
+func (p *Policy) layOutPartition(partition cluster.Partition) partitionLayout {
+	label, all := p.cluster.Labels()[partition], p.cluster.Queues()
+	s := partitionLayout{
+		Scale:  cluster.Scale{Calculator: p.config.Calculator, Total: p.cluster.Total(partition)},
+		queues: make([]queueLayout, len(all)),
 	}
 	s.whole.Calculator = s.Calculator
-	for other := range p.books.Labels() {
-		s.whole.Total = s.whole.Total.Add(p.books.Total(cluster.Partition(other)))
+	for other := range p.cluster.Labels() {
+		s.whole.Total = s.whole.Total.Add(p.cluster.Total(cluster.Partition(other)))
 	}
 	allotments := p.config.Allot(label, s.Total)
-	for _, books := range all {
-		own := &s.queues[books.Index]
-		own.Allotment, own.accessible = allotments[books.Path], books.Parent == nil || queueOf(books).CanUse(label)
+	for _, state := range all {
+		own := &s.queues[state.Index]
+		own.Allotment, own.accessible = allotments[state.Path], state.Parent == nil || queueOf(state).CanUse(label)
 		own.basis = s.Larger(own.Guarantee, p.config.Minimum)
 		own.basisShare = s.Share(own.basis)
-		books.Usage[partition].SetLimit(s.Enforced(own.Maximum))
+		state.Usage[partition].SetLimit(s.Enforced(own.Maximum))
 	}
 	// Hadoop's tie-break: the larger guarantee, then the configured order, which is that of Index.
 	// Between guarantees in resources it takes the amounts as written, memory first.
@@ -134,8 +134,8 @@ func (p *Policy) shapePartition(partition cluster.Partition) partitionShape {
 		}
 		return cmp.Compare(s.queues[b.Index].AbsoluteCapacity, s.queues[a.Index].AbsoluteCapacity)
 	})
-	for rank, books := range ranked {
-		s.queues[books.Index].rank = int64(rank)
+	for rank, state := range ranked {
+		s.queues[state.Index].rank = int64(rank)
 	}
 	return s
 }
@@ -145,13 +145,13 @@ func compareAmounts(a, b cluster.Resources) int {
 	return cmp.Or(cmp.Compare(a.Memory, b.Memory), cmp.Compare(a.VCores, b.VCores), cmp.Compare(a.Extra1, b.Extra1), cmp.Compare(a.Extra2, b.Extra2))
 }
 
-// childLimit is what a child may hold, given what its parent may still hand out.
+// childLimit is what a child may hold, given what its parent may still hand out. See AbstractParentQueue.getResourceLimitsOfChild.
 func (p *Policy) childLimit(parentRoom, childUsed cluster.Resources) cluster.Resources {
 	return parentRoom.Add(childUsed).RoundDown(p.config.Minimum)
 }
 
 // limitBelow is what a queue may hold of the default partition, given what the others below top hold now.
-func (p *Policy) limitBelow(s *shape, top, q *cluster.Queue) cluster.Resources {
+func (p *Policy) limitBelow(s *layout, top, q *cluster.Queue) cluster.Resources {
 	partition := &s.partitions[0]
 	limit := partition.Total
 	if q != top {

@@ -19,20 +19,23 @@ var vast = cluster.Resources{Memory: 1 << 50, VCores: 1 << 50, Extra1: 1 << 50, 
 // isVast tells a part of a vast cluster from an amount that somebody wrote.
 func isVast(amount int64) bool { return amount >= int64(vast.Memory)/1_000_000 }
 
-// whole is what queues have their parts of: a partition's nodes or, if they are not known, a vast cluster.
-type whole struct {
+// partition is what queues have their parts of: nodes or, if they are not known, a vast cluster.
+type partition struct {
 	total cluster.Resources
 	known bool
 }
 
 // amount says as much of r as is known.
-func (w whole) amount(r cluster.Resources) Amount {
-	fraction := math.Round(1e6*float64(r.Memory)/float64(max(1, w.total.Memory))) / 1e6
+func (p partition) amount(r *cluster.Resources) Amount {
+	if r == nil {
+		return Amount{}
+	}
+	fraction := math.Round(1e6*float64(r.Memory)/float64(max(1, p.total.Memory))) / 1e6
 	switch {
-	case w.known:
-		return Amount{Resources: &r, Fraction: &fraction}
+	case p.known:
+		return Amount{Resources: r, Fraction: &fraction}
 	case r.Memory == 0 || isVast(int64(r.Memory)):
 		return Amount{Fraction: &fraction}
 	}
-	return Amount{Resources: &r}
+	return Amount{Resources: r}
 }

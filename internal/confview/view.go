@@ -8,10 +8,12 @@ import (
 	"maps"
 	"slices"
 
+	"allocbench/internal/scheduler"
+	"allocbench/internal/scheduler/schedulers"
+
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoopconf"
 	"allocbench/internal/settings"
-	"allocbench/internal/yarnconf"
 )
 
 // View is a configuration, resolved.
@@ -34,7 +36,8 @@ type View struct {
 	extras       cluster.Extras
 	memoryOnly   bool
 	versionGiven bool
-	values       *settings.Values
+	facts        scheduler.Facts
+	layout       scheduler.Layout
 }
 
 // Queue is one queue's part of one partition. Amounts are nil where they depend on a cluster size
@@ -76,24 +79,20 @@ func New(in Input) (*View, error) {
 		Format: 1, Hadoop: values.Version().String(), Rules: values.Version().Rules().String(), Nodes: len(in.Nodes),
 		Files: append([]hadoopconf.File{}, in.Report.Files...), Queues: []Queue{}, Settings: values.Entries(),
 		Warnings: append(Warnings(values, in.Report), in.Notes...), Unmodelled: unmodelled(values, in.Report),
-		extras: in.Extras, versionGiven: in.VersionGiven, values: values,
+		extras: in.Extras, versionGiven: in.VersionGiven,
 	}
 	if len(in.Report.Files) > 0 && !in.Report.DescribesYARN() && len(in.Nodes) == 0 {
 		return v, nil
 	}
-	totals := map[string]cluster.Resources{}
-	for _, node := range in.Nodes {
-		totals[node.Label] = totals[node.Label].Add(node.Size)
-		v.Total = new(node.Size.Add(*cmp.Or(v.Total, &cluster.Resources{})))
-	}
-	if mode := yarnconf.AsyncKey(values); in.VersionGiven || mode.IsSet(values) || yarnconf.IsFair(values) {
+	inUse := schedulers.Of(values)
+	v.facts, v.memoryOnly = inUse.Facts(), !inUse.CountsVCores(values)
+	v.Scheduler, v.Warnings = v.facts.Name, append(v.Warnings, inUse.Caveats(values)...)
+	if mode := v.facts.AsyncKey; in.VersionGiven || mode.IsSet(values) || !v.facts.AsyncByRelease {
 		v.Mode = map[bool]string{false: "sync", true: "async"}[mode.Get(values)]
 	}
 	var err error
-	if yarnconf.IsFair(values) {
-		err = v.addFairQueues()
-	} else {
-		err = v.addCapacityQueues(totals)
+	if v.layout, err = inUse.Layout(values, in.Extras); err == nil {
+		v.addQueues(in.Nodes)
 	}
 	if err != nil && len(in.Report.Misspelt) > 0 {
 		// Capacities that do not add up often come from a key that Hadoop passed over.
@@ -102,13 +101,46 @@ func New(in Input) (*View, error) {
 	return v, err
 }
 
-// Warnings lists what the files say in vain: what the reader passed over, and what Hadoop would.
+func (v *View) addQueues(nodes []cluster.NodeSpec) {
+	totals := map[string]cluster.Resources{}
+	for _, node := range nodes {
+		totals[v.facts.PartitionOf(node)] = totals[v.facts.PartitionOf(node)].Add(node.Size)
+		v.Total = new(node.Size.Add(*cmp.Or(v.Total, &cluster.Resources{})))
+	}
+	for _, label := range slices.Sorted(maps.Keys(v.layout.Labels)) {
+		total, known := totals[label]
+		if !known && !v.layout.Labels[label] {
+			continue
+		}
+		p := partition{cmp.Or(total, vast), known}
+		for _, q := range v.layout.Allot(label, p.total) {
+			queue := Queue{
+				Path: q.Path, Partition: label, Leaf: q.Leaf, Written: q.Written, Ordering: q.Ordering, Remarks: q.Remarks,
+				Minimum: Amount{Resources: q.Minimum}, Maximum: p.amount(&q.Maximum), PerUser: p.amount(q.PerUser),
+			}
+			if known || !v.layout.SharesNeedSize {
+				queue.Share, queue.Masters = p.amount(&q.Share), p.amount(q.Masters)
+			}
+			v.Queues = append(v.Queues, queue)
+		}
+	}
+	if v.Total == nil && v.layout.SharesNeedSize {
+		v.Warnings = append(v.Warnings, "Some queues have limits in MB, so their shares cannot be shown without the cluster's size.")
+	}
+	for _, path := range slices.Sorted(maps.Keys(v.layout.NotCreated)) {
+		v.Queues = append(v.Queues, Queue{Path: path, Remarks: []string{"never created: " + v.layout.NotCreated[path]}})
+	}
+}
+
+// Ignored lists what the files say to no effect: what the reader passed over, and what Hadoop would.
+func Ignored(values *settings.Values, report *hadoopconf.Report) []settings.Warning {
+	return slices.Concat(report.Misspelt, report.Warnings, schedulers.Ignored(values))
+}
+
+// Warnings is [Ignored] as sentences.
 func Warnings(values *settings.Values, report *hadoopconf.Report) []string {
 	warnings := []string{}
-	for _, warning := range slices.Concat(report.Misspelt, report.Warnings) {
-		warnings = append(warnings, warning.String())
-	}
-	for _, warning := range yarnconf.Ignored(values) {
+	for _, warning := range Ignored(values, report) {
 		warnings = append(warnings, warning.String())
 	}
 	return warnings
@@ -116,16 +148,10 @@ func Warnings(values *settings.Values, report *hadoopconf.Report) []string {
 
 // unmodelled lists the scheduling keys that may affect the real cluster but do not affect results.
 func unmodelled(values *settings.Values, report *hadoopconf.Report) []hadoopconf.Key {
-	byName := map[string]hadoopconf.Key{}
-	for _, key := range report.Unknown {
-		byName[key.Name] = key
+	keys := append([]hadoopconf.Key{}, report.Unknown...)
+	for _, entry := range schedulers.Unmodelled(values) {
+		keys = append(keys, hadoopconf.Key{Name: entry.Key, Place: entry.Place})
 	}
-	for _, warning := range yarnconf.Unmodelled(values) {
-		byName[warning.Key] = hadoopconf.Key{Name: warning.Key, Place: warning.Place}
-	}
-	keys := []hadoopconf.Key{}
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		keys = append(keys, byName[name])
-	}
+	slices.SortFunc(keys, func(a, b hadoopconf.Key) int { return cmp.Compare(a.Name, b.Name) })
 	return keys
 }

@@ -55,7 +55,7 @@ func (v *View) summary() string {
 	if v.Scheduler == "" {
 		return "These files configure Spark, and no YARN queue."
 	}
-	text := map[string]string{"capacity": "Capacity Scheduler", "fair": "Fair Scheduler"}[v.Scheduler] + ", " + map[string]string{
+	text := v.facts.Title + ", " + map[string]string{
 		"sync": "allocating on node heartbeats (sync).", "async": "allocating asynchronously (async).",
 		"": "sync before Hadoop 3.5 and async from it, since the key is not set.",
 	}[v.Mode]
@@ -78,10 +78,7 @@ func (v *View) summary() string {
 
 // queueSections has one table for each partition.
 func (v *View) queueSections() (sections []doc.Section) {
-	share, legend := "Guarantee", "One user and Masters are a leaf's user limit and AM limit in an idle cluster."
-	if v.Scheduler == "fair" {
-		share, legend = "Steady share", "The steady share is what a queue gets while all are busy. Masters is its AM limit at that share."
-	}
+	share, legend := v.layout.ShareTitle, v.layout.Legend
 	if slices.ContainsFunc(v.Queues, func(q Queue) bool {
 		return q.Maximum.Resources != nil || q.Share.Resources != nil || q.Minimum.Resources != nil
 	}) {

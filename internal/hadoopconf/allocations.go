@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/fairconf"
+	"allocbench/internal/scheduler/fair"
+	"allocbench/internal/scheduler/schedulers"
+
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/internal/sparkconf"
@@ -59,11 +61,11 @@ func (l *loader) readAllocations() error {
 			return err
 		}
 	}
-	if settings.SchedulerClass.Get(l.into) != settings.FairSchedulerClass {
-		l.report.warn(at, "has no effect: %s names the Capacity Scheduler", settings.SchedulerClass.Place(l.into))
+	if inUse := schedulers.Of(l.into).Facts(); inUse.QueueFile != settings.FairAllocations {
+		l.report.warn(at, "has no effect: %s names the %s", settings.SchedulerClass.Place(l.into), inUse.Title)
 		return nil
 	}
-	return fairconf.Read(last, l.into, l.report.warn)
+	return fair.Read(last, l.into, l.report.warn)
 }
 
 // allocationsForm tells a Spark pools file from a YARN allocation file. Both have the root

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"allocbench/internal/scheduler/schedulers"
+
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 )
@@ -45,23 +47,22 @@ func (l *loader) readDirectory(dir string) error {
 
 // readQueueFile reads the file of the scheduler in use. The other's is often a stale sample.
 func (l *loader) readQueueFile(dir string) error {
-	capacityFile := string(settings.CapacityScheduler)
 	fairFile := cmp.Or(settings.FileName(l.raw(allocationFileKey)), string(settings.FairAllocations))
 	class := l.schedulerClass()
-	fair := strings.HasSuffix(class, "FairScheduler")
-	if class == "" && !exists(dir, capacityFile) && !exists(dir, string(settings.YarnSite)) {
-		fair = exists(dir, fairFile) // a lone allocation file can only mean the Fair Scheduler
+	queueFile := schedulers.Named(class).Facts().QueueFile
+	if class == "" && !exists(dir, string(queueFile)) && !exists(dir, string(settings.YarnSite)) && exists(dir, fairFile) {
+		queueFile = settings.FairAllocations // a lone allocation file is meant to be read
 	}
 	switch {
-	case fair && exists(dir, fairFile):
+	case queueFile == settings.FairAllocations && exists(dir, fairFile):
 		return l.readFile(filepath.Join(dir, fairFile), FairAllocations)
-	case fair:
+	case queueFile == settings.FairAllocations:
 		l.missingAllocations = filepath.Join(dir, fairFile)
 		return nil
 	case exists(dir, fairFile):
 		l.report.warn(input.Place{File: filepath.Join(dir, fairFile)}, "not read, because %s does not name the Fair Scheduler", settings.SchedulerClass.Name())
 	}
-	return l.readIfPresent(dir, capacityFile, "")
+	return l.readIfPresent(dir, string(queueFile), "")
 }
 
 // schedulerClass returns the scheduler named so far, or "".

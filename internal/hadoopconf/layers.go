@@ -75,7 +75,7 @@ func (l *loader) reportUndeclared(p property) {
 	}
 	if meant := settings.Suggest(p.key); meant != "" {
 		text := fmt.Sprintf("%.200s is no setting, and so is ignored; did you mean %s?", p.key, meant)
-		l.report.Misspelt = append(l.report.Misspelt, Warning{p.place, text})
+		l.report.Misspelt = append(l.report.Misspelt, settings.Warning{Place: p.place, Text: text})
 		return
 	}
 	l.report.Unknown = append(l.report.Unknown, Key{p.key, p.place})

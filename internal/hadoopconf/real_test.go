@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"allocbench/internal/fairconf"
+	"allocbench/internal/scheduler/schedulers"
+
 	"allocbench/internal/settings"
 	"allocbench/internal/testfiles"
-	"allocbench/internal/yarnconf"
 )
 
 // start loads a path and builds its scheduler's configuration, as a ResourceManager does when it starts.
@@ -18,11 +18,7 @@ func start(path string) (*settings.Values, error) {
 	if _, err := Load([]string{path}, values); err != nil {
 		return nil, err
 	}
-	if yarnconf.IsFair(values) {
-		_, err := fairconf.Config(values, nil)
-		return values, err
-	}
-	_, err := yarnconf.Capacity(values, nil)
+	_, err := schedulers.Of(values).Layout(values, nil)
 	return values, err
 }
 

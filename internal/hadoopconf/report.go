@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"allocbench/internal/settings"
+
 	"allocbench/internal/input"
 )
 
@@ -11,9 +13,9 @@ import (
 type Report struct {
 	Files []File
 	// Misspelt names keys that are a slip away from a setting, each with the one that was probably meant.
-	Misspelt []Warning
+	Misspelt []settings.Warning
 	// Warnings name whatever else has no effect although its writer probably meant it to.
-	Warnings []Warning
+	Warnings []settings.Warning
 	// Unknown lists keys in a scheduling namespace that are neither declared nor near a declared one.
 	Unknown []Key
 }
@@ -38,14 +40,6 @@ const (
 	SparkPools      Form = "Spark pools"
 )
 
-// Warning is a remark on one place in a file.
-type Warning struct {
-	Place input.Place `json:"place"`
-	Text  string      `json:"text"`
-}
-
-func (w Warning) String() string { return w.Place.Label(w.Text) }
-
 // Key is a key and where it stands.
 type Key struct {
 	Name  string      `json:"key"`
@@ -59,7 +53,7 @@ func (r *Report) addFile(path string, form Form) {
 }
 
 func (r *Report) warn(at input.Place, format string, args ...any) {
-	r.Warnings = append(r.Warnings, Warning{at, fmt.Sprintf(format, args...)})
+	r.Warnings = append(r.Warnings, settings.Warning{Place: at, Text: fmt.Sprintf(format, args...)})
 }
 
 // DescribesYARN reports whether any file was the cluster's, as opposed to Spark's.

@@ -5,6 +5,8 @@ package scheduler
 import (
 	"time"
 
+	"allocbench/internal/snapshot/reply"
+
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
@@ -21,7 +23,7 @@ type Scheduler interface {
 	// Caveats says where a trial departs from the Hadoop release that v names.
 	Caveats(v *settings.Values) []string
 	// Ignored lists those of its own settings that Hadoop accepts and then ignores.
-	Ignored(v *settings.Values) []Warning
+	Ignored(v *settings.Values) []settings.Warning
 
 	// Policy returns a new policy, with no nodes.
 	Policy(v *settings.Values, trial Trial) (allocator.Policy, error)
@@ -30,12 +32,19 @@ type Scheduler interface {
 	// Deployment returns what a real ResourceManager needs beside the keys of v.
 	Deployment(v *settings.Values) Deployment
 
+	// Layout resolves the queues. It refuses what Hadoop would.
+	Layout(v *settings.Values, extras cluster.Extras) (Layout, error)
 	// Declare writes a queue tree into v. What is set already stays.
 	Declare(v *settings.Values, root *Tree, nodes []cluster.NodeSpec, at input.Place) error
 	// DeclareNamed gives a queue to each name that a load uses, unless v has queues. It returns notes for the user.
 	DeclareNamed(v *settings.Values, load NamedQueues) ([]string, error)
 	// Leaves returns the queues that a generated load goes to.
 	Leaves(v *settings.Values, extras cluster.Extras, total cluster.Resources) ([]Leaf, error)
+
+	// ReplyQueues reads the schedulerInfo of a ResourceManager's reply. It returns nil if that is another scheduler's.
+	ReplyQueues(info reply.Object) *reply.Queue
+	// Complete fills in what a snapshot tells of the queues and no file did. It returns notes for the user.
+	Complete(f *settings.Filler, saved Snapshot) ([]string, error)
 }
 
 // Facts are what is true of a scheduler under any settings.
@@ -47,15 +56,28 @@ type Facts struct {
 	AsyncKey    *settings.Key[bool]          // chooses between the allocators
 	IntervalKey *settings.Key[time.Duration] // the pause between asynchronous sweeps
 	QueuesKey   *settings.Key[[]string]      // lists a queue's children
+	QueueFile   settings.File
 
 	// AsyncByRelease is set if the default of AsyncKey depends on the Hadoop release.
 	AsyncByRelease bool
 	// AsyncDeprecation says why Hadoop advises against the asynchronous mode, if it does.
 	AsyncDeprecation string
+	// Partitions is set if node labels divide the cluster.
+	Partitions bool
+	// ReportsActivation is set if diagnostics tell which applications still wait in line to be activated.
+	ReportsActivation bool
 	// UpdateTick is set if demand and shares are recomputed on a timer.
 	UpdateTick bool
 	// RefreshKeepsLimits is set if a queue that survives a refresh keeps its cached limits.
 	RefreshKeepsLimits bool
+}
+
+// PartitionOf returns the partition that a node is in.
+func (f Facts) PartitionOf(node cluster.NodeSpec) string {
+	if f.Partitions {
+		return node.Label
+	}
+	return ""
 }
 
 // Trial is what a policy depends on beside the settings.
@@ -73,18 +95,12 @@ type Deployment struct {
 	Files    map[string][]byte // by name, beside yarn-site.xml
 }
 
-// Warning is a setting that does not do what its writer may think.
-type Warning struct {
-	Key     string
-	Place   input.Place
-	Message string // follows the key: "has no effect: ..."
-}
-
-func (w Warning) String() string { return w.Place.Label(w.Key + " " + w.Message) }
-
-// NoEffect returns the warning that Hadoop ignores a setting.
-func NoEffect(entry settings.Entry, cause string) Warning {
-	return Warning{entry.Key, entry.Place, "has no effect: " + cause}
+// Snapshot is what saved replies say of the scheduler's settings.
+type Snapshot struct {
+	Root           *reply.Queue
+	Extras         cluster.Extras
+	MaxPriority    int32 // of any application
+	HasAllocations bool  // an allocation file was read as well
 }
 
 // AsyncConfig returns the asynchronous allocator as the settings describe it, pausing as the key says.

@@ -3,13 +3,10 @@ package settings
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"allocbench/internal/policy/fair"
 )
 
 // Limit is an amount of resources as an allocation file writes it. The zero value names none.
@@ -104,59 +101,4 @@ func memoryAndVCores(items []string, syntax *regexp.Regexp, memoryWord, vcoresWo
 		named[name], _ = strconv.ParseFloat(parts[1], 64)
 	}
 	return named, true
-}
-
-// FormatRules writes placement rules as [FairPlacement] reads them.
-func FormatRules(rules []fair.Rule) string {
-	texts := make([]string, len(rules))
-	for i := range rules {
-		var levels []string
-		for rule := &rules[i]; rule != nil; rule = rule.Parent {
-			text := string(rule.Kind)
-			if !rule.Create {
-				text += " create=false"
-			}
-			if rule.Queue != "" {
-				text += " queue=" + url.PathEscape(rule.Queue)
-			}
-			levels = append(levels, text)
-		}
-		texts[i] = strings.Join(levels, " in ")
-	}
-	return strings.Join(texts, ", ")
-}
-
-func parseRules(text string) ([]fair.Rule, error) {
-	var rules []fair.Rule
-	for _, item := range SplitList(text) {
-		outer, inner, nested := strings.Cut(strings.Join(strings.Fields(item), " "), " in ")
-		rule, err := parseRule(outer)
-		if err == nil && nested {
-			rule.Parent = new(fair.Rule)
-			*rule.Parent, err = parseRule(inner)
-		}
-		if err != nil {
-			return nil, err
-		}
-		rules = append(rules, rule)
-	}
-	_, err := fair.CheckRules(rules)
-	return rules, err
-}
-
-func parseRule(text string) (fair.Rule, error) {
-	words := strings.Fields(text)
-	rule := fair.Rule{Kind: fair.RuleKind(words[0]), Create: true}
-	for _, word := range words[1:] {
-		name, value, _ := strings.Cut(word, "=")
-		switch unescaped, err := url.PathUnescape(value); {
-		case name == "create" && (value == "true" || value == "false"):
-			rule.Create = value == "true"
-		case name == "queue" && rule.Kind == fair.Default && err == nil:
-			rule.Queue = unescaped
-		default:
-			return rule, fmt.Errorf("%.40q is neither create=false nor, for the default rule, queue=NAME", word)
-		}
-	}
-	return rule, nil
 }

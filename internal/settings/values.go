@@ -136,9 +136,23 @@ type Filler struct {
 	Err    error
 }
 
-// Set gives key a value, unless it has one.
+// Set gives key a value, unless it has one, the value is empty, or the Hadoop version does not read it.
 func (f *Filler) Set(key string, value any) {
-	if f.Values.set[key] == nil && f.Err == nil {
+	if d, _ := find(key); f.Values.set[key] == nil && value != "" && f.Err == nil && (d == nil || d.ExistsIn(f.Values.version)) {
 		f.Err = f.Values.Set(key, fmt.Sprint(value), f.At)
 	}
+}
+
+// Warning is a remark on something that does not do what its writer may think.
+type Warning struct {
+	Key   string // the setting that has no effect; empty if the remark is on a file or a line
+	Place input.Place
+	Text  string
+}
+
+func (w Warning) String() string { return w.Place.Label(w.Text) }
+
+// Warnf returns a warning whose text follows the entry's key.
+func (e Entry) Warnf(format string, args ...any) Warning {
+	return Warning{e.Key, e.Place, e.Key + " " + fmt.Sprintf(format, args...)}
 }

@@ -7,9 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/snapshot/reply"
+
 	"allocbench/allocator/cluster"
 	"allocbench/workloads"
 )
+
+const maxContainers = 5_000_000
 
 // listed is an application as the apps reply gives it: totals, without the nodes they are on.
 type listed struct {
@@ -33,21 +37,21 @@ func (l *listed) masterRuns() bool { return l.managed && l.containers > 0 }
 var applicationID = regexp.MustCompile(`^application_(\d{1,19})_(\d{1,10})$`)
 
 // readApps returns the applications that are in the scheduler, in the order in which to submit them.
-func (r *reading) readApps(reply *reply) ([]*listed, error) {
+func (r *reading) readApps(saved reply.Object) ([]*listed, error) {
 	var apps []*listed
 	seen, containers := map[string]bool{}, 0
-	for _, entry := range reply.object(reply.root).list("app") {
-		entry.require("id", "state", "user", "queue")
-		if state := entry.text("state"); state != "ACCEPTED" && state != "RUNNING" {
+	for _, entry := range saved.List("app") {
+		entry.Require("id", "state", "user", "queue")
+		if state := entry.Text("state"); state != "ACCEPTED" && state != "RUNNING" {
 			continue
 		}
 		app := r.readApp(entry)
 		if !applicationID.MatchString(app.ID) || seen[app.ID] {
-			reply.fail(entry.self, "an application's id is repeated, or is not of the form application_1700000000000_0001")
+			entry.Fail("an application's id is repeated, or is not of the form application_1700000000000_0001")
 		}
 		seen[app.ID] = true
 		if containers += app.containers; containers > maxContainers {
-			reply.fail(entry.self, "more than the limit of %d running containers", maxContainers)
+			entry.Fail("more than the limit of %d running containers", maxContainers)
 		}
 		apps = append(apps, app)
 	}
@@ -60,7 +64,7 @@ func (r *reading) readApps(reply *reply) ([]*listed, error) {
 		return compareIDs(a.ID, b.ID)
 	})
 	r.sizeMasters(apps)
-	return apps, reply.err
+	return apps, saved.Err()
 }
 
 // compareIDs orders by the ResourceManager's start and then by number, which grows past its padding.
@@ -69,34 +73,34 @@ func compareIDs(a, b string) int {
 	return cmp.Or(cmp.Compare(startA, startB), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
-func (r *reading) readApp(entry object) *listed {
+func (r *reading) readApp(entry reply.Object) *listed {
 	app := &listed{
 		App: App{
-			ID: entry.text("id"), User: entry.text("user"), Queue: r.queues.pathOf(entry.text("queue")),
-			Priority: int32(entry.integer("priority")), Label: partition(entry.text("appNodeLabelExpression")),
+			ID: entry.Text("id"), User: entry.Text("user"), Queue: cmp.Or(r.paths[entry.Text("queue")], entry.Text("queue")),
+			Priority: int32(entry.Integer("priority")), Label: entry.Partition("appNodeLabelExpression"),
 		},
-		activated:  !strings.Contains(entry.text("diagnostics"), "not yet activated") || r.Fair,
-		managed:    !entry.flag("unmanagedApplication"),
-		masterNode: cmp.Or(entry.text("masterNodeId"), entry.text("amHostHttpAddress")),
-		containers: int(entry.amount("runningContainers")),
+		activated:  !strings.Contains(entry.Text("diagnostics"), "not yet activated") || !r.scheduler.Facts().ReportsActivation,
+		managed:    !entry.Field("unmanagedApplication").Bool(),
+		masterNode: cmp.Or(entry.Text("masterNodeId"), entry.Text("amHostHttpAddress")),
+		containers: int(entry.Amount("runningContainers")),
 		used:       map[string]cluster.Resources{},
 	}
 	app.activated = app.activated || app.containers > 0
-	for _, usage := range entry.child("resourceInfo").list("resourceUsagesByPartition") {
-		if used := usage.child("used").resources(r.Extras); used.Memory > 0 {
-			app.used[partition(usage.text("partitionName"))] = used
+	for _, usage := range entry.Child("resourceInfo").List("resourceUsagesByPartition") {
+		if used := usage.Child("used").Resources(r.Extras); used.Memory > 0 {
+			app.used[usage.Partition("partitionName")] = used
 		}
 		if app.masterRuns() {
-			app.Master = app.Master.Max(usage.child("amUsed").resources(r.Extras))
+			app.Master = app.Master.Max(usage.Child("amUsed").Resources(r.Extras))
 		}
 	}
-	if allocated := entry.amount("allocatedMB"); len(app.used) == 0 && allocated > 0 {
-		app.used[app.Label] = cluster.Resources{Memory: cluster.MB(allocated), VCores: entry.amount("allocatedVCores")}
+	if allocated := entry.Amount("allocatedMB"); len(app.used) == 0 && allocated > 0 {
+		app.used[app.Label] = cluster.Resources{Memory: cluster.MB(allocated), VCores: entry.Amount("allocatedVCores")}
 	}
 	if len(app.used) == 0 {
 		app.containers = 0
 	}
-	app.Pending = r.readAsks(entry.list("resourceRequests"))
+	app.Pending = r.readAsks(entry.List("resourceRequests"))
 	if app.managed && app.containers == 0 && len(app.Pending) > 0 {
 		// Until the master runs, the only ask is the ResourceManager's own for it.
 		app.Master, app.Label, app.Pending = app.Pending[0].Size, app.Pending[0].Label, nil
@@ -104,34 +108,26 @@ func (r *reading) readApp(entry object) *listed {
 	return app
 }
 
-// partition returns a label expression, without Hadoop's display names for none.
-func partition(label string) string {
-	if label = strings.TrimSpace(label); strings.HasPrefix(label, "<") {
-		return ""
-	}
-	return label
-}
-
 // readAsks joins each request for any node with the requests for hosts under the same key.
-func (r *reading) readAsks(requests []object) []workloads.Ask {
+func (r *reading) readAsks(requests []reply.Object) []workloads.Ask {
 	type key struct{ priority, id int64 }
 	asks := map[key]workloads.Ask{}
 	for _, request := range requests {
-		count := request.amount("numContainers")
-		if count == 0 || request.child("executionTypeRequest").text("executionType") == "OPPORTUNISTIC" {
+		count := request.Amount("numContainers")
+		if count == 0 || request.Child("executionTypeRequest").Text("executionType") == "OPPORTUNISTIC" {
 			continue
 		}
-		k := key{id: request.fields["allocationRequestId"].Int()}
-		if nested := request.child("priority"); nested.has("priority") { // before 2.9
-			k.priority = nested.integer("priority")
+		k := key{id: request.Field("allocationRequestId").Int()}
+		if nested := request.Child("priority"); nested.Has("priority") { // before 2.9
+			k.priority = nested.Integer("priority")
 		} else {
-			k.priority = request.integer("priority")
+			k.priority = request.Integer("priority")
 		}
 		ask := asks[k]
-		if name := request.text("resourceName"); name == "*" || name == "" {
+		if name := request.Text("resourceName"); name == "*" || name == "" {
 			ask.Priority, ask.Count = int32(k.priority), int(min(count, maxContainers))
-			ask.Size, ask.Label = request.child("capability").resources(r.Extras), partition(request.text("nodeLabelExpression"))
-			ask.Strict = name == "*" && request.has("relaxLocality") && !request.flag("relaxLocality")
+			ask.Size, ask.Label = request.Child("capability").Resources(r.Extras), request.Partition("nodeLabelExpression")
+			ask.Strict = name == "*" && request.Has("relaxLocality") && !request.Field("relaxLocality").Bool()
 		} else if node, ok := r.nodeByName[name]; ok {
 			ask.Prefer = append(ask.Prefer, node)
 		}
@@ -156,8 +152,8 @@ func (r *reading) readAsks(requests []object) []workloads.Ask {
 // under the Fair Scheduler. What is left of a queue's total for masters is shared equally.
 func (r *reading) sizeMasters(apps []*listed) {
 	left, unknown := map[string]cluster.Resources{}, map[string][]*listed{}
-	for _, leaf := range r.queues.leaves {
-		left[leaf.path] = leaf.masters(r.Extras)
+	for _, leaf := range r.root.Leaves() {
+		left[leaf.Path] = leaf.Child("usedAMResource").Resources(r.Extras).Max(leaf.Child("amUsedResources").Resources(r.Extras))
 	}
 	for _, app := range apps {
 		if !app.masterRuns() {

@@ -3,12 +3,12 @@ package snapshot
 import (
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
-	"allocbench/internal/policy/capacity"
+	"allocbench/internal/scheduler"
+	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
-	"allocbench/internal/yarnconf"
 )
 
-// Check refuses a load that the nodes cannot carry or that the Capacity Scheduler has no
+// Check refuses a load that the nodes cannot carry or that the scheduler has no
 // place for. A trial would go on without such an application, on a cluster that is emptier than it should be.
 func Check(apps []App, nodes []cluster.NodeSpec, values *settings.Values, extras cluster.Extras) error {
 	carried := make([]cluster.MB, len(nodes))
@@ -19,26 +19,32 @@ func Check(apps []App, nodes []cluster.NodeSpec, values *settings.Values, extras
 			}
 		}
 	}
-	if yarnconf.IsFair(values) {
-		return nil
-	}
-	config, err := yarnconf.Capacity(values, extras)
-	if err != nil {
+	limits, err := LimitsOf(values, extras)
+	if err != nil || limits.Admit == nil {
 		return err
 	}
 	for _, app := range apps {
-		leaf, _, refusal := config.Place(capacity.Applicant{User: app.User, Queue: app.Queue, Placed: true})
-		if refusal != nil {
-			return input.Errorf("%s is already in the cluster, but these settings would not admit it: %s", app.ID, refusal.Message)
-		}
 		largest := app.Master
 		for _, ask := range app.Pending {
 			largest = largest.Max(ask.Size)
 		}
-		if !largest.FitsIn(leaf.MaximumAllocation) {
-			return input.Errorf("%s is already in the cluster and needs %s, but these settings give %s a maximum allocation of %s",
-				app.ID, extras.Describe(largest), leaf.Path, extras.Describe(leaf.MaximumAllocation))
+		if err := limits.Admit(app.ID, app.User, app.Queue, largest); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// Limits is what a load has to respect under a scheduler's configuration.
+type Limits struct {
+	scheduler.Layout
+	facts        scheduler.Facts
+	countsVCores bool
+}
+
+// LimitsOf reads the limits of the scheduler that values names.
+func LimitsOf(values *settings.Values, extras cluster.Extras) (Limits, error) {
+	inUse := schedulers.Of(values)
+	layout, err := inUse.Layout(values, extras)
+	return Limits{layout, inUse.Facts(), inUse.CountsVCores(values)}, err
 }

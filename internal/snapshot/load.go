@@ -2,7 +2,7 @@ package snapshot
 
 import (
 	"allocbench/allocator/cluster"
-	"allocbench/internal/input"
+	"allocbench/internal/snapshot/reply"
 )
 
 // maxDisagreement is the share of the cluster's memory by which the nodes and apps replies may
@@ -10,12 +10,12 @@ import (
 const maxDisagreement = 0.05
 
 // readLoad reads the applications and puts their containers on the nodes.
-func (r *reading) readLoad(reply *reply) error {
-	apps, err := r.readApps(reply)
+func (r *reading) readLoad(saved reply.Object) error {
+	apps, err := r.readApps(saved)
 	if err != nil {
 		return err
 	}
-	if err := r.compareTotals(reply, apps); err != nil {
+	if err := r.compareTotals(saved, apps); err != nil {
 		return err
 	}
 	r.place(apps)
@@ -26,7 +26,7 @@ func (r *reading) readLoad(reply *reply) error {
 	return nil
 }
 
-func (r *reading) compareTotals(reply *reply, apps []*listed) error {
+func (r *reading) compareTotals(saved reply.Object, apps []*listed) error {
 	var size, carried, held cluster.MB
 	for _, app := range apps {
 		held += app.total().Memory
@@ -35,7 +35,7 @@ func (r *reading) compareTotals(reply *reply, apps []*listed) error {
 		size, carried = size+spec.Size.Memory, carried+r.loads[id].used.Memory
 	}
 	if gap := max(held-carried, carried-held); float64(gap) > maxDisagreement*float64(size) {
-		return input.Place{File: reply.path}.Errorf("its applications hold %d MB but the nodes carry %d MB; "+
+		return saved.Place().Errorf("its applications hold %d MB but the nodes carry %d MB; "+
 			"save the replies again, one straight after the other, as a user who may view every application", held, carried)
 	} else if gap > 0 {
 		r.note("The snapshot's applications hold %d MB and its nodes carry %d MB; the applications' figure is used.", held, carried)
@@ -58,8 +58,8 @@ func (r *reading) noteUnknownDemand(apps []*listed) {
 		r.note("%d pending containers in the snapshot are tied to a rack or an absent node, and are left out.", r.unplaceable)
 	}
 	var queued int64
-	for _, leaf := range r.queues.leaves {
-		queued += leaf.amount("pendingContainers")
+	for _, leaf := range r.root.Leaves() {
+		queued += leaf.Amount("pendingContainers")
 	}
 	if !anyPending && queued > int64(waitingMasters) {
 		r.note("The snapshot's queues have %d containers pending but its applications list no requests, so that demand is left out; "+

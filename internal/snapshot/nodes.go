@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/snapshot/reply"
+
 	"allocbench/allocator/cluster"
-	"allocbench/internal/input"
 	"allocbench/internal/settings"
 )
 
@@ -19,73 +20,73 @@ type node struct {
 
 // readNodes keeps the nodes that are in the scheduler, numbered by rack and then by name. Rack
 // names are replaced, because they are often subnets or host names.
-func (r *reading) readNodes(reply *reply) error {
-	all := reply.object(reply.root).list("node")
+func (r *reading) readNodes(saved reply.Object) error {
+	all := saved.List("node")
 	for _, entry := range all {
-		entry.require("id", "state")
+		entry.Require("id", "state")
 	}
-	live := slices.DeleteFunc(slices.Clone(all), func(entry object) bool {
-		state := entry.text("state")
-		drained := entry.has("availMemoryMB") && entry.amount("usedMemoryMB") == 0 && (entry.amount("availMemoryMB") == 0 || state != "RUNNING")
+	live := slices.DeleteFunc(slices.Clone(all), func(entry reply.Object) bool {
+		state := entry.Text("state")
+		drained := entry.Has("availMemoryMB") && entry.Amount("usedMemoryMB") == 0 && (entry.Amount("availMemoryMB") == 0 || state != "RUNNING")
 		return drained || state != "RUNNING" && state != "DECOMMISSIONING"
 	})
-	slices.SortStableFunc(live, func(a, b object) int {
-		return cmp.Or(cmp.Compare(a.text("rack"), b.text("rack")), cmp.Compare(a.text("id"), b.text("id")))
+	slices.SortStableFunc(live, func(a, b reply.Object) int {
+		return cmp.Or(cmp.Compare(a.Text("rack"), b.Text("rack")), cmp.Compare(a.Text("id"), b.Text("id")))
 	})
 	r.findExtras(live)
 
 	racks := map[string]string{"/default-rack": "", "": ""}
 	for i, entry := range live {
-		entry.require("usedMemoryMB", "availMemoryMB", "usedVirtualCores", "availableVirtualCores")
-		if _, repeated := r.nodeByName[entry.text("id")]; repeated {
-			reply.fail(entry.self, "a node is listed twice")
+		entry.Require("usedMemoryMB", "availMemoryMB", "usedVirtualCores", "availableVirtualCores")
+		if _, repeated := r.nodeByName[entry.Text("id")]; repeated {
+			entry.Fail("a node is listed twice")
 		}
-		if _, named := racks[entry.text("rack")]; !named {
-			racks[entry.text("rack")] = fmt.Sprintf("/rack%d", len(racks)-1)
+		if _, named := racks[entry.Text("rack")]; !named {
+			racks[entry.Text("rack")] = fmt.Sprintf("/rack%d", len(racks)-1)
 		}
 		spec, used := r.nodeSize(entry)
-		spec.Rack = racks[entry.text("rack")]
-		if labels := entry.texts("nodeLabels"); len(labels) > 0 && !r.Fair {
+		spec.Rack = racks[entry.Text("rack")]
+		if labels := entry.Texts("nodeLabels"); len(labels) > 0 && r.scheduler.Facts().Partitions {
 			spec.Label = labels[0]
 		}
 		r.Nodes = append(r.Nodes, spec)
-		r.loads = append(r.loads, node{used, int(entry.amount("numContainers"))})
+		r.loads = append(r.loads, node{used, int(entry.Amount("numContainers"))})
 		for _, name := range []string{"id", "nodeHostName", "nodeHTTPAddress"} {
-			r.nodeByName[entry.text(name)] = cluster.NodeID(i)
+			r.nodeByName[entry.Text(name)] = cluster.NodeID(i)
 		}
 	}
 	delete(r.nodeByName, "")
-	if reply.err == nil && len(live) == 0 {
-		return input.Place{File: reply.path}.Errorf("lists no running node")
+	if saved.Err() == nil && len(live) == 0 {
+		return saved.Place().Errorf("lists no running node")
 	}
 	if left := len(all) - len(live); left > 0 {
 		r.note("%d of the snapshot's %d nodes are not running, and are left out.", left, len(all))
 	}
-	return reply.err
+	return saved.Err()
 }
 
-func (r *reading) nodeSize(entry object) (spec cluster.NodeSpec, used cluster.Resources) {
-	used = entry.child("usedResource").resources(r.Extras)
-	used.Memory, used.VCores = cluster.MB(entry.amount("usedMemoryMB")), entry.amount("usedVirtualCores")
+func (r *reading) nodeSize(entry reply.Object) (spec cluster.NodeSpec, used cluster.Resources) {
+	used = entry.Child("usedResource").Resources(r.Extras)
+	used.Memory, used.VCores = cluster.MB(entry.Amount("usedMemoryMB")), entry.Amount("usedVirtualCores")
 	// What is available is negative on a node whose vcores are oversubscribed.
-	free := entry.child("availableResource").resources(r.Extras)
-	free.Memory, free.VCores = cluster.MB(entry.integer("availMemoryMB")), entry.integer("availableVirtualCores")
+	free := entry.Child("availableResource").Resources(r.Extras)
+	free.Memory, free.VCores = cluster.MB(entry.Integer("availMemoryMB")), entry.Integer("availableVirtualCores")
 	spec.Size = used.Add(free)
-	if entry.text("state") == "DECOMMISSIONING" {
+	if entry.Text("state") == "DECOMMISSIONING" {
 		spec.Size = used // it keeps its containers and takes no more
 	}
 	if spec.Size.Memory < 0 || spec.Size.VCores < 0 {
-		entry.reply.fail(entry.self, "a node's used and available resources add up to less than nothing")
+		entry.Fail("a node's used and available resources add up to less than nothing")
 	}
 	return spec, used
 }
 
 // findExtras names the resources, beside memory and vcores, that some node has.
-func (r *reading) findExtras(nodes []object) {
+func (r *reading) findExtras(nodes []reply.Object) {
 	names := map[string]bool{}
 	for _, entry := range nodes {
-		for _, resource := range slices.Concat(entry.child("usedResource").resourceEntries(), entry.child("availableResource").resourceEntries()) {
-			if name := resource.text("name"); name != settings.Memory && name != settings.VCores && resource.amount("value") > 0 && !names[name] {
+		for _, resource := range slices.Concat(entry.Child("usedResource").ResourceEntries(), entry.Child("availableResource").ResourceEntries()) {
+			if name := resource.Text("name"); name != settings.Memory && name != settings.VCores && resource.Amount("value") > 0 && !names[name] {
 				names[name] = true
 				r.Extras = append(r.Extras, name)
 			}

@@ -9,6 +9,10 @@ import (
 	"fmt"
 	"os"
 
+	"allocbench/internal/scheduler"
+	"allocbench/internal/scheduler/schedulers"
+	"allocbench/internal/snapshot/reply"
+
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	"allocbench/workloads"
@@ -17,7 +21,6 @@ import (
 // Snapshot is a cluster at one moment.
 type Snapshot struct {
 	Hadoop string // the ResourceManager's version, if the info reply was saved
-	Fair   bool   // it runs the Fair Scheduler
 	Extras cluster.Extras
 	Nodes  []cluster.NodeSpec
 	Apps   []App    // in the order in which to submit them
@@ -25,7 +28,8 @@ type Snapshot struct {
 	Conf   []string // configuration files that were saved beside the replies, in Hadoop's order
 	Notes  []string // where the snapshot had to be approximated
 
-	queues *queueTree
+	scheduler scheduler.Scheduler
+	root      *reply.Queue
 }
 
 // App is an application that is in the scheduler.
@@ -61,7 +65,8 @@ type reading struct {
 	*Snapshot
 	loads       []node // by NodeID
 	nodeByName  map[string]cluster.NodeID
-	unplaceable int // pending containers that were left out
+	paths       map[string]string // of leaves, by the short names that older releases give
+	unplaceable int               // pending containers that were left out
 }
 
 func (r *reading) note(format string, args ...any) {
@@ -76,38 +81,52 @@ func Read(dir string) (*Snapshot, error) {
 	} else if !info.IsDir() {
 		return nil, input.Place{File: dir}.Errorf("a snapshot is a folder that holds scheduler.json, nodes.json and apps.json")
 	}
-	s, err := readCluster(func(endpoint string) (*reply, error) { return openReply(dir, endpoint) })
+	s, err := readCluster(func(endpoint string) (reply.Object, error) { return reply.Open(dir, endpoint) })
 	if err != nil {
 		return nil, err
 	}
 	s.Conf = confFiles(dir)
-	if find(dir, "info.json", "info") != "" {
-		info, err := openReply(dir, "info")
+	if reply.Find(dir, "info.json", "info") != "" {
+		info, err := reply.Open(dir, "info")
 		if err != nil {
 			return nil, err
 		}
-		s.Hadoop = info.object(info.root).text("resourceManagerVersion")
+		s.Hadoop = info.Text("resourceManagerVersion")
 	}
 	return s, nil
 }
 
 // readCluster reads the queues, the nodes and the applications, each of which needs those before it.
-func readCluster(open func(endpoint string) (*reply, error)) (*Snapshot, error) {
-	r := &reading{Snapshot: &Snapshot{}, nodeByName: map[string]cluster.NodeID{}}
+func readCluster(open func(endpoint string) (reply.Object, error)) (*Snapshot, error) {
+	r := &reading{Snapshot: &Snapshot{}, nodeByName: map[string]cluster.NodeID{}, paths: map[string]string{}}
 	for _, part := range []struct {
 		endpoint string
-		read     func(*reply) error
+		read     func(reply.Object) error
 	}{{"scheduler", r.readQueues}, {"nodes", r.readNodes}, {"apps", r.readLoad}} {
-		reply, err := open(part.endpoint)
+		saved, err := open(part.endpoint)
 		if err != nil {
 			return nil, err
 		}
-		if err := part.read(reply); err != nil {
+		if err := part.read(saved); err != nil {
 			return nil, err
 		}
-		r.Files = append(r.Files, reply.path)
+		r.Files = append(r.Files, saved.Place().File)
 	}
-	return r.Snapshot, r.queues.root.reply.err // the later parts read more of the queues' fields
+	return r.Snapshot, r.root.Err() // the later parts read more of the queues' fields
+}
+
+// readQueues finds the scheduler that can read the reply.
+func (r *reading) readQueues(saved reply.Object) error {
+	info := saved.Child("schedulerInfo")
+	for _, r.scheduler = range schedulers.All {
+		if r.root = r.scheduler.ReplyQueues(info); r.root != nil {
+			for _, leaf := range r.root.Leaves() {
+				r.paths[leaf.Name] = leaf.Path
+			}
+			return saved.Err()
+		}
+	}
+	return saved.Place().Errorf("lists the queues of neither the Capacity nor the Fair Scheduler")
 }
 
 func confFiles(dir string) []string {
@@ -116,7 +135,7 @@ func confFiles(dir string) []string {
 		{"conf.xml", "conf.json", "conf"}, {"yarn-site.xml"}, {"resource-types.xml"}, {"capacity-scheduler.xml"},
 		{"scheduler-conf.json", "scheduler-conf.xml", "scheduler-conf"}, {"fair-scheduler.xml"},
 	} {
-		if path := find(dir, names...); path != "" {
+		if path := reply.Find(dir, names...); path != "" {
 			paths = append(paths, path)
 		}
 	}

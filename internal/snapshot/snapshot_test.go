@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"allocbench/internal/snapshot/reply"
+
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
@@ -210,8 +212,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, scheduler, nodes, apps string) {
 		texts := map[string]string{"scheduler": scheduler, "nodes": nodes, "apps": apps}
-		s, err := readCluster(func(endpoint string) (*reply, error) {
-			return parseReply(endpoint, endpoint, []byte(strings.ReplaceAll(texts[endpoint], "'", `"`)))
+		s, err := readCluster(func(endpoint string) (reply.Object, error) {
+			return reply.Parse(endpoint, endpoint, []byte(strings.ReplaceAll(texts[endpoint], "'", `"`)))
 		})
 		values := settings.New(settings.DefaultVersion)
 		if err == nil {

@@ -12,10 +12,10 @@ import (
 )
 
 // Ignored implements [scheduler.Scheduler]. It works on settings that [Config] refuses, and may show why.
-func (s Scheduler) Ignored(v *settings.Values) []scheduler.Warning {
+func (s Scheduler) Ignored(v *settings.Values) []settings.Warning {
 	a := auditor{v: v, children: map[string][]string{}}
 	a.list(root, 1)
-	var warnings []scheduler.Warning
+	var warnings []settings.Warning
 	reported := map[string]bool{}
 	for _, entry := range v.Entries() {
 		d, scope, _ := settings.Lookup(entry.Key)
@@ -25,12 +25,11 @@ func (s Scheduler) Ignored(v *settings.Values) []scheduler.Warning {
 		cause, shared := a.whyIdle(d, scope, entry)
 		if cause != "" && !reported[cause] {
 			reported[cause] = shared
-			warnings = append(warnings, scheduler.NoEffect(entry, cause))
+			warnings = append(warnings, entry.Warnf("has no effect: %s", cause))
 		}
 		if name := a.droppedResource(d, scope); cause == "" && name != "" && !reported[name] {
 			reported[name] = true
-			message := fmt.Sprintf("names %.80q, which has no effect in any capacity: it is not in %s", name, settings.ResourceNames.Name())
-			warnings = append(warnings, scheduler.Warning{Key: entry.Key, Place: entry.Place, Message: message})
+			warnings = append(warnings, entry.Warnf("names %.80q, which has no effect in any capacity: it is not in %s", name, settings.ResourceNames.Name()))
 		}
 	}
 	return warnings

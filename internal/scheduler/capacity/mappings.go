@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/view/refusal"
+
 	policy "allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
 )
@@ -26,7 +28,7 @@ func mappings(v *settings.Values, c *policy.Config) ([]policy.Mapping, error) {
 		for _, text := range key.Get(v) {
 			rule, err := legacyMapping(text, key == settings.AppNameMappings)
 			if err == nil {
-				err = c.CheckMapping(rule)
+				err = checkTarget(c, rule)
 			}
 			if err != nil {
 				return nil, key.Place(v).Errorf("queue mapping %.80q: %w", text, err)
@@ -40,6 +42,13 @@ func mappings(v *settings.Values, c *policy.Config) ([]policy.Mapping, error) {
 		}
 	}
 	return rules, nil
+}
+
+func checkTarget(c *policy.Config, m policy.Mapping) error {
+	if refused := c.CheckTarget(m); refused != nil {
+		return errors.New(refusal.Text(refused))
+	}
+	return nil
 }
 
 func legacyMapping(text string, byName bool) (policy.Mapping, error) {
@@ -94,7 +103,7 @@ func jsonMappings(text string, c *policy.Config) ([]policy.Mapping, error) {
 	for i, written := range document.Rules {
 		var err error
 		if rules[i], err = written.mapping(); err == nil {
-			err = c.CheckMapping(rules[i])
+			err = checkTarget(c, rules[i])
 		}
 		if err != nil {
 			return nil, fmt.Errorf("rule %d: %w", i+1, err)

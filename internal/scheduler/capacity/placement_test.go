@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"allocbench/internal/view/refusal"
+
 	policy "allocbench/internal/policy/capacity"
 )
 
@@ -26,7 +28,7 @@ type who = policy.Applicant
 var placementCases = []struct {
 	conf      string
 	applicant who
-	want      string // a path, or part of the refusal
+	want      string // a path, or part of the refused
 }{
 	{"", who{}, "root.default"},
 	{twoLeaves, who{}, `there is no queue "default"; the leaves are root.a, root.b`},
@@ -69,10 +71,10 @@ func TestPlacement(t *testing.T) {
 	for _, c := range placementCases {
 		tree := config(t, c.conf)
 		before := leaves(tree, "", tenNodes)
-		leaf, created, refusal := tree.Place(c.applicant)
-		if refusal != nil && (strings.HasPrefix(c.want, "root.") && !strings.Contains(c.want, " ") || !strings.Contains(refusal.Message, c.want)) ||
-			refusal == nil && leaf.Path != c.want {
-			t.Errorf("%+v under %s: got %v, %v; want %s", c.applicant, c.conf, leaf, refusal, c.want)
+		leaf, created, refused := tree.Place(c.applicant)
+		if refused != nil && (strings.HasPrefix(c.want, "root.") && !strings.Contains(c.want, " ") || !strings.Contains(refusal.Text(refused), c.want)) ||
+			refused == nil && leaf.Path != c.want {
+			t.Errorf("%+v under %s: got %v, %v; want %s", c.applicant, c.conf, leaf, refused, c.want)
 		}
 		if changed := leaves(tree, "", tenNodes) != before; changed != created {
 			t.Errorf("%+v under %s: created is %t, but the tree changed: %t", c.applicant, c.conf, created, changed)
@@ -82,9 +84,9 @@ func TestPlacement(t *testing.T) {
 
 func place(t *testing.T, c *policy.Config, applicant who) *policy.QueueConfig {
 	t.Helper()
-	leaf, _, refusal := c.Place(applicant)
-	if refusal != nil {
-		t.Fatal(refusal)
+	leaf, _, refused := c.Place(applicant)
+	if refused != nil {
+		t.Fatal(refused)
 	}
 	return leaf
 }
@@ -104,7 +106,7 @@ func TestLegacyLeavesGetAGuaranteeWhileOneIsLeft(t *testing.T) {
 
 	strict := config(t, legacy+"root.a.leaf-queue-template.capacity=60; root.a.auto-create-child-queue.fail-on-exceeding-parent-capacity=true")
 	place(t, strict, who{User: "ann"})
-	if _, _, refusal := strict.Place(who{User: "bob"}); refusal == nil {
+	if _, _, refused := strict.Place(who{User: "bob"}); refused == nil {
 		t.Error("a strict parent created a leaf beyond its guarantee")
 	}
 }

@@ -4,11 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"allocbench/internal/scheduler"
+	"allocbench/internal/settings"
+
 	"allocbench/internal/scheduler/schedulers"
 )
 
-func expectWarning(t *testing.T, conf string, got []scheduler.Warning, want string) {
+func expectWarning(t *testing.T, conf string, got []settings.Warning, want string) {
 	t.Helper()
 	if want == "" && len(got) > 0 || want != "" && (len(got) != 1 || !strings.Contains(got[0].String(), want)) {
 		t.Errorf("%s:\ngot  %v\nwant %q", conf, got, want)

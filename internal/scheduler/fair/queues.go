@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/view/refusal"
+
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	policy "allocbench/internal/policy/fair"
@@ -29,7 +31,7 @@ type builder struct {
 // build returns a Config with only the allocation file's part filled in.
 func build(v *settings.Values, extras *cluster.Extras, warn Warn) (*policy.Config, error) {
 	c := &policy.Config{
-		Unborn:             map[string]string{},
+		NotCreated:         map[string]*cluster.Refusal{},
 		Placement:          placement(v),
 		UserMaxApps:        map[string]int{},
 		DefaultUserMaxApps: settings.FairDefaultUserMaxApps.Get(v),
@@ -110,14 +112,14 @@ func (b *builder) fill(q *policy.Queue, depth int) {
 }
 
 func (b *builder) adopt(parent, child *policy.Queue) {
-	why := parent.Forbids(child)
-	if why == "" {
+	why := parent.CheckChild(child)
+	if why == nil {
 		parent.Children = append(parent.Children, child)
 		return
 	}
-	b.config.Unborn[child.Path] = why
+	b.config.NotCreated[child.Path] = why
 	at := cmp.Or(settings.FairOrdering.Place(b.v, child.Path), settings.FairOrdering.Place(b.v, parent.Path), settings.FairDefaultOrdering.Place(b.v))
-	b.warn(at, "Hadoop does not create queue %s: %s", child.Path, why)
+	b.warn(at, "Hadoop does not create queue %s: %s", child.Path, refusal.Text(why))
 }
 
 func (b *builder) fillResources(q *policy.Queue) {

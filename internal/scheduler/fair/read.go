@@ -206,10 +206,10 @@ func (r *reader) placement(list *xmltree.Element) error {
 			}
 		}
 	}
-	if at, err := policy.CheckRules(rules); err != nil {
+	if at, err := settings.CheckRules(rules); err != nil {
 		return elements[at].Place.Errorf("%w", err)
 	}
-	if reachable := policy.Reachable(rules); len(reachable) < len(rules) {
+	if reachable := settings.ReachableRules(rules); len(reachable) < len(rules) {
 		r.warn(elements[len(reachable)].Place, "the nestedUserQueue rule before this one places every application; Hadoop 3.4 does not start until the rules after it are removed")
 		rules = reachable
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"allocbench/internal/snapshot/reply"
+
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
@@ -25,7 +27,7 @@ func (Scheduler) Facts() scheduler.Facts {
 		AsyncKey: settings.FairContinuous, IntervalKey: settings.FairContinuousSleep, QueuesKey: settings.FairQueues,
 		AsyncDeprecation: "Hadoop deprecates the Fair Scheduler's continuous scheduling, since it fights for the scheduler's lock " +
 			"on clusters of more than about 100 nodes. It advises assignmultiple instead.",
-		UpdateTick: true,
+		QueueFile: settings.FairAllocations, UpdateTick: true,
 	}
 }
 
@@ -38,7 +40,7 @@ func (Scheduler) Owns(d settings.Declaration) bool {
 func (Scheduler) CountsVCores(*settings.Values) bool { return true }
 
 // Ignored implements [scheduler.Scheduler]. [Read] has already warned of the allocation file's elements.
-func (Scheduler) Ignored(*settings.Values) []scheduler.Warning { return nil }
+func (Scheduler) Ignored(*settings.Values) []settings.Warning { return nil }
 
 // Policy implements [scheduler.Scheduler]. In real time its sweeps are our own allocator's rather than Hadoop's.
 func (Scheduler) Policy(v *settings.Values, trial scheduler.Trial) (allocator.Policy, error) {
@@ -115,4 +117,26 @@ func leavesUnder(v *settings.Values, path string, share float64) (leaves []sched
 		}
 	}
 	return leaves
+}
+
+// ReplyQueues implements [scheduler.Scheduler].
+func (Scheduler) ReplyQueues(info reply.Object) *reply.Queue {
+	if !info.Has("rootQueue") {
+		return nil
+	}
+	return reply.ReadQueues(info.Child("rootQueue"), func(q reply.Object) []reply.Object {
+		if wrapper := q.Child("childQueues"); wrapper.Has("queue") {
+			return wrapper.List("queue")
+		}
+		return q.List("childQueues") // before 2.8 the list has no wrapper
+	})
+}
+
+// Complete implements [scheduler.Scheduler].
+func (Scheduler) Complete(f *settings.Filler, saved scheduler.Snapshot) ([]string, error) {
+	if saved.HasAllocations {
+		return nil, nil
+	}
+	return nil, f.At.Errorf("the Fair Scheduler's reply gives no weights or preemption settings; " +
+		"copy fair-scheduler.xml and yarn-site.xml into the snapshot's folder, or pass them with --conf")
 }

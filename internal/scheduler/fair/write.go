@@ -28,7 +28,7 @@ func Write(v *settings.Values) []byte {
 		file.Children = append(file.Children, element{XMLName: tag("user"), Name: scope[0], Children: limit})
 	}
 	file.Children = append(file.Children, valueElements(v, topElements)...)
-	if rules := policy.Reachable(settings.FairPlacement.Get(v)); len(rules) > 0 {
+	if rules := settings.ReachableRules(settings.FairPlacement.Get(v)); len(rules) > 0 {
 		list := element{XMLName: tag("queuePlacementPolicy")}
 		for _, rule := range rules {
 			list.Children = append(list.Children, ruleElement(rule))

@@ -2,7 +2,9 @@
 package schedulers
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"allocbench/internal/scheduler"
 	"allocbench/internal/scheduler/capacity"
@@ -14,9 +16,12 @@ import (
 var All = []scheduler.Scheduler{capacity.Scheduler{}, fair.Scheduler{}}
 
 // Of returns the scheduler that the settings choose.
-func Of(v *settings.Values) scheduler.Scheduler {
-	class := settings.SchedulerClass.Get(v)
-	return All[max(0, slices.IndexFunc(All, func(s scheduler.Scheduler) bool { return s.Facts().Class == class }))]
+func Of(v *settings.Values) scheduler.Scheduler { return Named(settings.SchedulerClass.Get(v)) }
+
+// Named returns the scheduler of a Java class, with or without its package, or else the default one.
+func Named(class string) scheduler.Scheduler {
+	name := class[strings.LastIndexByte(class, '.')+1:]
+	return All[max(0, slices.IndexFunc(All, func(s scheduler.Scheduler) bool { return path.Ext(s.Facts().Class)[1:] == name }))]
 }
 
 // owner returns the scheduler that a setting belongs to: the one in use, if it is common to all.

@@ -2,7 +2,6 @@ package schedulers
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"allocbench/internal/scheduler"
@@ -11,7 +10,7 @@ import (
 
 // Ignored lists, by key, the settings that Hadoop accepts and then ignores. Where one cause covers many
 // keys, only the first is listed.
-func Ignored(v *settings.Values) []scheduler.Warning {
+func Ignored(v *settings.Values) []settings.Warning {
 	inUse := Of(v)
 	warnings, reported := inUse.Ignored(v), map[scheduler.Scheduler]bool{}
 	for _, entry := range v.Entries() {
@@ -19,13 +18,13 @@ func Ignored(v *settings.Values) []scheduler.Warning {
 		switch s := owner(v, d); {
 		case s != inUse && !reported[s]:
 			reported[s] = true
-			warnings = append(warnings, scheduler.NoEffect(entry,
-				fmt.Sprintf("the scheduler is the %s, so this and the other %s keys are not read", inUse.Facts().Title, s.Facts().Title)))
+			warnings = append(warnings, entry.Warnf(
+				"has no effect: the scheduler is the %s, so this and the other %s keys are not read", inUse.Facts().Title, s.Facts().Title))
 		case s == inUse && !d.ExistsIn(v.Version()):
-			warnings = append(warnings, scheduler.NoEffect(entry, fmt.Sprintf("Hadoop %s does not have it; it came in %s", v.Version(), d.Since)))
+			warnings = append(warnings, entry.Warnf("has no effect: Hadoop %s does not have it; it came in %s", v.Version(), d.Since))
 		}
 	}
-	slices.SortFunc(warnings, func(a, b scheduler.Warning) int { return cmp.Compare(a.Key, b.Key) })
+	slices.SortFunc(warnings, func(a, b settings.Warning) int { return cmp.Compare(a.Key, b.Key) })
 	return warnings
 }
 

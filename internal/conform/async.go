@@ -21,21 +21,17 @@ func named(rules []Rule, names ...string) []Rule {
 	return slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return !slices.Contains(names, r.Name) })
 }
 
-func generateAsync(d Dice, c *Case) {
-	g := &generator{Dice: d, Case: c}
-	c.Groups = maps.Clone(groups)
+func generateAsync(g *generator) {
 	g.Set(settings.AsyncEnable.Name(), true)
-	g.Set(settings.SkipNodeMultiplier.Name(), patientMultiplier)
+	g.Set(settings.SkipNodeMultiplier.Name(), skipMultiplier)
 	g.maybe(60, settings.MaxAMPercent.Name(), 0.02, 0.5)
 	g.cluster()
 	g.queues()
 	// Where a user's limit grows with what others hold, who gets the last containers is a race.
-	unset(".minimum-user-limit-percent")(c)
-	unset(".weight")(c)
-	l := &load{generator: g}
-	for range g.Between(3, 5) {
-		l.askFor(l.submit(), Step{Priority: 1, Count: g.Between(4, 30), Size: Size{MB: asyncContainer, VCores: 1}})
-		l.add(Step{Op: Drain})
+	unset(".minimum-user-limit-percent", ".weight")(g.Case)
+	for range g.between(3, 5) {
+		g.askFor(g.submit(), Step{Priority: 1, Count: g.between(4, 30), Size: Size{MB: asyncContainer, VCores: 1}})
+		g.add(Step{Op: Drain})
 	}
 }
 

@@ -24,8 +24,8 @@ const (
 	amounts
 )
 
-// branch is a queue under construction.
-type branch struct {
+// queueDraft is a queue under construction.
+type queueDraft struct {
 	path      string
 	form      capacityForm
 	guarantee cluster.Resources // if the form is amounts
@@ -33,18 +33,18 @@ type branch struct {
 }
 
 func (g *generator) queues() {
-	root := branch{path: "root", form: Pick(g.Dice, percentages, percentages, percentages, weights, weights, amounts, amounts, amounts), labelled: g.labels}
+	root := queueDraft{path: "root", form: pick(g, percentages, percentages, percentages, weights, weights, amounts, amounts, amounts), labelled: g.labels}
 	if g.labels {
-		root.form = Pick(g.Dice, percentages, percentages, weights)
+		root.form = pick(g, percentages, percentages, weights)
 		g.Set(settings.LabelCapacity.Name("root", label), 100)
 	}
 	for _, node := range g.Nodes {
 		root.guarantee = root.guarantee.Add(node.resources())
 	}
 	// Guarantees that add up to more than the cluster are scaled down.
-	root.guarantee = root.guarantee.Scale(Pick(g.Dice, 0.8, 1, 1, 1.5))
-	g.children(root, []string{"a", "b", "c", "d"}[:Pick(g.Dice, 1, 2, 2, 2, 3, 3, 4)])
-	if g.Chance(18) {
+	root.guarantee = root.guarantee.Scale(pick(g, 0.8, 1, 1, 1.5))
+	g.children(root, []string{"a", "b", "c", "d"}[:pick(g, 1, 2, 2, 2, 3, 3, 4)])
+	if g.chance(18) {
 		g.mappings()
 	}
 }
@@ -52,21 +52,21 @@ func (g *generator) queues() {
 // split returns count percentages that add up to 100.
 func (g *generator) split(count int) []float64 {
 	parts := make([]float64, count)
-	if count == 2 && g.Chance(15) {
+	if count == 2 && g.chance(15) {
 		return []float64{50, 50}
 	}
 	left := 100.0
 	for i := range count - 1 {
-		parts[i] = min(left, Pick(g.Dice, 0, 10, 12.5, 20, 20, 25, 30, 33, 40, 60, 70))
+		parts[i] = min(left, pick(g, 0, 10, 12.5, 20, 20, 25, 30, 33, 40, 60, 70))
 		left -= parts[i]
 	}
 	parts[count-1] = left
 	return parts
 }
 
-func (g *generator) children(parent branch, names []string) {
+func (g *generator) children(parent queueDraft, names []string) {
 	g.Set(settings.Queues.Name(parent.path), strings.Join(names, ","))
-	byPriority := len(names) > 1 && g.Chance(45)
+	byPriority := len(names) > 1 && g.chance(45)
 	if byPriority {
 		g.Set(settings.QueueOrdering.Name(parent.path), "priority-utilization")
 	}
@@ -75,7 +75,7 @@ func (g *generator) children(parent branch, names []string) {
 		shares = g.split(len(names))
 	}
 	for i, name := range names {
-		q := branch{path: parent.path + "." + name, form: parent.form, guarantee: parent.guarantee.Scale(shares[i] / 100)}
+		q := queueDraft{path: parent.path + "." + name, form: parent.form, guarantee: parent.guarantee.Scale(shares[i] / 100)}
 		g.capacity(q, shares[i])
 		if q.labelled = parent.labelled && labelShares[i] > 0; parent.labelled {
 			g.labelCapacity(q, labelShares[i])
@@ -85,10 +85,10 @@ func (g *generator) children(parent branch, names []string) {
 		}
 		g.maybe(9, settings.QueueMaxParallelApps.Name(q.path), 1, 2)
 		switch nests := parent.path == "root" && shares[i] > 0; {
-		case nests && g.Chance(20):
+		case nests && g.chance(20):
 			g.children(q, []string{name + "1", name + "2"})
-		case nests && q.form != amounts && !g.labels && g.Chance(19):
-			g.creator(q)
+		case nests && q.form != amounts && !g.labels && g.chance(19):
+			g.autoCreatingParent(q)
 		default:
 			g.leaf(q.path)
 			g.leaves = append(g.leaves, &leafQueue{name, q.labelled})
@@ -99,7 +99,7 @@ func (g *generator) children(parent branch, names []string) {
 	}
 }
 
-func (g *generator) capacity(q branch, percent float64) {
+func (g *generator) capacity(q queueDraft, percent float64) {
 	capacity, maximum := settings.QueueCapacity.Name(q.path), settings.QueueMaximumCapacity.Name(q.path)
 	switch q.form {
 	case percentages:
@@ -123,7 +123,7 @@ func (g *generator) amount(r cluster.Resources) string {
 	return fmt.Sprintf("[memory=%d,vcores=%d]", r.Memory, r.VCores)
 }
 
-func (g *generator) labelCapacity(q branch, percent float64) {
+func (g *generator) labelCapacity(q queueDraft, percent float64) {
 	g.Set(settings.QueueLabels.Name(q.path), label)
 	capacity := fmt.Sprint(percent)
 	if q.form == weights {
@@ -137,35 +137,35 @@ func (g *generator) labelCapacity(q branch, percent float64) {
 func (g *generator) leaf(path string) {
 	g.maybe(70, settings.QueueUserLimitFactor.Name(path), 0.5, 1.5, 2, 4, 10, 10, -1, -1)
 	g.maybe(60, settings.QueueUserLimitPercent.Name(path), 10, 25, 33, 50)
-	if g.Chance(35) {
+	if g.chance(35) {
 		g.Set(settings.QueueOrdering.Name(path), "fair")
 		g.maybe(40, settings.QueueSizeBasedWeight.Name(path), true)
 	}
 	if strings.Contains(path, "template") {
 		return
 	}
-	g.maybe(30, settings.QueueUserWeight.Name(path, Pick(g.Dice, users...)), 0.25, 0.5, 0.75)
+	g.maybe(30, settings.QueueUserWeight.Name(path, pick(g, users...)), 0.25, 0.5, 0.75)
 	if percent := g.Config[settings.QueueUserLimitPercent.Name(path)]; percent != "" {
-		g.maybe(30, settings.QueueUserWeight.Name(path, Pick(g.Dice, users...)), 1.5, 2)
+		g.maybe(30, settings.QueueUserWeight.Name(path, pick(g, users...)), 1.5, 2)
 	}
 	g.maybe(12, settings.QueueMaxAMPercent.Name(path), 0.1, 0.25, 0.6)
 	g.maybe(12, settings.QueueMaxApplications.Name(path), 1, 2, 3)
 	g.maybe(10, settings.QueueDefaultPriority.Name(path), 1, 3)
 }
 
-// creator makes a parent whose leaves are created on demand, in either of Hadoop's two ways.
-func (g *generator) creator(q branch) {
+// autoCreatingParent makes a parent whose leaves are created on demand, in either of Hadoop's two ways.
+func (g *generator) autoCreatingParent(q queueDraft) {
 	name := strings.TrimPrefix(q.path, "root.")
-	if g.Chance(50) {
+	if g.chance(50) {
 		g.Set(settings.QueueAutoCreate.Name(q.path), true)
 		g.maybe(50, settings.QueueCapacity.Name(q.path+settings.LeafTemplate), "2w", "3w")
 		g.maybe(30, settings.QueueMaximumCapacity.Name(q.path+settings.LeafTemplate), 40, 70)
 		g.leaf(q.path + settings.LeafTemplate)
-		g.leaves = append(g.leaves, &leafQueue{name: q.path + ".new1"}, &leafQueue{name: q.path + Pick(g.Dice, ".new2", ".mid.new2")})
+		g.leaves = append(g.leaves, &leafQueue{name: q.path + ".new1"}, &leafQueue{name: q.path + pick(g, ".new2", ".mid.new2")})
 		return
 	}
 	g.Set(settings.QueueAutoCreateLegacy.Name(q.path), true)
-	g.Set(settings.QueueCapacity.Name(q.path+settings.LegacyTemplate), Pick(g.Dice, 25, 40, 60))
+	g.Set(settings.QueueCapacity.Name(q.path+settings.LegacyTemplate), pick(g, 25, 40, 60))
 	g.maybe(30, settings.QueueMaximumCapacity.Name(q.path+settings.LegacyTemplate), 60, 80)
 	g.leaf(q.path + settings.LegacyTemplate)
 	g.mapping("u:%user:" + name + ".%user")
@@ -177,8 +177,8 @@ func (g *generator) mappings() {
 	if len(named) == 0 {
 		return
 	}
-	for range g.Between(1, 3) {
-		g.mapping(Pick(g.Dice, "u:ann:", "u:bob:", "u:cy:", "g:eng:", "g:ops:") + Pick(g.Dice, named...).name)
+	for range g.between(1, 3) {
+		g.mapping(pick(g, "u:ann:", "u:bob:", "u:cy:", "g:eng:", "g:ops:") + pick(g, named...).name)
 	}
 	g.maybe(50, settings.QueueMappingsOverride.Name(), true)
 	g.leaves = append(g.leaves, &leafQueue{})

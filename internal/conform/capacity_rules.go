@@ -33,11 +33,11 @@ var capacityRules = []Rule{
 	{Name: "queue ordering", Without: listedOrder},
 	{Name: "queue priorities", Without: unset(".priority")},
 
-	{Name: "user-limit-factor", Without: eachLeaf(func(c *Case, path string) { c.Set(settings.QueueUserLimitFactor.Name(path), 1000) })},
+	{Name: "user-limit-factor", Without: setInLeaves(settings.QueueUserLimitFactor.Name, 1000)},
 	{Name: "user limit among several users", Without: unset(".minimum-user-limit-percent")},
 	{Name: "user weights", Without: unset(".weight")},
-	{Name: "FIFO ordering", Without: eachLeaf(func(c *Case, path string) { c.Set(settings.QueueOrdering.Name(path), "fair") })},
-	{Name: "fair ordering", Without: eachLeaf(func(c *Case, path string) { c.Set(settings.QueueOrdering.Name(path), "fifo") })},
+	{Name: "FIFO ordering", Without: setInLeaves(settings.QueueOrdering.Name, "fair")},
+	{Name: "fair ordering", Without: setInLeaves(settings.QueueOrdering.Name, "fifo")},
 	{Name: "application priorities", Without: set(settings.MaxApplicationPriority.Name(), 0)},
 
 	{Name: "AM limit, managed masters", Without: unlimitedMasters(true)},
@@ -49,7 +49,7 @@ var capacityRules = []Rule{
 	{Name: "auto-created queues", Seen: grantInCreatedQueue},
 
 	{Name: "reservations", Seen: func(t Transcript) bool { return len(t.Reservations) > 0 }},
-	{Name: "reservation renewals", Without: func(c *Case) { c.noRenewals = true }},
+	{Name: "reservation renewals", Without: func(c *Case) { c.noReReservations = true }},
 	{Name: "reservation swaps", Seen: swapsReservation},
 	{Name: "running containers keep their room", Without: func(c *Case) { c.neverRunning = true }},
 
@@ -106,15 +106,13 @@ func (c Case) listedQueues(path string) []string {
 	return paths
 }
 
-func (c Case) createsQueues(path string) bool {
-	return c.Config[settings.QueueAutoCreate.Name(path)] != "" || c.Config[settings.QueueAutoCreateLegacy.Name(path)] != ""
-}
-
-func eachLeaf(change func(c *Case, path string)) func(*Case) {
+// setInLeaves gives a setting of every listed leaf a value.
+func setInLeaves(key func(...string) string, value any) func(*Case) {
 	return func(c *Case) {
 		for _, path := range c.listedQueues("root") {
-			if c.childrenOf(path) == nil && !c.createsQueues(path) {
-				change(c, path)
+			createsQueues := c.Config[settings.QueueAutoCreate.Name(path)] != "" || c.Config[settings.QueueAutoCreateLegacy.Name(path)] != ""
+			if c.childrenOf(path) == nil && !createsQueues {
+				c.Set(key(path), value)
 			}
 		}
 	}

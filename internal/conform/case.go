@@ -30,7 +30,7 @@ type Case struct {
 	Steps  []Step              `json:"steps"`
 
 	// These switch off rules that no setting reaches, for counting.
-	noRenewals, neverRunning bool
+	noReReservations, neverRunning bool
 }
 
 // Size is an amount of resources.
@@ -97,6 +97,9 @@ type Step struct {
 }
 
 func (s Step) node() Node { return Node{s.Size, s.Rack, s.Label} }
+
+// managed reports whether the step submits an application with a managed master.
+func (s Step) managed() bool { return s.Op == Submit && s.MB > 0 }
 
 // Clone returns a copy whose settings, nodes and steps can be changed.
 func (c Case) Clone() Case {

@@ -28,10 +28,21 @@ func replace(ending string, change func(key, value string) string) func(*Case) {
 	}
 }
 
-// unset returns to their defaults the settings whose keys have an ending.
-func unset(ending string) func(*Case) {
+// where makes an edit only in the cases that have a setting written as value.
+func where(key, value string, edit func(*Case)) func(*Case) {
 	return func(c *Case) {
-		maps.DeleteFunc(c.Config, func(key, _ string) bool { return strings.HasSuffix(key, ending) })
+		if c.Config[key] == value {
+			edit(c)
+		}
+	}
+}
+
+// unset returns to their defaults the settings whose keys have one of the endings.
+func unset(endings ...string) func(*Case) {
+	return func(c *Case) {
+		for _, ending := range endings {
+			maps.DeleteFunc(c.Config, func(key, _ string) bool { return strings.HasSuffix(key, ending) })
+		}
 	}
 }
 

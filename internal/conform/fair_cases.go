@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	fairFamily     = &Family{Name: "fair", Generate: generateFair, Settle: Side.AwaitUpdate, Compare: everyFairGrant, Rules: fairRules}
+	fairFamily     = &Family{Name: "fair", Generate: generateFair, Settle: resourceManager.AwaitUpdate, Compare: everyFairGrant, Rules: fairRules}
 	fairTickFamily = &Family{Name: "fair-tick", Generate: generateFairTick, Compare: everyFairGrant, Rules: fairTickRules, OneIn: 6}
 )
 
@@ -36,15 +36,14 @@ func everyFairGrant(hadoop, model Outcome) *Mismatch {
 	return EveryGrant(hadoop, model)
 }
 
-func (c *Case) useFair(tick time.Duration) {
-	c.Groups = maps.Clone(groups)
-	c.Set(settings.SchedulerClass.Name(), settings.FairSchedulerClass)
-	c.Set(settings.FairUpdateInterval.Name(), tick.Milliseconds())
+func (g *generator) useFair(tick time.Duration) {
+	g.Set(settings.SchedulerClass.Name(), settings.FairSchedulerClass)
+	g.Set(settings.FairUpdateInterval.Name(), tick.Milliseconds())
 }
 
-func generateFair(d Dice, c *Case) {
-	g := &generator{Dice: d, Case: c, racks: d.Chance(85)}
-	c.useFair(quickTick)
+func generateFair(g *generator) {
+	g.racks = g.chance(85)
+	g.useFair(quickTick)
 	g.fairProcess()
 	g.cluster()
 	g.fairQueues()
@@ -52,25 +51,24 @@ func generateFair(d Dice, c *Case) {
 }
 
 // generateFairTick has a small node join now and then, so that asks and shares are stale in between.
-func generateFairTick(d Dice, c *Case) {
-	g := &generator{Dice: d, Case: c}
-	c.useFair(rareTick)
+func generateFairTick(g *generator) {
+	g.useFair(rareTick)
 	g.cluster()
 	g.fairQueues()
 	g.workload()
 	pause := Step{Op: Wait, Millis: 400} // for the update that a node's coming or going sets off
 	steps, ticked := []Step{pause}, false
-	for _, step := range c.Steps {
-		if step.Op == Rounds && (!ticked || d.Chance(30)) {
+	for _, step := range g.Steps {
+		if step.Op == Rounds && (!ticked || g.chance(30)) {
 			steps, ticked = append(steps, Step{Op: AddNode, Size: Size{MB: 1024, VCores: 1}}, pause), true
 		}
 		if step.Op != AddNode && step.Op != LoseNode {
 			steps = append(steps, step)
 		}
 	}
-	c.Steps = steps
+	g.Steps = steps
 	// The workload's numbers for nodes that it added itself now stand for small ones, or for none.
-	eachStep(Ask, func(s *Step) { s.Prefer, s.Strict = nil, false })(c)
+	eachStep(Ask, func(s *Step) { s.Prefer, s.Strict = nil, false })(g.Case)
 }
 
 // fairProcess chooses among a few sets of the settings that take a restart to change.
@@ -98,28 +96,28 @@ func (g *generator) fairProcess() {
 // fairQueues declares a tree. A name is always a leaf's or always a parent's, because Hadoop keeps
 // the queues of one case for some seconds into the next.
 func (g *generator) fairQueues() {
-	ordering := Pick(g.Dice, "fair", "drf")
+	ordering := pick(g, "fair", "drf")
 	g.Set(settings.FairDefaultOrdering.Name(), ordering)
 	g.maybe(25, settings.FairDefaultMaxAMShare.Name(), -1, 0.1, 1)
 	g.maybe(15, settings.FairDefaultUserMaxApps.Name(), 1, 2)
-	g.maybe(15, settings.FairUserMaxApps.Name(Pick(g.Dice, users...)), 1)
-	guarded := g.Chance(20)
+	g.maybe(15, settings.FairUserMaxApps.Name(pick(g, users...)), 1)
+	guarded := g.chance(20)
 	if guarded {
-		g.Set(settings.FairSubmitACL.Name("root"), Pick(g.Dice, "ann", " ops", "cy,bob"))
+		g.Set(settings.FairSubmitACL.Name("root"), pick(g, "ann", " ops", "cy,bob"))
 		g.Set(settings.FairAdminACL.Name("root"), " ")
 	}
 	g.fairChildren("root", ordering, guarded)
 	if g.Config[settings.FairSizeBasedWeight.Name()] != "" { // it takes several applications in one leaf
 		g.leaves = g.leaves[:min(2, len(g.leaves))]
 	}
-	if g.Chance(45) {
+	if g.chance(45) {
 		g.fairPlacement()
 	}
 }
 
 func (g *generator) fairChildren(parent, ordering string, guarded bool) {
-	names := []string{"a", "b", "c"}[:g.Between(1, 3)]
-	if depth := strings.Count(parent, "."); g.Chance(50 - 30*depth) {
+	names := []string{"a", "b", "c"}[:g.between(1, 3)]
+	if depth := strings.Count(parent, "."); g.chance(50 - 30*depth) {
 		names = append(names, "p")
 	}
 	g.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
@@ -136,7 +134,7 @@ func (g *generator) fairChildren(parent, ordering string, guarded bool) {
 		g.maybe(20, settings.FairMaxApps.Name(path), 1, 1, 2)
 		g.maybe(10, settings.FairMaxContainer.Name(path), "memory-mb=4096, vcores=3")
 		if guarded {
-			g.maybe(50, Pick(g.Dice, settings.FairSubmitACL, settings.FairAdminACL).Name(path), "bob", " eng", "*")
+			g.maybe(50, pick(g, settings.FairSubmitACL, settings.FairAdminACL).Name(path), "bob", " eng", "*")
 		}
 		if name == "p" {
 			g.fairChildren(path, ordering, guarded)
@@ -144,13 +142,13 @@ func (g *generator) fairChildren(parent, ordering string, guarded bool) {
 		}
 		g.maybe(45, settings.FairOrdering.Name(path), "fair", "fifo", "fifo")
 		g.maybe(35, settings.FairMaxAMShare.Name(path), -1, 0.05, 0.1, 0.2, 0.9)
-		g.leaves = append(g.leaves, &leafQueue{name: Pick(g.Dice, path, strings.TrimPrefix(path, "root."))})
+		g.leaves = append(g.leaves, &leafQueue{name: pick(g, path, strings.TrimPrefix(path, "root."))})
 	}
 }
 
 func (g *generator) fairPlacement() {
 	top := settings.FairQueues.Name("root")
-	g.Config[top] += Pick(g.Dice, ",users", ",users,ops", ",users,bob")
+	g.Config[top] += pick(g, ",users", ",users,ops", ",users,bob")
 	g.Set(settings.FairQueueType.Name("root.users"), "parent")
 	g.maybe(70, settings.FairMaxChildResources.Name("root.users"), "4096 mb, 4 vcores", "20%")
 	g.maybe(90, settings.FairPlacement.Name(),
@@ -160,8 +158,8 @@ func (g *generator) fairPlacement() {
 		"user create=false, specified, primaryGroup",
 		"specified create=false, secondaryGroupExistingQueue, reject",
 		"primaryGroup create=false, specified, default queue=users.shared")
-	others := []*leafQueue{{name: "default"}, {name: "default"}, {name: "adhoc"}, {name: Pick(g.Dice, "users", "users.extra", "a.under")}}
-	g.leaves = slices.Concat(g.leaves, others[:g.Between(2, len(others))])
+	others := []*leafQueue{{name: "default"}, {name: "default"}, {name: "adhoc"}, {name: pick(g, "users", "users.extra", "a.under")}}
+	g.leaves = slices.Concat(g.leaves, others[:g.between(2, len(others))])
 }
 
 // inGB writes an amount of containers of 1 GB and one vcore as an allocation file does.

@@ -20,7 +20,7 @@ func TestSteadySharesMatchHadoop(t *testing.T) {
 	launcher := &hadoop.Launcher{LockStep: true}
 	defer launcher.Close()
 	for seed := range uint64(40) {
-		g := &generator{Dice: Dice{rand.New(rand.NewPCG(seed, 0))}, Case: &Case{Config: map[string]string{}}}
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), Case: &Case{Config: map[string]string{}}}
 		g.useFair(rareTick)
 		g.cluster()
 		g.Set(settings.FairDefaultOrdering.Name(), "drf")

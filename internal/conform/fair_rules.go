@@ -13,7 +13,7 @@ var fairRules = []Rule{
 	{Name: "fifo ordering", Without: reorder("fifo", "fair")},
 	{Name: "weights", Without: unset(".weight")},
 	{Name: "size-based weight", Without: unset(".sizebasedweight")},
-	{Name: "instantaneous shares", Without: addIdleRival},
+	{Name: "instantaneous shares", Without: addIdleApp},
 	{Name: "minResources", Without: unset(".minResources")},
 	{Name: "maxResources", Without: unset(".maxResources")},
 	{Name: "maxChildResources", Without: unset(".maxChildResources")},
@@ -33,12 +33,8 @@ var fairRules = []Rule{
 	{Name: "placement rules", Without: unset(".queuePlacementPolicy")},
 	{Name: "ACLs", Without: set(settings.FairSubmitACL.Name("root"), "*")},
 	{Name: "one grant per heartbeat", Without: set(settings.FairAssignMultiple.Name(), true)},
-	{Name: "assignmultiple, dynamic", Without: func(c *Case) {
-		if c.Config[settings.FairDynamicMaxAssign.Name()] == "" {
-			c.Set(settings.FairDynamicMaxAssign.Name(), false)
-			c.Set(settings.FairMaxAssign.Name(), -1)
-		}
-	}},
+	{Name: "assignmultiple, dynamic", Without: where(settings.FairDynamicMaxAssign.Name(), "",
+		both(set(settings.FairDynamicMaxAssign.Name(), false), set(settings.FairMaxAssign.Name(), -1)))},
 	{Name: "assignmultiple, max.assign", Without: unset(".max.assign")},
 	{Name: "rounding", Without: set(settings.IncrementAllocationMB.Name(), 1)},
 	{Name: "reservations", Seen: func(t Transcript) bool { return len(t.Reservations) > 0 }},
@@ -56,8 +52,8 @@ var fairTickRules = []Rule{
 }
 
 var fairPreemptionRules = []Rule{
-	{Name: "fair-share preemption", Without: both(unset(".fairSharePreemptionTimeout"), unset(".defaultFairSharePreemptionTimeout"))},
-	{Name: "min-share preemption", Without: both(unset(".minSharePreemptionTimeout"), unset(".defaultMinSharePreemptionTimeout"))},
+	{Name: "fair-share preemption", Without: unset(".fairSharePreemptionTimeout", ".defaultFairSharePreemptionTimeout")},
+	{Name: "min-share preemption", Without: unset(".minSharePreemptionTimeout", ".defaultMinSharePreemptionTimeout")},
 	{Name: "timeouts", Without: replace("PreemptionTimeout", func(string, string) string { return "0" })},
 	{Name: "thresholds", Without: both(unset("PreemptionThreshold"), set(settings.FairDefaultThreshold.Name(), 1))},
 	{Name: "utilisation gate", Without: set(settings.FairUtilization.Name(), 0)},
@@ -91,9 +87,9 @@ func (c *Case) declaresFairLeaf(path string) bool {
 	return slices.Contains(siblings, path[dot+1:]) && c.Config[settings.FairQueueType.Name(path)] == ""
 }
 
-// addIdleRival runs an application that asks for nothing in a heavy queue. That shrinks the others'
+// addIdleApp runs an application that asks for nothing in a heavy queue. That shrinks the others'
 // shares, but leaves their order and their maximums alone.
-func addIdleRival(c *Case) {
+func addIdleApp(c *Case) {
 	c.Config[settings.FairQueues.Name("root")] += ",idle"
 	c.Set(settings.FairWeight.Name("root.idle"), 100)
 	c.Set(settings.FairSubmitACL.Name("root.idle"), "*")

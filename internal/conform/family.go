@@ -1,7 +1,6 @@
 package conform
 
 import (
-	"math/rand/v2"
 	"slices"
 
 	"allocbench/internal/input"
@@ -11,10 +10,10 @@ import (
 // Family is a kind of case, with the way to play and to judge it.
 type Family struct {
 	Name string
-	// Generate fills in a case that comes with its name, its release and an empty Config.
-	Generate func(Dice, *Case)
+	// Generate fills in a case that comes with its name, its release, its groups and an empty Config.
+	Generate func(*generator)
 	// Settle, if set, brings a scheduler to rest after each step and each heartbeat.
-	Settle  func(Side) error
+	Settle  func(resourceManager) error
 	Compare Comparison
 	Rules   []Rule
 	// OneIn, if above 1, thins out a slow family's cases when all families are run.
@@ -77,15 +76,3 @@ func (o Outcome) withoutSizes() Outcome {
 	}
 	return bare
 }
-
-// Dice makes a generator's random choices.
-type Dice struct{ *rand.Rand }
-
-// Chance is true in the given percentage of calls.
-func (d Dice) Chance(percent int) bool { return d.IntN(100) < percent }
-
-// Between returns a number from low to high, both included.
-func (d Dice) Between(low, high int) int { return low + d.IntN(high-low+1) }
-
-// Pick returns one of the choices.
-func Pick[T any](d Dice, choices ...T) T { return choices[d.IntN(len(choices))] }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -16,8 +17,8 @@ import (
 func (f *Family) Cases(release settings.Version, seed uint64, count int) []Case {
 	cases := make([]Case, count)
 	for i := range cases {
-		cases[i] = Case{Name: fmt.Sprintf("%s-%d-%03d", f.Name, seed, i+1), Family: f.Name, Hadoop: release.String(), Config: map[string]string{}}
-		f.Generate(Dice{rand.New(rand.NewPCG(seed, uint64(i)))}, &cases[i])
+		cases[i] = Case{Name: fmt.Sprintf("%s-%d-%03d", f.Name, seed, i+1), Family: f.Name, Hadoop: release.String(), Config: map[string]string{}, Groups: maps.Clone(groups)}
+		f.Generate(&generator{Rand: rand.New(rand.NewPCG(seed, uint64(i))), Case: &cases[i]})
 	}
 	return cases
 }

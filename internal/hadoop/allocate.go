@@ -16,7 +16,7 @@ type pendingAsk struct {
 	places []string      // hosts and racks
 }
 
-// Allocate implements [world.ResourceManager]. Within one application, container ids rise in the
+// Allocate implements [sim.ResourceManager]. Within one application, container ids rise in the
 // order of granting. In lock-step, GrantedAt is now.
 func (s *Session) Allocate(now time.Duration, id cluster.AppID, asks []workloads.Ask, release []cluster.ContainerID, reply *workloads.Reply) error {
 	defer s.block(time.Now())
@@ -35,11 +35,11 @@ func (s *Session) Allocate(now time.Duration, id cluster.AppID, asks []workloads
 			released = append(released, a.hadoopID(container))
 		}
 	}
-	news, err := a.master.Allocate(requests, released)
+	response, err := a.master.Allocate(requests, released)
 	if err != nil {
 		return s.check(asRefusal(err))
 	}
-	for _, granted := range news.Granted {
+	for _, granted := range response.Granted {
 		container, err := s.container(now, a, granted)
 		if err != nil {
 			return s.check(err)
@@ -47,7 +47,7 @@ func (s *Session) Allocate(now time.Duration, id cluster.AppID, asks []workloads
 		a.held[container.ID] = struct{}{}
 		reply.Granted = append(reply.Granted, container)
 	}
-	for _, exit := range news.Exited {
+	for _, exit := range response.Exited {
 		container := a.containerID(exit.ID)
 		if _, held := a.held[container]; held {
 			delete(a.held, container)
@@ -64,17 +64,17 @@ func (s *Session) Allocate(now time.Duration, id cluster.AppID, asks []workloads
 // racks, and one for the total. Places that the last ask named and this one does not are set to 0.
 func (s *Session) requests(now time.Duration, a *app, ask workloads.Ask) (requests []yarn.Request) {
 	base := yarn.Request{Priority: ask.Priority, ID: ask.RequestID, Size: s.resource(ask.Size)}
-	add := func(location string, count int, barred bool) {
+	add := func(location string, count int, strict bool) {
 		request := base
-		request.Location, request.Count, request.Barred = location, count, barred
+		request.Location, request.Count, request.NoRelaxLocality = location, count, strict
 		requests = append(requests, request)
 	}
 	var places []string
 	named := map[string]bool{}
-	name := func(place string, barred bool) {
+	name := func(place string, strict bool) {
 		if !named[place] {
 			named[place], places = true, append(places, place)
-			add(place, ask.Count, barred)
+			add(place, ask.Count, strict)
 		}
 	}
 	for _, id := range ask.Prefer {

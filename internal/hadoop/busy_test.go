@@ -85,7 +85,7 @@ func SaveBusyCluster(t *testing.T, release, scheduler, dir string) []Probe {
 }
 
 // settle heartbeats until three rounds in a row have granted nothing, and returns the grants.
-func (s *stage) settle() (grants string) {
+func (s *player) settle() (grants string) {
 	for {
 		more := strings.Trim(s.rounds(3), "- ")
 		if more == "" {

@@ -64,7 +64,7 @@ func BenchmarkCosts(b *testing.B) {
 	// Nodes are silent while the sweep is measured, and must not be passed over for it.
 	c := Cluster{Settings: values(b, "3.4", "cs.schedule-asynchronously.enable=true yarn.scheduler.skip.node.multiplier=1000")}
 	samples := map[string][]time.Duration{}
-	e, err := startExercise(context.Background(), l, c, nodes)
+	e, err := startSynthetic(context.Background(), l, c, nodes)
 	must(b, err)
 	defer func() { must(b, e.Close()) }()
 	must(b, e.submit(cluster.Resources{}))
@@ -82,7 +82,7 @@ func BenchmarkCosts(b *testing.B) {
 			return used
 		}
 		var reply workloads.Reply
-		allocate := func(asks ...workloads.Ask) { must(b, e.Allocate(e.now(), 0, asks, nil, &reply)) }
+		allocate := func(asks ...workloads.Ask) { must(b, e.Allocate(e.Now(), 0, asks, nil, &reply)) }
 
 		idle := measure(func() { time.Sleep(500 * time.Millisecond) }, proposer)[0]
 		beats := measure(func() {

@@ -4,25 +4,25 @@ import (
 	"fmt"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/hadoop/sealed"
+	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/hadoop/yarn"
 )
 
 // topology names the nodes and racks of one session. All nodes share one port and differ in host.
 type topology struct {
 	port  uint16
-	racks map[string]sealed.Rack // numbered in order of appearance, after the default one
+	racks map[string]daemon.Rack // numbered in order of appearance, after the default one
 }
 
 func newTopology(port uint16) topology {
-	return topology{port, map[string]sealed.Rack{"": 0, sealed.Rack(0).Path(): 0}}
+	return topology{port, map[string]daemon.Rack{"": 0, daemon.Rack(0).Path(): 0}}
 }
 
 // locate returns Hadoop's id for a node, and its rack.
-func (t topology) locate(id cluster.NodeID, rackName string) (yarn.NodeID, sealed.Rack) {
+func (t topology) locate(id cluster.NodeID, rackName string) (yarn.NodeID, daemon.Rack) {
 	rack, known := t.racks[rackName]
 	if !known {
-		rack = sealed.Rack(len(t.racks) - 1)
+		rack = daemon.Rack(len(t.racks) - 1)
 		t.racks[rackName] = rack
 	}
 	return yarn.NodeID{Host: hostName(fmt.Sprintf("n%06d-r%d-", id, rack), t.port, uint32(id)), Port: t.port}, rack

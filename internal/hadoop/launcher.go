@@ -1,4 +1,4 @@
-// Package hadoop puts a stock ResourceManager behind [world.ResourceManager]. [Target] times trials on
+// Package hadoop puts a stock ResourceManager behind [sim.ResourceManager]. [Target] times trials on
 // it; a [Launcher] in lock-step lets a caller compare it with the model call by call.
 package hadoop
 
@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/hadoop/sealed"
+	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/internal/yarnconf"
@@ -38,8 +38,8 @@ func (c Cluster) StartupKey() (string, error) {
 	return c.Settings.Version().String() + config.StartupKey(), nil
 }
 
-func (c Cluster) config() (*sealed.Config, error) {
-	return sealed.NewConfig(c.Settings, c.Extras, c.Groups)
+func (c Cluster) config() (*daemon.Config, error) {
+	return daemon.NewConfig(c.Settings, c.Extras, c.Groups)
 }
 
 // admits refuses an application that a real ResourceManager cannot be given.
@@ -89,12 +89,12 @@ func (l *Launcher) Open(ctx context.Context, c Cluster) (*Session, error) {
 	return newSession(ctx, l.server, c)
 }
 
-func (l *Launcher) start(ctx context.Context, c Cluster, config *sealed.Config) (*server, error) {
-	installation, err := sealed.Find(ctx, c.Settings.Version(), l.say)
+func (l *Launcher) start(ctx context.Context, c Cluster, config *daemon.Config) (*server, error) {
+	installation, err := daemon.Find(ctx, c.Settings.Version(), l.say)
 	if err != nil {
 		return nil, err
 	}
-	return startServer(ctx, installation, c, config, sealed.Options{Timeout: cmp.Or(l.Timeout, defaultTimeout), Stepped: l.LockStep})
+	return startServer(ctx, installation, c, config, daemon.Options{Timeout: cmp.Or(l.Timeout, defaultTimeout), Stepped: l.LockStep})
 }
 
 func (l *Launcher) say(text string) {

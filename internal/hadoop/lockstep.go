@@ -2,11 +2,11 @@ package hadoop
 
 import (
 	"context"
-	"errors"
+	"crypto/rand"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
 	"allocbench/internal/hadoop/yarn"
@@ -54,28 +54,21 @@ func (s *Session) catchUp(kinds ...event) error {
 	return s.flush()
 }
 
-// sentinel is a node that is always unhealthy, so the scheduler never hears of it. What it says of
-// its health shows once the main dispatcher has handled everything before.
-type sentinel struct {
-	node  *yarn.Node
-	beats int
-}
-
-func newSentinel(ctx context.Context, s *server) (*sentinel, error) {
-	id := yarn.NodeID{Host: "benchrun-sentinel", Port: s.nodeSide.Port()}
-	node, err := s.register(id, 0, yarn.Resource{MB: math.MaxInt32, VCores: math.MaxInt32}, yarn.Status{Illness: "0"})
-	if err != nil {
-		return nil, err
+// addSentinel registers a node that is always unhealthy, so the scheduler never hears of it. Its
+// health report shows once the main dispatcher has handled everything before.
+func (s *server) addSentinel(ctx context.Context) (err error) {
+	id := yarn.NodeID{Host: "benchrun-sentinel", Port: s.nodeManagers.Port()}
+	if s.sentinel, err = s.register(id, 0, yarn.Resource{MB: math.MaxInt32, VCores: math.MaxInt32}, yarn.Status{HealthReport: "new"}); err != nil {
+		return err
 	}
 	// Hadoop tells the scheduler to remove it all the same, which no session must count as its own.
-	return &sentinel{node: node}, s.awaitHandled(ctx, nodeRemoved, 1)
+	return s.awaitHandled(ctx, nodeRemoved, 1)
 }
 
+// flush waits until the main dispatcher has handled what is in its queue.
 func (s *Session) flush() error {
-	sentinel := s.server.sentinel
-	sentinel.beats++
-	mark := strconv.Itoa(sentinel.beats)
-	if _, err := sentinel.node.Heartbeat(yarn.Status{Illness: mark}); err != nil {
+	mark := rand.Text()
+	if _, err := s.server.sentinel.Heartbeat(yarn.Status{HealthReport: mark}); err != nil {
 		return err
 	}
 	return s.server.Await(s.ctx, "drain its event queue", func() (bool, error) {
@@ -105,16 +98,21 @@ func (s *Session) registerInStep(now time.Duration, a *app, launch yarn.Launch) 
 }
 
 // finishPass waits out the scheduling pass of a heartbeat, and starts the masters that it placed.
-func (s *Session) finishPass(now time.Duration, hadNews bool) error {
+func (s *Session) finishPass(now time.Duration, containersChanged bool) error {
 	s.due[nodeUpdate]++
 	if err := s.awaitHandled(nodeUpdate); err != nil {
 		return err
 	}
-	if hadNews {
+	if containersChanged {
 		if err := s.flush(); err != nil {
 			return err
 		}
 	}
+	return s.startMasters(now)
+}
+
+// startMasters registers the managed masters that have been given a container.
+func (s *Session) startMasters(now time.Duration) error {
 	s.waiting = slices.DeleteFunc(s.waiting, func(a *app) bool { return a.ended || a.ready })
 	for _, a := range slices.Clone(s.waiting) { // the listener may submit more
 		report, err := a.client.Report(a.attempt.App)
@@ -140,9 +138,6 @@ func (s *Session) awaitLaunch(now time.Duration, a *app) error {
 // It does that on a timer of its own, so for steps that repeat exactly, set
 // yarn.scheduler.fair.update-interval-ms to a few milliseconds and call this after every change.
 func (s *Session) AwaitUpdate() error {
-	if !s.server.config.IsFair() {
-		return errors.New("only the Fair Scheduler has an update tick")
-	}
 	// The first reading may be stale, and the update that ends next may have begun too early.
 	time.Sleep(metricsCache)
 	first := -1.0
@@ -161,3 +156,25 @@ func (s *Session) AwaitUpdate() error {
 
 // metricsCache is how long a stepped ResourceManager caches a counter.
 const metricsCache = 2 * time.Millisecond
+
+// victimsLine is logged, in lock-step, by each run of the Capacity Scheduler's preemption policy.
+var victimsLine = regexp.MustCompile(`Starting to preempt containers for selectedCandidates and size:(\d+)`)
+
+// AwaitPreemption returns once the Capacity Scheduler's preemption policy has seen the present state
+// and chooses no more containers. It counts the policy's runs, so a slow machine only makes it later.
+func (s *Session) AwaitPreemption() error {
+	const quietRuns = 2 // the run that ends next may have begun too early
+	var chose []bool
+	logged := s.server.Follow()
+	err := s.server.Await(s.ctx, "finish preempting", func() (bool, error) {
+		log, err := logged.Next()
+		for _, match := range victimsLine.FindAllSubmatch(log, -1) {
+			chose = append(chose, string(match[1]) != "0")
+		}
+		return len(chose) >= quietRuns && !slices.Contains(chose[len(chose)-quietRuns:], true), err
+	})
+	if err == nil && slices.Contains(chose, true) {
+		err = s.flush()
+	}
+	return s.check(err)
+}

@@ -35,7 +35,7 @@ func eachRelease(t *testing.T, cases map[string]func(*testing.T, opener), base C
 			processes := map[*server]bool{}
 			for name, run := range cases { // in a new order every time
 				t.Run(name, func(t *testing.T) {
-					run(t, func(text string, nodes []cluster.NodeSpec) *stage {
+					run(t, func(text string, nodes []cluster.NodeSpec) *player {
 						c := base
 						c.Settings, c.Nodes = values(t, release, common+text), nodes
 						s := open(t, l, c)
@@ -51,7 +51,7 @@ func eachRelease(t *testing.T, cases map[string]func(*testing.T, opener), base C
 }
 
 // opener starts a session with settings, as words for [values], and nodes.
-type opener = func(string, []cluster.NodeSpec) *stage
+type opener = func(string, []cluster.NodeSpec) *player
 
 func TestCapacityInLockStep(t *testing.T) {
 	eachRelease(t, map[string]func(*testing.T, opener){

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/hadoop/sealed"
+	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/hadoop/yarn"
 	"allocbench/internal/input"
 	"allocbench/internal/sim"
@@ -16,7 +16,7 @@ import (
 
 type node struct {
 	*yarn.Node
-	rack    sealed.Rack
+	rack    daemon.Rack
 	running map[cluster.ContainerID]yarn.ContainerID
 	gone    bool
 }
@@ -34,8 +34,8 @@ func (s *Session) AddNode(now time.Duration, id cluster.NodeID, spec cluster.Nod
 
 func (s *Session) register(id cluster.NodeID, spec cluster.NodeSpec) error {
 	address, rack := s.topology.locate(id, spec.Rack)
-	if rack > sealed.MaxRack {
-		return input.Errorf("the hadoop target takes at most %d racks", sealed.MaxRack)
+	if rack > daemon.MaxRack {
+		return input.Errorf("the hadoop target takes at most %d racks", daemon.MaxRack)
 	}
 	if s.managed {
 		if err := s.server.listenIn(rack); err != nil {
@@ -164,7 +164,7 @@ func (s *Session) join(nodes []cluster.NodeSpec) error {
 	return s.check(s.awaitHandled(nodeAdded))
 }
 
-// wake readies the scheduler to place on nodes that have just joined. Its asynchronous threads doze
+// wake readies the scheduler to place on nodes that have just joined. Its asynchronous threads sleep
 // for 100 ms at a time on an empty cluster, and pass over a node that has been silent for long.
 func (s *Session) wake() error {
 	time.Sleep(110 * time.Millisecond)

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/hadoop/ipc"
-	"allocbench/internal/hadoop/sealed"
 	"allocbench/internal/hadoop/yarn"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
@@ -17,33 +17,33 @@ import (
 
 // server is a ResourceManager process with the connections that last as long as it does.
 type server struct {
-	*sealed.Process
+	*daemon.Process
 	release  settings.Version
-	config   *sealed.Config
+	config   *daemon.Config
 	lockStep bool
 
-	nodeSide *ipc.Server
-	tracker  yarn.Tracker
-	admin    yarn.Admin
-	observer yarn.Client
-	clients  sync.Map // user to yarn.Client
-	launches launchBoard
+	nodeManagers *ipc.Server
+	tracker      yarn.Tracker
+	admin        yarn.Admin
+	observer     yarn.Client
+	clients      sync.Map // user to yarn.Client
+	launches     launchQueue
 
 	labels   []string
-	racks    map[sealed.Rack]error // those in use, and why masters cannot be launched there
-	sentinel *sentinel
+	racks    map[daemon.Rack]error // those in use, and why masters cannot be launched there
+	sentinel *yarn.Node
 	// busy is set from the start of a session until it has left the cluster empty.
 	busy atomic.Bool
 }
 
-func startServer(ctx context.Context, in sealed.Installation, c Cluster, config *sealed.Config, options sealed.Options) (*server, error) {
-	s := &server{release: c.Settings.Version(), config: config, lockStep: options.Stepped, racks: map[sealed.Rack]error{0: nil}}
+func startServer(ctx context.Context, in daemon.Installation, c Cluster, config *daemon.Config, options daemon.Options) (*server, error) {
+	s := &server{release: c.Settings.Version(), config: config, lockStep: options.Stepped, racks: map[daemon.Rack]error{0: nil}}
 	var err error
-	if s.nodeSide, err = yarn.ServeNodes(s.launches.post); err != nil {
+	if s.nodeManagers, err = yarn.ServeNodes(s.launches.post); err != nil {
 		return nil, err
 	}
-	if s.Process, err = sealed.Start(ctx, in, config, options); err != nil {
-		s.nodeSide.Close()
+	if s.Process, err = daemon.Start(ctx, in, config, options); err != nil {
+		s.nodeManagers.Close()
 		return nil, err
 	}
 	if err := s.connect(ctx); err != nil {
@@ -55,17 +55,16 @@ func startServer(ctx context.Context, in sealed.Installation, c Cluster, config 
 }
 
 func (s *server) connect(ctx context.Context) (err error) {
-	if s.tracker, err = yarn.DialTracker(s.Tracker, sealed.AdminUser); err != nil {
+	if s.tracker, err = yarn.DialTracker(s.Tracker, daemon.AdminUser); err != nil {
 		return err
 	}
-	if s.admin, err = yarn.DialAdmin(s.Admin, sealed.AdminUser); err != nil {
+	if s.admin, err = yarn.DialAdmin(s.Admin, daemon.AdminUser); err != nil {
 		return err
 	}
-	if s.observer, err = s.client(sealed.AdminUser); err != nil || !s.lockStep {
+	if s.observer, err = s.client(daemon.AdminUser); err != nil || !s.lockStep {
 		return err
 	}
-	s.sentinel, err = newSentinel(ctx, s)
-	return err
+	return s.addSentinel(ctx)
 }
 
 // client returns a user's connection. One goroutine at a time calls it.
@@ -83,7 +82,7 @@ func (s *server) client(user string) (yarn.Client, error) {
 // stop may be called more than once, and from any goroutine.
 func (s *server) stop() {
 	s.Stop()
-	s.nodeSide.Close()
+	s.nodeManagers.Close()
 	for _, conn := range []*ipc.Conn{s.tracker.Conn, s.admin.Conn} {
 		if conn != nil {
 			conn.Close()
@@ -94,16 +93,13 @@ func (s *server) stop() {
 	}
 }
 
-func (s *server) canServe(c Cluster, config *sealed.Config) bool {
+func (s *server) canServe(c Cluster, config *daemon.Config) bool {
 	return !s.busy.Load() && s.release == c.Settings.Version() && s.config.StartupKey() == config.StartupKey()
 }
 
 // reconfigure gives an empty ResourceManager the queues of config and no others.
-func (s *server) reconfigure(config *sealed.Config) error {
-	logged, err := s.LogSize()
-	if err != nil {
-		return err
-	}
+func (s *server) reconfigure(config *daemon.Config) error {
+	logged := s.Follow()
 	s.config = config
 	if !config.IsFair() {
 		// A queue that a refresh keeps also keeps its cached limits, so all are deleted first.
@@ -123,14 +119,14 @@ func (s *server) reconfigure(config *sealed.Config) error {
 		return err
 	}
 	// The Fair Scheduler reports a file that it refuses only to its log.
-	log, err := s.LogSince(logged)
-	if complaint := sealed.Complaint(log); complaint != "" {
-		return errors.New(complaint)
+	log, err := logged.Next()
+	if text := daemon.LastError(log); text != "" {
+		return errors.New(text)
 	}
 	return err
 }
 
-func (s *server) deleteQueues(blank *sealed.Config) error {
+func (s *server) deleteQueues(blank *daemon.Config) error {
 	queues, err := s.observer.Queues()
 	if err != nil {
 		return err
@@ -144,7 +140,7 @@ func (s *server) deleteQueues(blank *sealed.Config) error {
 	return err
 }
 
-func (s *server) refresh(config *sealed.Config) error {
+func (s *server) refresh(config *daemon.Config) error {
 	if err := s.Reconfigure(config); err != nil {
 		return err
 	}
@@ -161,9 +157,9 @@ func (s *server) declareLabel(label string) error {
 }
 
 // listenIn makes sure that masters can be launched in a rack.
-func (s *server) listenIn(rack sealed.Rack) error {
+func (s *server) listenIn(rack daemon.Rack) error {
 	if _, tried := s.racks[rack]; !tried {
-		s.racks[rack] = s.nodeSide.ListenAlso(rack.Address())
+		s.racks[rack] = s.nodeManagers.ListenAlso(rack.Address())
 	}
 	if err := s.racks[rack]; err != nil {
 		return input.Errorf("managed masters on more than one rack need the loopback address %v (%w); "+
@@ -173,24 +169,24 @@ func (s *server) listenIn(rack sealed.Rack) error {
 }
 
 // register adds a node under a host name that only this ResourceManager can resolve.
-func (s *server) register(id yarn.NodeID, rack sealed.Rack, size yarn.Resource, status yarn.Status) (*yarn.Node, error) {
+func (s *server) register(id yarn.NodeID, rack daemon.Rack, size yarn.Resource, status yarn.Status) (*yarn.Node, error) {
 	if err := s.Resolve(id.Host, rack); err != nil {
 		return nil, err
 	}
 	return s.tracker.Register(id, size, status)
 }
 
-// launchBoard passes the order to start a master to whoever waits for it, whichever comes first.
-type launchBoard struct {
+// launchQueue passes the order to start a master to whoever waits for it, whichever comes first.
+type launchQueue struct {
 	slots sync.Map // yarn.AppID to chan yarn.Launch
 }
 
-func (b *launchBoard) slot(id yarn.AppID) chan yarn.Launch {
+func (b *launchQueue) slot(id yarn.AppID) chan yarn.Launch {
 	slot, _ := b.slots.LoadOrStore(id, make(chan yarn.Launch, 1))
 	return slot.(chan yarn.Launch)
 }
 
-func (b *launchBoard) post(launch yarn.Launch) {
+func (b *launchQueue) post(launch yarn.Launch) {
 	select {
 	case b.slot(launch.Container.ID.Attempt.App) <- launch:
 	default: // only the first counts

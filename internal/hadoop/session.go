@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/hadoop/sealed"
+	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/hadoop/yarn"
 	"allocbench/internal/input"
 	"allocbench/internal/sim"
@@ -28,6 +28,9 @@ type Session struct {
 	background sync.WaitGroup
 	failed     bool
 
+	// A timed session submits in the background and posts the outcome, so as not to delay heartbeats.
+	// Any other answers within the call, and never posts.
+	timed   bool
 	epoch   time.Time     // of offset 0
 	blocked time.Duration // in heartbeats and allocate calls
 
@@ -37,21 +40,23 @@ type Session struct {
 	apps     map[cluster.AppID]*app
 	byHadoop map[yarn.AppID]*app
 	managed  bool          // some application has a managed master
-	waiting  []*app        // in lock-step, those whose masters have no container yet
+	waiting  []*app        // unless timed, those whose masters have no container yet
 	lastSent chan struct{} // closed once the latest submission has been sent
 
-	due          map[event]int64
-	logStart     int64
-	reservations reservationLog
+	due            map[event]int64
+	log            *daemon.Log // for crashes
+	reservationLog *daemon.Log // no interface says which nodes are reserved
+	reservedFor    map[cluster.NodeID]cluster.AppID
 }
 
 var _ sim.ResourceManager = (*Session)(nil)
 
 func newSession(ctx context.Context, server *server, c Cluster) (*Session, error) {
 	s := &Session{
-		server: server, cluster: c, topology: newTopology(server.nodeSide.Port()), outer: ctx, epoch: time.Now(),
+		server: server, cluster: c, topology: newTopology(server.nodeManagers.Port()), outer: ctx, epoch: time.Now(),
 		nodes: map[cluster.NodeID]*node{}, hosts: map[string]cluster.NodeID{},
 		apps: map[cluster.AppID]*app{}, byHadoop: map[yarn.AppID]*app{}, due: map[event]int64{},
+		log: server.Follow(), reservationLog: server.Follow(), reservedFor: map[cluster.NodeID]cluster.AppID{},
 	}
 	server.busy.Store(true)
 	if err := s.begin(); err != nil {
@@ -73,34 +78,44 @@ func (s *Session) begin() (err error) {
 			return err
 		}
 	}
-	s.logStart, err = s.server.LogSize()
-	s.reservations.offset = s.logStart
-	return err
+	return nil
 }
 
-// Attach implements [sim.ResourceManager]. In lock-step, Post is never called.
+// Attach implements [sim.ResourceManager].
 func (s *Session) Attach(listener sim.Listener) {
 	s.listener = listener
-	if s.server.lockStep {
+	if !s.timed {
 		return
 	}
 	s.background.Go(func() {
 		select {
 		case <-s.server.Exited():
-			s.post(func(time.Duration) error { return sealed.ErrExited })
+			s.post(func(time.Duration) error { return daemon.ErrExited })
 		case <-s.ctx.Done():
 		}
 	})
 }
 
-// post runs f on the world's goroutine, unless the session is over.
+// Now returns the time since the session or its trial began.
+func (s *Session) Now() time.Duration { return time.Since(s.epoch) }
+
+// Wait lets the scheduler's timers and threads run.
+func (s *Session) Wait(d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-s.ctx.Done():
+	}
+	return s.ctx.Err()
+}
+
+// post runs f on the simulation's goroutine, unless the session is over.
 func (s *Session) post(f func(now time.Duration) error) {
 	if s.ctx.Err() == nil {
 		s.listener.Post(func(now time.Duration) error { return s.check(f(now)) })
 	}
 }
 
-// block notes that a call has held up the world's goroutine since start.
+// block notes that a call has held up the simulation's goroutine since start.
 func (s *Session) block(start time.Time) { s.blocked += time.Since(start) }
 
 // check passes on refusals, and makes any other error name its cause and the log.
@@ -162,8 +177,8 @@ func (s *Session) empty() error {
 	if err := s.awaitHandled(nodeRemoved, appRemoved); err != nil {
 		return err
 	}
-	log, err := s.server.LogSince(s.logStart)
-	if crash := sealed.Crash(log); crash != "" {
+	log, err := s.log.Next()
+	if crash := daemon.Crash(log); crash != "" {
 		return fmt.Errorf("one of its threads crashed: %s", crash)
 	}
 	return err

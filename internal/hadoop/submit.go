@@ -21,7 +21,7 @@ func (s *Session) Submit(now time.Duration, id cluster.AppID, submission *worklo
 	if err != nil {
 		return err
 	}
-	if s.server.lockStep {
+	if !s.timed {
 		return s.check(s.submitInStep(now, a))
 	}
 	// Hadoop breaks ties by application id, so each submission waits for the one before.
@@ -36,7 +36,7 @@ func (s *Session) Submit(now time.Duration, id cluster.AppID, submission *worklo
 	return nil
 }
 
-// submitAndRegister takes an application as far as a registered master, off the world's goroutine.
+// submitAndRegister takes an application as far as a registered master, off the simulation's goroutine.
 func (s *Session) submitAndRegister(a *app) {
 	queue, token, verdict := s.admit(a)
 	s.post(func(time.Duration) error { return s.announce(a, queue, verdict) })

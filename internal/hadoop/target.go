@@ -121,6 +121,7 @@ func play(ctx context.Context, session *Session, plan sim.Input) (results.Trial,
 	if err := session.wake(); err != nil {
 		return results.Trial{}, err
 	}
+	session.timed = true
 	clock := new(sim.WallClock)
 	clock.Started = func() { session.epoch = time.Now().Add(-clock.Now()) }
 	return sim.Run(ctx, plan, session, clock)

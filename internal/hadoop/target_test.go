@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/hadoop/sealed"
+	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/sim"
 	"allocbench/internal/trial"
 	"allocbench/results"
@@ -101,7 +101,7 @@ func TestTrials(t *testing.T) {
 
 func expectFailure(t *testing.T, err error, want string) {
 	t.Helper()
-	failure, ok := errors.AsType[*sealed.Failure](err)
+	failure, ok := errors.AsType[*daemon.Failure](err)
 	if !ok || !strings.Contains(err.Error(), want) {
 		t.Fatalf("got %v, want a failure with %q", err, want)
 	}
@@ -151,7 +151,7 @@ func TestRefusedConfigurationNamesTheCause(t *testing.T) {
 func TestHadoopHomeGivesJarsButNoConfiguration(t *testing.T) {
 	c := Cluster{Settings: values(t, "3.4", heartbeatDriven), Nodes: []cluster.NodeSpec{{Size: size(1024)}}}
 	t.Setenv("HADOOP_HOME", "")
-	fetched, err := sealed.Find(t.Context(), c.Settings.Version(), func(string) {})
+	fetched, err := daemon.Find(t.Context(), c.Settings.Version(), func(string) {})
 	must(t, err)
 	home := filepath.Join(t.TempDir(), "hadoop \"home\" é")
 	jars, conf := filepath.Join(home, "share", "hadoop", "yarn"), filepath.Join(home, "etc", "hadoop")

@@ -1,6 +1,7 @@
 package hadoop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ const (
 
 // warmUp has the running ResourceManager grant and release containers as fast as it can.
 func warmUp(ctx context.Context, l *Launcher, c Cluster) (err error) {
-	e, err := startExercise(ctx, l, c, warmUpNodes)
+	e, err := startSynthetic(ctx, l, c, warmUpNodes)
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func warmUp(ctx context.Context, l *Launcher, c Cluster) (err error) {
 			release = append(release, container.ID)
 		}
 		reply.Granted = nil
-		if err := e.Allocate(e.now(), 0, []workloads.Ask{{Size: smallest, Count: 2000}}, release, &reply); err != nil {
+		if err := e.Allocate(e.Now(), 0, []workloads.Ask{{Size: smallest, Count: 2000}}, release, &reply); err != nil {
 			return err
 		}
 		if err := e.heartbeatAll(); err != nil {
@@ -55,18 +56,17 @@ func warmUp(ctx context.Context, l *Launcher, c Cluster) (err error) {
 // smallest is rounded up to the minimum allocation.
 var smallest = cluster.Resources{Memory: 1, VCores: 1}
 
-// exercise is a session on roomy nodes and one open queue, driven without a world.
-type exercise struct {
+// synthetic is a session on large nodes and one open queue, driven without a simulation.
+type synthetic struct {
 	*Session
-	posted  chan func(time.Duration) error
 	masters int
 	refusal error
 }
 
-const exerciseQueue = "benchrun-exercise"
+const syntheticQueue = "benchrun-synthetic"
 
-// startExercise keeps those of c's settings that take a restart to change, so it runs in the same process.
-func startExercise(ctx context.Context, l *Launcher, c Cluster, nodes int) (*exercise, error) {
+// startSynthetic keeps those of c's settings that take a restart to change, so it runs in the same process.
+func startSynthetic(ctx context.Context, l *Launcher, c Cluster, nodes int) (*synthetic, error) {
 	c.Settings, c.Nodes = c.Settings.Clone(), nil
 	for _, entry := range c.Settings.Entries() {
 		if d, _, _ := settings.Lookup(entry.Key); d.File == settings.FairAllocations || d.File == settings.CapacityScheduler && !d.Startup {
@@ -74,10 +74,10 @@ func startExercise(ctx context.Context, l *Launcher, c Cluster, nodes int) (*exe
 		}
 	}
 	queue := map[string]string{
-		settings.Queues.Name("root"): exerciseQueue, settings.QueueCapacity.Name("root." + exerciseQueue): "100",
+		settings.Queues.Name("root"): syntheticQueue, settings.QueueCapacity.Name("root." + syntheticQueue): "100",
 	}
 	if yarnconf.IsFair(c.Settings) {
-		queue = map[string]string{settings.FairQueues.Name("root"): exerciseQueue}
+		queue = map[string]string{settings.FairQueues.Name("root"): syntheticQueue}
 	}
 	for key, value := range queue {
 		if err := c.Settings.Set(key, value, input.Place{}); err != nil {
@@ -88,10 +88,10 @@ func startExercise(ctx context.Context, l *Launcher, c Cluster, nodes int) (*exe
 	if err != nil {
 		return nil, err
 	}
-	e := &exercise{Session: session, posted: make(chan func(time.Duration) error, 8)}
+	e := &synthetic{Session: session}
 	e.Attach(e)
-	roomy := cluster.NodeSpec{Size: cluster.Resources{Memory: 1 << 20, VCores: 1 << 10, Extra1: 1 << 10, Extra2: 1 << 10}}
-	if err = e.join(slices.Repeat([]cluster.NodeSpec{roomy}, nodes)); err == nil {
+	large := cluster.NodeSpec{Size: cluster.Resources{Memory: 1 << 20, VCores: 1 << 10, Extra1: 1 << 10, Extra2: 1 << 10}}
+	if err = e.join(slices.Repeat([]cluster.NodeSpec{large}, nodes)); err == nil {
 		err = e.wake()
 	}
 	if err != nil {
@@ -100,33 +100,27 @@ func startExercise(ctx context.Context, l *Launcher, c Cluster, nodes int) (*exe
 	return e, nil
 }
 
-func (e *exercise) now() time.Duration { return time.Since(e.epoch) }
-
 // submit returns when one more application's master is running.
-func (e *exercise) submit(master cluster.Resources) error {
+func (e *synthetic) submit(master cluster.Resources) error {
 	id := cluster.AppID(e.masters)
-	if err := e.Submit(e.now(), id, &workloads.Submission{User: exerciseQueue, Queue: exerciseQueue, Master: master}); err != nil {
+	err := e.Submit(e.Now(), id, &workloads.Submission{User: syntheticQueue, Queue: syntheticQueue, Master: master})
+	if err != nil {
 		return err
 	}
 	return e.check(e.server.Await(e.ctx, "start a master", func() (bool, error) {
-		for len(e.posted) > 0 {
-			if err := (<-e.posted)(e.now()); err != nil {
-				return false, err
-			}
-		}
 		if e.refusal != nil || e.masters > int(id) {
 			return true, e.refusal
 		}
 		// One node will do, and all of them would crowd the submission out of the scheduler's queue.
 		_, err := e.nodes[0].Heartbeat(yarn.Status{})
-		return false, err
+		return false, cmp.Or(err, e.startMasters(e.Now()))
 	}))
 }
 
-func (e *exercise) Post(f func(time.Duration) error)                { e.posted <- f }
-func (e *exercise) Accepted(cluster.AppID, string)                  {}
-func (e *exercise) MasterReady(cluster.AppID, *workloads.Container) { e.masters++ }
+func (e *synthetic) Post(func(time.Duration) error)                  {}
+func (e *synthetic) Accepted(cluster.AppID, string)                  {}
+func (e *synthetic) MasterReady(cluster.AppID, *workloads.Container) { e.masters++ }
 
-func (e *exercise) Rejected(_ cluster.AppID, why *sim.Refusal) {
+func (e *synthetic) Rejected(_ cluster.AppID, why *sim.Refusal) {
 	e.refusal = fmt.Errorf("it refused the application that warms it up: %s", why.Message)
 }

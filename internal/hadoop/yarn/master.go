@@ -29,33 +29,33 @@ const Anywhere = "*"
 
 // Request sets how many containers are outstanding under one priority, id and location.
 type Request struct {
-	Priority int32
-	ID       int64
-	Location string // a host, a rack or Anywhere
-	Size     Resource
-	Count    int
-	Barred   bool   // containers may go here only through a request for a narrower location
-	Label    string // for Anywhere only
+	Priority        int32
+	ID              int64
+	Location        string // a host, a rack or Anywhere
+	Size            Resource
+	Count           int
+	NoRelaxLocality bool   // containers may go here only through a request for a narrower location
+	Label           string // for Anywhere only
 }
 
 func (q Request) encode() wire.Message {
 	const guaranteed = 1
 	m := wire.Message{}.Bytes(1, encodePriority(q.Priority)).Text(2, q.Location).Bytes(3, q.Size.encode()).
-		Int(4, int64(q.Count)).Bool(5, !q.Barred).Bytes(7, wire.Message{}.Int(1, guaranteed)).Int(8, q.ID)
+		Int(4, int64(q.Count)).Bool(5, !q.NoRelaxLocality).Bytes(7, wire.Message{}.Int(1, guaranteed)).Int(8, q.ID)
 	if q.Label != "" {
 		m = m.Text(6, q.Label)
 	}
 	return m
 }
 
-// News is what happened since the last Allocate.
-type News struct {
+// AllocateResponse is what happened since the last Allocate.
+type AllocateResponse struct {
 	Granted []Container
 	Exited  []Exit
 }
 
-// Allocate sends requests and releases, and collects the news.
-func (m *Master) Allocate(requests []Request, release []ContainerID) (news News, err error) {
+// Allocate sends requests and releases, and collects the response.
+func (m *Master) Allocate(requests []Request, release []ContainerID) (response AllocateResponse, err error) {
 	request := wire.Message{}.Int(4, m.responseID)
 	for _, q := range requests {
 		request = request.Bytes(1, q.encode())
@@ -63,18 +63,18 @@ func (m *Master) Allocate(requests []Request, release []ContainerID) (news News,
 	for _, id := range release {
 		request = request.Bytes(2, id.encode())
 	}
-	err = m.Call("allocate", request, func(r wire.Reader) { m.responseID, news = r.Int(2), readNews(r) })
-	return news, err
+	err = m.Call("allocate", request, func(r wire.Reader) { m.responseID, response = r.Int(2), readAllocateResponse(r) })
+	return response, err
 }
 
-func readNews(r wire.Reader) (news News) {
+func readAllocateResponse(r wire.Reader) (response AllocateResponse) {
 	for container := range r.Messages(3) {
-		news.Granted = append(news.Granted, readContainerToken(container.Message(6)))
+		response.Granted = append(response.Granted, readContainerToken(container.Message(6)))
 	}
 	for status := range r.Messages(4) {
-		news.Exited = append(news.Exited, Exit{readContainerID(status.Message(1)), ExitStatus(status.Int(4))})
+		response.Exited = append(response.Exited, Exit{readContainerID(status.Message(1)), ExitStatus(status.Int(4))})
 	}
-	return news
+	return response
 }
 
 // Finish unregisters the master as having succeeded.

@@ -27,9 +27,9 @@ type Node struct {
 
 // Status is what a node says of itself.
 type Status struct {
-	Running []ContainerID // all of them: one that is left out is taken to be lost
-	Exited  []Exit
-	Illness string // if set, the node is unhealthy and the scheduler does not see it
+	Running      []ContainerID // all of them: one that is left out is taken to be lost
+	Exited       []Exit
+	HealthReport string // if set, the node is unhealthy and the scheduler does not see it
 }
 
 // Register adds a node. The scheduler learns of it a little later.
@@ -86,7 +86,7 @@ func (n *Node) encode(status Status) wire.Message {
 	for _, exit := range status.Exited {
 		m = m.Bytes(3, wire.Message{}.Bytes(1, exit.ID.encode()).Int(2, complete).Int(4, int64(exit.Status)))
 	}
-	m = m.Bytes(4, wire.Message{}.Bool(1, status.Illness == "").Text(2, status.Illness))
+	m = m.Bytes(4, wire.Message{}.Bool(1, status.HealthReport == "").Text(2, status.HealthReport))
 	return m.Bytes(7, wire.Message{}.Int(1, 0)) // without a utilisation, the REST list of nodes fails
 }
 

@@ -53,11 +53,11 @@ func endpoint(t testing.TB, server *ipc.Server) ipc.Endpoint {
 
 func TestNews(t *testing.T) {
 	r := wire.Read(sampleNews())
-	if diff := cmp.Diff(News{[]Container{sample}, []Exit{{sample.ID, ExitPreempted}}}, readNews(r)); diff != "" || r.Err() != nil {
+	if diff := cmp.Diff(AllocateResponse{[]Container{sample}, []Exit{{sample.ID, ExitPreempted}}}, readAllocateResponse(r)); diff != "" || r.Err() != nil {
 		t.Error(diff, r.Err())
 	}
 	r = wire.Read(wire.Message{}.Bytes(3, nil))
-	if readNews(r); r.Err() == nil {
+	if readAllocateResponse(r); r.Err() == nil {
 		t.Error("a container without a token was accepted")
 	}
 }
@@ -120,7 +120,7 @@ func FuzzRecords(f *testing.F) {
 	f.Add([]byte(sampleStart()))
 	f.Add([]byte(sampleCredentials))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if news := readNews(wire.Read(data)); len(news.Granted)+len(news.Exited) > len(data) {
+		if news := readAllocateResponse(wire.Read(data)); len(news.Granted)+len(news.Exited) > len(data) {
 			t.Errorf("%d bytes gave %v", len(data), news)
 		}
 		if launch, err := readLaunch(wire.Read(data)); err == nil && (launch.Token == nil || launch.Container.Address == "") {

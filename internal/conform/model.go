@@ -14,12 +14,12 @@ import (
 // callTime is how long a call takes in the model's time. It keeps submissions in order.
 const callTime = time.Microsecond
 
-type modelSide struct {
+type modelRM struct {
 	*local.ResourceManager
 	now time.Duration
 }
 
-func newModel(c Case) (*modelSide, error) {
+func newModel(c Case) (*modelRM, error) {
 	values, err := c.settings()
 	if err != nil {
 		return nil, err
@@ -28,23 +28,23 @@ func newModel(c Case) (*modelSide, error) {
 	if c.async() {
 		setup.Allocator = results.Async
 		rm, err := setup.Simulation()
-		return &modelSide{ResourceManager: rm}, err
+		return &modelRM{ResourceManager: rm}, err
 	}
 	policy, err := setup.Policy()
 	if err != nil {
 		return nil, err
 	}
-	if c.noRenewals {
-		policy.Cluster().Offers = stoppedClock{}
+	if c.noReReservations {
+		policy.Cluster().Offers = noOffers{}
 	}
-	return &modelSide{ResourceManager: local.New(local.Options{Policy: policy, Allocator: allocator.Sync, Costs: &allocator.Costs{}})}, nil
+	return &modelRM{ResourceManager: local.New(local.Options{Policy: policy, Allocator: allocator.Sync, Costs: &allocator.Costs{}})}, nil
 }
 
-// stoppedClock never counts an offer.
-type stoppedClock struct{}
+// noOffers counts no scheduling opportunity, so no reservation is made again.
+type noOffers struct{}
 
-func (stoppedClock) Offers([]*cluster.Reservation) int64                   { return 0 }
-func (stoppedClock) NotBefore([]*cluster.Reservation, int64) time.Duration { return 0 }
+func (noOffers) Offers([]*cluster.Reservation) int64                   { return 0 }
+func (noOffers) NotBefore([]*cluster.Reservation, int64) time.Duration { return 0 }
 
 // OnModel plays the case on the model.
 func (c Case) OnModel() (Outcome, error) {
@@ -59,12 +59,12 @@ func (c Case) OnModel() (Outcome, error) {
 	return outcome, model.Policy.Cluster().Audit()
 }
 
-func (m *modelSide) Now() time.Duration {
+func (m *modelRM) Now() time.Duration {
 	m.now += callTime
 	return m.now
 }
 
-func (m *modelSide) Wait(d time.Duration) error {
+func (m *modelRM) Wait(d time.Duration) error {
 	until := m.now + d
 	for next := m.Next(); next <= until; next = m.Next() {
 		m.now = max(m.now, next)
@@ -76,9 +76,9 @@ func (m *modelSide) Wait(d time.Duration) error {
 }
 
 // AwaitUpdate waits out two ticks, as on Hadoop, so that timers started by two steps do not tie.
-func (m *modelSide) AwaitUpdate() error { return m.Wait(2 * quickTick) }
+func (m *modelRM) AwaitUpdate() error { return m.Wait(2 * quickTick) }
 
-func (m *modelSide) AwaitPreemption() error {
+func (m *modelRM) AwaitPreemption() error {
 	for meter := &m.Policy.Cluster().Root().Usage[0]; ; {
 		before := meter.Used()
 		if err := m.Wait(m.Policy.Traits().SettleTime); err != nil || meter.Used() == before {
@@ -87,7 +87,7 @@ func (m *modelSide) AwaitPreemption() error {
 	}
 }
 
-func (m *modelSide) ReservedNodes() (map[cluster.NodeID]cluster.AppID, error) {
+func (m *modelRM) ReservedNodes() (map[cluster.NodeID]cluster.AppID, error) {
 	holders := map[cluster.NodeID]cluster.AppID{}
 	for _, node := range m.Policy.Cluster().Nodes() {
 		if r := node.Reservation(); r != nil {
@@ -97,7 +97,7 @@ func (m *modelSide) ReservedNodes() (map[cluster.NodeID]cluster.AppID, error) {
 	return holders, nil
 }
 
-func (m *modelSide) Reserved(id cluster.AppID) (total cluster.Resources, _ error) {
+func (m *modelRM) Reserved(id cluster.AppID) (total cluster.Resources, _ error) {
 	for _, node := range m.Policy.Cluster().Nodes() {
 		if r := node.Reservation(); r != nil && r.Ask.App.ID == id {
 			total = total.Add(r.Ask.Size)

@@ -1,4 +1,4 @@
-package sealed
+package daemon
 
 import (
 	"fmt"

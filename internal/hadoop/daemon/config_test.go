@@ -1,4 +1,4 @@
-package sealed
+package daemon
 
 import (
 	"fmt"
@@ -42,7 +42,7 @@ func TestOnlySchedulingKeysAreSent(t *testing.T) {
 		"yarn.scheduler.include-port-in-node-name", "true", "spark.executor.memory", "7g", "benchrun.cost.visit", "1us")
 	must(t, err)
 	var all string
-	for _, content := range config.files((&Process{dir: t.TempDir()}).seal()) {
+	for _, content := range config.files((&Process{dir: t.TempDir()}).isolation()) {
 		all += strings.Join(strings.Fields(string(content)), "")
 	}
 	all = strings.NewReplacer("</name><value>", "=", "</value>", ";").Replace(all)
@@ -153,8 +153,8 @@ Caused by: java.lang.IllegalArgumentException: Illegal capacity sum
 `
 
 func TestLogNamesTheRootCause(t *testing.T) {
-	if got := Complaint([]byte(sampleLog)); got != "ResourceManager: Error starting ResourceManager: java.lang.IllegalArgumentException: Illegal capacity sum" {
-		t.Errorf("complaint: %s", got)
+	if got := LastError([]byte(sampleLog)); got != "ResourceManager: Error starting ResourceManager: java.lang.IllegalArgumentException: Illegal capacity sum" {
+		t.Errorf("errorEntry: %s", got)
 	}
 	if got := Crash([]byte(sampleLog)); !strings.HasSuffix(got, "threw an Exception.: java.lang.NullPointerException") {
 		t.Errorf("crash: %s", got)

@@ -1,4 +1,4 @@
-package sealed
+package daemon
 
 import (
 	"bytes"
@@ -15,24 +15,32 @@ import (
 // logPath returns the file that holds all that the process prints.
 func (p *Process) logPath() string { return filepath.Join(p.dir, logFile) }
 
-// LogSize returns the offset at which the next line will be logged.
-func (p *Process) LogSize() (int64, error) {
-	info, err := os.Stat(p.logPath())
-	if err != nil {
-		return 0, err
-	}
-	return info.Size(), nil
+// Log reads the process's log as it grows.
+type Log struct {
+	path   string
+	offset int64
 }
 
-// LogSince returns the whole lines from offset on.
-func (p *Process) LogSince(offset int64) ([]byte, error) {
-	file, err := os.Open(p.logPath())
+// Follow returns a Log that begins with the next line.
+func (p *Process) Follow() *Log {
+	log := &Log{path: p.logPath()}
+	if info, err := os.Stat(log.path); err == nil { // otherwise Next fails too
+		log.offset = info.Size()
+	}
+	return log
+}
+
+// Next returns the whole lines that were logged since the last call.
+func (l *Log) Next() ([]byte, error) {
+	file, err := os.Open(l.path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.NewSectionReader(file, offset, math.MaxInt64-offset))
-	return text[:bytes.LastIndexByte(text, '\n')+1], err
+	text, err := io.ReadAll(io.NewSectionReader(file, l.offset, math.MaxInt64-l.offset))
+	text = text[:bytes.LastIndexByte(text, '\n')+1]
+	l.offset += int64(len(text))
+	return text, err
 }
 
 // Failure is an error of the ResourceManager's, with where to read more.
@@ -58,9 +66,10 @@ func (p *Process) Explain(err error) error {
 	case <-p.exited:
 		err = fmt.Errorf("it ended with %v", p.command.ProcessState)
 		if p.command.ProcessState.Exited() {
-			size, _ := p.LogSize()
-			log, _ := p.LogSince(max(0, size-1<<20))
-			err = fmt.Errorf("%w: %s", err, lastWords(log))
+			tail := p.Follow()
+			tail.offset = max(0, tail.offset-1<<20)
+			log, _ := tail.Next()
+			err = fmt.Errorf("%w: %s", err, exitReason(log))
 		}
 	case <-time.After(300 * time.Millisecond): // sockets close a moment before the exit shows
 	}
@@ -68,15 +77,15 @@ func (p *Process) Explain(err error) error {
 }
 
 var (
-	// complaint matches an error and the exception that follows it, down to the last of its causes.
-	complaint = regexp.MustCompile(`(?m)^\S+ \S+ (?:ERROR|FATAL) (.*)(?:\n([a-z][\w.$]+(?:Exception|Error).*)(?:\n\t.*|\nCaused by: (.*))*)?`)
+	// errorEntry matches an error and the exception that follows it, down to the last of its causes.
+	errorEntry = regexp.MustCompile(`(?m)^\S+ \S+ (?:ERROR|FATAL) (.*)(?:\n([a-z][\w.$]+(?:Exception|Error).*)(?:\n\t.*|\nCaused by: (.*))*)?`)
 	// crash matches what is logged when a scheduler thread dies, or gives up one round of its work.
 	crash = regexp.MustCompile(`Thread .* threw an|Exception in scheduler UpdateThread|Exception raised while executing preemption|Error in dispatcher thread`)
 )
 
-// Complaint returns the last error in a piece of log, or "".
-func Complaint(log []byte) string {
-	matches := complaint.FindAllSubmatch(log, -1)
+// LastError returns the last error in a piece of log, or "".
+func LastError(log []byte) string {
+	matches := errorEntry.FindAllSubmatch(log, -1)
 	if matches == nil {
 		return ""
 	}
@@ -92,16 +101,16 @@ func Complaint(log []byte) string {
 // Crash returns the death of a thread in a piece of log, or "". A ResourceManager that has lost a
 // scheduling thread goes on answering, and merely looks slow.
 func Crash(log []byte) string {
-	for _, entry := range complaint.FindAll(log, -1) {
+	for _, entry := range errorEntry.FindAll(log, -1) {
 		if crash.Match(entry) {
-			return Complaint(entry)
+			return LastError(entry)
 		}
 	}
 	return ""
 }
 
-func lastWords(log []byte) string {
-	if text := Complaint(log); text != "" {
+func exitReason(log []byte) string {
+	if text := LastError(log); text != "" {
 		return text
 	}
 	lines := bytes.Split(bytes.TrimSpace(log), []byte("\n"))

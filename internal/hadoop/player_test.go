@@ -55,8 +55,8 @@ func equalNodes(n int, mb cluster.MB) []cluster.NodeSpec {
 	return slices.Repeat([]cluster.NodeSpec{{Size: cluster.Resources{Memory: mb, VCores: 48}}}, n)
 }
 
-// stage plays the nodes and masters of a session in lock-step. Applications are called A, B and so on.
-type stage struct {
+// player plays the nodes and masters of a session in lock-step. Applications are called A, B and so on.
+type player struct {
 	*Session
 	t       testing.TB
 	heard   []string
@@ -68,11 +68,11 @@ type stage struct {
 	reports map[cluster.NodeID]sim.NodeReport
 }
 
-func open(t testing.TB, l *Launcher, c Cluster) *stage {
+func open(t testing.TB, l *Launcher, c Cluster) *player {
 	t.Helper()
 	session, err := l.Open(context.Background(), c)
 	must(t, err)
-	s := &stage{Session: session, t: t, reports: map[cluster.NodeID]sim.NodeReport{}}
+	s := &player{Session: session, t: t, reports: map[cluster.NodeID]sim.NodeReport{}}
 	t.Cleanup(func() { must(t, session.Close()) })
 	s.Attach(s)
 	for id, spec := range c.Nodes {
@@ -83,13 +83,13 @@ func open(t testing.TB, l *Launcher, c Cluster) *stage {
 
 func letter(id cluster.AppID) string { return string('A' + rune(id)) }
 
-func (s *stage) Post(func(time.Duration) error) { s.t.Error("Post was called in lock-step") }
+func (s *player) Post(func(time.Duration) error) { s.t.Error("Post was called in lock-step") }
 
-func (s *stage) Accepted(id cluster.AppID, queue string) {
+func (s *player) Accepted(id cluster.AppID, queue string) {
 	s.heard = append(s.heard, letter(id)+" in "+queue)
 }
 
-func (s *stage) MasterReady(id cluster.AppID, container *workloads.Container) {
+func (s *player) MasterReady(id cluster.AppID, container *workloads.Container) {
 	s.masters = append(s.masters, id)
 	if container != nil {
 		s.heard = append(s.heard, fmt.Sprintf("%s master on %d", letter(id), container.Node))
@@ -97,17 +97,17 @@ func (s *stage) MasterReady(id cluster.AppID, container *workloads.Container) {
 	}
 }
 
-func (s *stage) Rejected(id cluster.AppID, why *sim.Refusal) {
+func (s *player) Rejected(id cluster.AppID, why *sim.Refusal) {
 	s.heard = append(s.heard, letter(id)+" "+string(why.Cause))
 }
 
 // news returns what the listener has heard since the last call.
-func (s *stage) news() string {
+func (s *player) news() string {
 	defer func() { s.heard = nil }()
 	return strings.Join(s.heard, ", ")
 }
 
-func (s *stage) submit(submission workloads.Submission, asks ...workloads.Ask) cluster.AppID {
+func (s *player) submit(submission workloads.Submission, asks ...workloads.Ask) cluster.AppID {
 	s.t.Helper()
 	id := cluster.AppID(s.apps)
 	s.apps++
@@ -121,20 +121,20 @@ func (s *stage) submit(submission workloads.Submission, asks ...workloads.Ask) c
 	return id
 }
 
-func (s *stage) launch(c workloads.Container) {
+func (s *player) launch(c workloads.Container) {
 	report := s.reports[c.Node]
 	report.Started = append(report.Started, c.ID)
 	s.reports[c.Node], s.granted = report, append(s.granted, c)
 }
 
-func (s *stage) exit(node cluster.NodeID, id cluster.ContainerID, cause workloads.EndCause) {
+func (s *player) exit(node cluster.NodeID, id cluster.ContainerID, cause workloads.EndCause) {
 	report := s.reports[node]
 	report.Ended = append(report.Ended, workloads.Ending{ID: id, Cause: cause})
 	s.reports[node] = report
 }
 
 // beat heartbeats one node, and returns a letter for each task container granted, or "-".
-func (s *stage) beat(node cluster.NodeID) (grants string) {
+func (s *player) beat(node cluster.NodeID) (grants string) {
 	s.t.Helper()
 	if s.server.config.IsFair() {
 		must(s.t, s.AwaitUpdate())
@@ -163,7 +163,7 @@ func (s *stage) beat(node cluster.NodeID) (grants string) {
 }
 
 // rounds heartbeats every node in turn, n times over.
-func (s *stage) rounds(n int) string {
+func (s *player) rounds(n int) string {
 	s.t.Helper()
 	rounds := make([]string, n)
 	for i := range rounds {

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package sealed
+package daemon
 
 // checkListeners has no socket table to read here, which leaves the check of the addresses that the
 // ResourceManager reports.

@@ -1,7 +1,7 @@
-// Package sealed runs a stock ResourceManager that can touch nothing of the user's. It gets jars but
-// never an installation's configuration, an empty environment, and scheduling keys from a fixed list.
-// It listens on loopback only, resolves no outside name, and cannot outlive this process.
-package sealed
+// Package daemon runs a stock ResourceManager in isolation. It gets jars but never an installation's
+// configuration, an empty environment, and scheduling keys from a fixed list. It listens on loopback
+// only, resolves no outside name, and cannot outlive this process.
+package daemon
 
 import (
 	"context"

@@ -1,6 +1,6 @@
 //go:build unix
 
-package sealed
+package daemon
 
 import (
 	"context"
@@ -69,7 +69,7 @@ func TestUnsuitableJava(t *testing.T) {
 // TestChildDiesWithAKilledParent runs itself as the parent. The child holds the parent's standard
 // output, which therefore ends only when both are gone.
 func TestChildDiesWithAKilledParent(t *testing.T) {
-	const role = "SEALED_TEST_PARENT"
+	const role = "DAEMON_TEST_PARENT"
 	if os.Getenv(role) != "" {
 		child, err := guarded("/bin/sh", "-c", "echo running; exec sleep 120")
 		must(t, err)

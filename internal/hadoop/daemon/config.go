@@ -1,4 +1,4 @@
-package sealed
+package daemon
 
 import (
 	"cmp"
@@ -144,12 +144,12 @@ func (c *Config) Deleting(paths ...string) *Config {
 	return &next
 }
 
-// files returns the scheduler's files by name. Nothing overrides seal.
-func (c *Config) files(seal properties) map[string][]byte {
+// files returns the scheduler's files by name. Nothing overrides isolation.
+func (c *Config) files(isolation properties) map[string][]byte {
 	files := map[string][]byte{
 		// Different parts of Hadoop read the same keys from different files.
-		"core-site.xml":                    propertyFile(c.startup, seal),
-		string(settings.YarnSite):          propertyFile(c.startup, c.site, seal),
+		"core-site.xml":                    propertyFile(c.startup, isolation),
+		string(settings.YarnSite):          propertyFile(c.startup, c.site, isolation),
 		string(settings.ResourceTypes):     propertyFile(),
 		string(settings.CapacityScheduler): propertyFile(c.startupCapacity, c.capacity),
 	}

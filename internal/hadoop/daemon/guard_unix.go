@@ -1,6 +1,6 @@
 //go:build unix
 
-package sealed
+package daemon
 
 import (
 	"os/exec"

@@ -1,4 +1,4 @@
-package sealed
+package daemon
 
 import (
 	"cmp"
@@ -29,12 +29,12 @@ const (
 	defaultHeap cluster.MB = 2048
 )
 
-// seal returns the keys that keep the process on loopback and inside its folder.
-func (p *Process) seal() properties {
+// isolation returns the keys that keep the process on loopback and inside its folder.
+func (p *Process) isolation() properties {
 	folder := func(name string) string {
 		return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(p.dir, name)), "/")}).String()
 	}
-	seal := properties{
+	isolation := properties{
 		rmPrefix + "hostname":                   loopback,
 		rmPrefix + "bind-host":                  loopback,
 		"hadoop.tmp.dir":                        "tmp",
@@ -53,15 +53,15 @@ func (p *Process) seal() properties {
 	}
 	// Port 0 lets the kernel choose, so that no other server can ever be mistaken for this one.
 	for _, service := range []string{"", "scheduler.", "resource-tracker.", "admin.", "webapp."} {
-		seal[rmPrefix+service+"address"] = loopback + ":0"
+		isolation[rmPrefix+service+"address"] = loopback + ":0"
 	}
-	return seal
+	return isolation
 }
 
 // Reconfigure writes the scheduler's files. A running process, whose StartupKey must be the same, reads
 // them when it is refreshed.
 func (p *Process) Reconfigure(config *Config) error {
-	return writeFiles(filepath.Join(p.dir, confFolder), config.files(p.seal()))
+	return writeFiles(filepath.Join(p.dir, confFolder), config.files(p.isolation()))
 }
 
 // prepare writes all that the process reads, but for its jars.

@@ -9,8 +9,8 @@ import (
 
 	"allocbench/internal/conform"
 	"allocbench/internal/input"
+	"allocbench/internal/outdir"
 	"allocbench/internal/settings"
-	"allocbench/results"
 )
 
 const maxConformCases = 100_000
@@ -43,7 +43,7 @@ It counts the cases in which each rule decided something, and exits 1 on a misma
 	flags.StringVar(&f.hadoop, "hadoop", "", "the `VERSION` to run: 3.4 (the default) or 3.5")
 	flags.StringVar(&f.record, "record", "", "write every transcript to `DIR`; with this or --hadoop, FILEs are run on Hadoop again")
 	flags.IntVar(&f.shrink, "shrink", 3, "shrink the first `N` mismatches")
-	flags.StringVar(&f.out, "out", "", "write mismatches to `DIR` (default a new one in "+results.DefaultParent+")")
+	flags.StringVar(&f.out, "out", "", "write mismatches to `DIR` (default a new one in "+outdir.DefaultParent+")")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		report, err := f.run(cmd, paths)
 		if report == nil {
@@ -105,6 +105,6 @@ func (f conformFlags) onHadoop(cmd *cobra.Command, cases []conform.Case) (*confo
 	defer meter.stop()
 	return conform.Run(cmd.Context(), cases, conform.Options{
 		Record: f.record, Shrink: f.shrink, Progress: meter.update, Say: meter.announce,
-		Mismatches: sync.OnceValues(func() (string, error) { return results.NewDir(f.out, "conform", time.Now()) }),
+		Mismatches: sync.OnceValues(func() (string, error) { return outdir.New(f.out, "conform", time.Now()) }),
 	})
 }

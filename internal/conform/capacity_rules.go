@@ -48,15 +48,16 @@ var capacityRules = []Rule{
 	{Name: "queue mappings", Without: unset(".queue-mappings")},
 	{Name: "auto-created queues", Seen: grantInCreatedQueue},
 
-	{Name: "reservations", Seen: func(t Transcript) bool { return len(t.Reservations) > 0 }},
+	reservationRule,
 	{Name: "reservation renewals", Without: func(c *Case) { c.noReReservations = true }},
 	{Name: "reservation swaps", Seen: swapsReservation},
 	{Name: "running containers keep their room", Without: func(c *Case) { c.neverRunning = true }},
 
 	{Name: "node labels", Without: func(c *Case) {
 		eachNode(func(n *Node) { n.Label = "" })(c)
-		eachStep(Submit, func(s *Step) { s.Label = "" })(c)
-		eachStep(Ask, func(s *Step) { s.Label = "" })(c)
+		for i := range c.Steps {
+			c.Steps[i].Label = ""
+		}
 	}},
 	{Name: "locality delay", Without: func(c *Case) {
 		c.Set(settings.NodeLocalityDelay.Name(), -1)
@@ -72,6 +73,8 @@ var capacityRules = []Rule{
 	{Name: "lost node", Without: skip(LoseNode)},
 	{Name: "added node", Without: eachStep(AddNode, func(s *Step) { s.Size = Size{MB: 1, VCores: 1} })},
 }
+
+var reservationRule = Rule{Name: "reservations", Seen: func(t Transcript) bool { return len(t.Reservations) > 0 }}
 
 // evenNodes spreads the memory and vcores of the first nodes evenly, unless containers would then be refused.
 func evenNodes(c *Case) {

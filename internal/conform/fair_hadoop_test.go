@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/fairconf"
 	"allocbench/internal/hadoop"
+	"allocbench/internal/scheduler/fair"
 	"allocbench/internal/settings"
 )
 
@@ -50,7 +50,7 @@ func TestSteadySharesMatchHadoop(t *testing.T) {
 			shown[queues[0].Get("queueName").Str] = cluster.Resources{Memory: cluster.MB(share.Get("memory").Int()), VCores: share.Get("vCores").Int()}
 			queues = append(queues, queues[0].Get("childQueues.queue").Array()...)
 		}
-		config, err := fairconf.Config(setup.Settings, nil)
+		config, err := fair.Config(setup.Settings, nil)
 		must(t, err)
 		for _, q := range config.SteadyShares(total) {
 			if share, found := shown[q.Path]; !found || q.Share != share {

@@ -37,7 +37,7 @@ var fairRules = []Rule{
 		both(set(settings.FairDynamicMaxAssign.Name(), false), set(settings.FairMaxAssign.Name(), -1)))},
 	{Name: "assignmultiple, max.assign", Without: unset(".max.assign")},
 	{Name: "rounding", Without: set(settings.IncrementAllocationMB.Name(), 1)},
-	{Name: "reservations", Seen: func(t Transcript) bool { return len(t.Reservations) > 0 }},
+	reservationRule,
 	{Name: "reservable-nodes", Without: set(settings.FairReservableNodes.Name(), 1)},
 	{Name: "reservation threshold", Without: set(settings.FairReservationMultiple.Name(), 0)},
 	{Name: "locality delay", Without: unset(".locality.threshold.node")},

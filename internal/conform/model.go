@@ -6,9 +6,9 @@ import (
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/local"
+	"allocbench/internal/record"
 	"allocbench/internal/sim"
 	"allocbench/internal/trial"
-	"allocbench/results"
 )
 
 // callTime is how long a call takes in the model's time. It keeps submissions in order.
@@ -26,7 +26,7 @@ func newModel(c Case) (*modelRM, error) {
 	}
 	setup := trial.Setup{Input: sim.Input{Nodes: c.specs()}, Settings: values, Extras: c.extras()}
 	if c.async() {
-		setup.Allocator = results.Async
+		setup.Allocator = record.Async
 		rm, err := setup.Simulation()
 		return &modelRM{ResourceManager: rm}, err
 	}

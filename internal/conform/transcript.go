@@ -17,7 +17,7 @@ import (
 
 	"allocbench/internal/input"
 	"allocbench/internal/jsonfile"
-	"allocbench/results"
+	"allocbench/internal/outdir"
 )
 
 const (
@@ -105,7 +105,7 @@ func (t Transcript) Save(folder string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(folder, t.Name+".json")
-	return path, results.WriteFile(path, func(w io.Writer) error {
+	return path, outdir.WriteFile(path, func(w io.Writer) error {
 		_, err := w.Write(t.format())
 		return err
 	})

@@ -106,7 +106,7 @@ func (s *Session) place(id cluster.NodeID) (host, rack string) {
 	if int(id) < len(s.cluster.Nodes) {
 		rack = s.cluster.Nodes[id].Rack
 	}
-	address, number := s.topology.locate(id, rack)
+	address, number := s.locate(id, rack)
 	return address.Host, number.Path()
 }
 

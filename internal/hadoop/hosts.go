@@ -8,24 +8,15 @@ import (
 	"allocbench/internal/hadoop/yarn"
 )
 
-// topology names the nodes and racks of one session. All nodes share one port and differ in host.
-type topology struct {
-	port  uint16
-	racks map[string]daemon.Rack // numbered in order of appearance, after the default one
-}
-
-func newTopology(port uint16) topology {
-	return topology{port, map[string]daemon.Rack{"": 0, daemon.Rack(0).Path(): 0}}
-}
-
-// locate returns Hadoop's id for a node, and its rack.
-func (t topology) locate(id cluster.NodeID, rackName string) (yarn.NodeID, daemon.Rack) {
-	rack, known := t.racks[rackName]
+// locate returns Hadoop's id for a node, and its rack. All nodes share one port and differ in host.
+func (s *Session) locate(id cluster.NodeID, rackName string) (yarn.NodeID, daemon.Rack) {
+	rack, known := s.racks[rackName]
 	if !known {
-		rack = daemon.Rack(len(t.racks) - 1)
-		t.racks[rackName] = rack
+		rack = daemon.Rack(len(s.racks) - 1)
+		s.racks[rackName] = rack
 	}
-	return yarn.NodeID{Host: hostName(fmt.Sprintf("n%06d-r%d-", id, rack), t.port, uint32(id)), Port: t.port}, rack
+	port := s.server.nodeManagers.Port()
+	return yarn.NodeID{Host: hostName(fmt.Sprintf("n%06d-r%d-", id, rack), port, uint32(id)), Port: port}, rack
 }
 
 // hostName completes prefix so that the node's NodeId.hashCode is hash. The schedulers iterate hash

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/hadoop/yarn"
 )
 
 func TestNodeHashIsItsNumber(t *testing.T) {
@@ -16,7 +17,8 @@ func TestNodeHashIsItsNumber(t *testing.T) {
 	validHost := regexp.MustCompile(`^[a-z][a-z0-9-]{1,62}$`)
 	rapid.Check(t, func(t *rapid.T) {
 		id := cluster.NodeID(rapid.IntRange(0, 100_000).Draw(t, "node"))
-		node, _ := newTopology(rapid.Uint16().Draw(t, "port")).locate(id, rapid.String().Draw(t, "rack"))
+		port := rapid.Uint16().Draw(t, "port")
+		node := yarn.NodeID{Host: hostName(rapid.StringMatching(`n[0-9]{6}-r[0-9]{1,4}-`).Draw(t, "prefix"), port, uint32(id)), Port: port}
 		hash := uint32(8501)
 		hash = 493217*hash + javaHash(node.Host)
 		hash = 493217*hash + uint32(node.Port)

@@ -3,7 +3,6 @@
 package hadoop
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,8 +11,9 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/input"
+	"allocbench/internal/scheduler"
+	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
-	"allocbench/internal/yarnconf"
 	"allocbench/workloads"
 )
 
@@ -35,12 +35,14 @@ func (c Cluster) StartupKey() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return c.Settings.Version().String() + config.StartupKey(), nil
+	return config.StartupKey(), nil
 }
 
 func (c Cluster) config() (*daemon.Config, error) {
 	return daemon.NewConfig(c.Settings, c.Extras, c.Groups)
 }
+
+func (c Cluster) scheduler() scheduler.Scheduler { return schedulers.Of(c.Settings) }
 
 // admits refuses an application that a real ResourceManager cannot be given.
 func (c Cluster) admits(s *workloads.Submission) error {
@@ -76,25 +78,17 @@ func (l *Launcher) Open(ctx context.Context, c Cluster) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.LockStep && yarnconf.AsyncKey(c.Settings).Get(c.Settings) {
+	if l.LockStep && c.scheduler().Facts().AsyncKey.Get(c.Settings) {
 		return nil, errors.New("asynchronous scheduling cannot be run in lock-step")
 	}
 	// If the old process cannot take the configuration, a new one says why or does not mind.
-	if l.server == nil || !l.server.canServe(c, config) || l.server.reconfigure(config) != nil {
+	if l.server == nil || l.server.busy.Load() || l.server.startupKey != config.StartupKey() || l.server.reconfigure(c, config) != nil {
 		l.Close()
-		if l.server, err = l.start(ctx, c, config); err != nil {
+		if l.server, err = l.startServer(ctx, c, config); err != nil {
 			return nil, err
 		}
 	}
 	return newSession(ctx, l.server, c)
-}
-
-func (l *Launcher) start(ctx context.Context, c Cluster, config *daemon.Config) (*server, error) {
-	installation, err := daemon.Find(ctx, c.Settings.Version(), l.say)
-	if err != nil {
-		return nil, err
-	}
-	return startServer(ctx, installation, c, config, daemon.Options{Timeout: cmp.Or(l.Timeout, defaultTimeout), Stepped: l.LockStep})
 }
 
 func (l *Launcher) say(text string) {

@@ -3,7 +3,6 @@ package hadoop
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -116,22 +115,16 @@ func (s *Session) startMasters(now time.Duration) error {
 	s.waiting = slices.DeleteFunc(s.waiting, func(a *app) bool { return a.ended || a.ready })
 	for _, a := range slices.Clone(s.waiting) { // the listener may submit more
 		report, err := a.client.Report(a.attempt.App)
-		if err == nil && report.Containers > 0 {
-			err = s.awaitLaunch(now, a)
+		if slot := s.server.launchOf(a.attempt.App); err == nil && report.Containers > 0 {
+			if err = s.server.Await(s.ctx, "launch a master", func() (bool, error) { return len(slot) > 0, nil }); err == nil {
+				err = s.registerInStep(now, a, <-slot)
+			}
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (s *Session) awaitLaunch(now time.Duration, a *app) error {
-	slot := s.server.launches.slot(a.attempt.App)
-	if err := s.server.Await(s.ctx, "launch a master", func() (bool, error) { return len(slot) > 0, nil }); err != nil {
-		return err
-	}
-	return s.registerInStep(now, a, <-slot)
 }
 
 // AwaitUpdate returns once the Fair Scheduler has recomputed demand and shares from the present state.
@@ -148,10 +141,10 @@ func (s *Session) AwaitUpdate() error {
 		}
 		return updates >= first+2, err
 	})
-	if err != nil {
-		return s.check(fmt.Errorf("waiting for an update: %w", err))
+	if err == nil {
+		err = s.catchUp()
 	}
-	return s.check(s.catchUp())
+	return s.check(err)
 }
 
 // metricsCache is how long a stepped ResourceManager caches a counter.

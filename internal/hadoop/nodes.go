@@ -33,7 +33,7 @@ func (s *Session) AddNode(now time.Duration, id cluster.NodeID, spec cluster.Nod
 }
 
 func (s *Session) register(id cluster.NodeID, spec cluster.NodeSpec) error {
-	address, rack := s.topology.locate(id, spec.Rack)
+	address, rack := s.locate(id, spec.Rack)
 	if rack > daemon.MaxRack {
 		return input.Errorf("the hadoop target takes at most %d racks", daemon.MaxRack)
 	}

@@ -136,7 +136,7 @@ func (s *player) exit(node cluster.NodeID, id cluster.ContainerID, cause workloa
 // beat heartbeats one node, and returns a letter for each task container granted, or "-".
 func (s *player) beat(node cluster.NodeID) (grants string) {
 	s.t.Helper()
-	if s.server.config.IsFair() {
+	if s.cluster.scheduler().Facts().UpdateTick {
 		must(s.t, s.AwaitUpdate())
 	}
 	report := s.reports[node]

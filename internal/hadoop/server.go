@@ -1,6 +1,7 @@
 package hadoop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,22 +13,20 @@ import (
 	"allocbench/internal/hadoop/ipc"
 	"allocbench/internal/hadoop/yarn"
 	"allocbench/internal/input"
-	"allocbench/internal/settings"
 )
 
 // server is a ResourceManager process with the connections that last as long as it does.
 type server struct {
 	*daemon.Process
-	release  settings.Version
-	config   *daemon.Config
-	lockStep bool
+	startupKey string
+	lockStep   bool
 
 	nodeManagers *ipc.Server
 	tracker      yarn.Tracker
 	admin        yarn.Admin
 	observer     yarn.Client
 	clients      sync.Map // user to yarn.Client
-	launches     launchQueue
+	launches     sync.Map // yarn.AppID to chan yarn.Launch
 
 	labels   []string
 	racks    map[daemon.Rack]error // those in use, and why masters cannot be launched there
@@ -36,10 +35,14 @@ type server struct {
 	busy atomic.Bool
 }
 
-func startServer(ctx context.Context, in daemon.Installation, c Cluster, config *daemon.Config, options daemon.Options) (*server, error) {
-	s := &server{release: c.Settings.Version(), config: config, lockStep: options.Stepped, racks: map[daemon.Rack]error{0: nil}}
-	var err error
-	if s.nodeManagers, err = yarn.ServeNodes(s.launches.post); err != nil {
+func (l *Launcher) startServer(ctx context.Context, c Cluster, config *daemon.Config) (*server, error) {
+	in, err := daemon.Find(ctx, c.Settings.Version(), l.say)
+	if err != nil {
+		return nil, err
+	}
+	options := daemon.Options{Timeout: cmp.Or(l.Timeout, defaultTimeout), Stepped: l.LockStep}
+	s := &server{startupKey: config.StartupKey(), lockStep: l.LockStep, racks: map[daemon.Rack]error{0: nil}}
+	if s.nodeManagers, err = yarn.ServeNodes(s.launched); err != nil {
 		return nil, err
 	}
 	if s.Process, err = daemon.Start(ctx, in, config, options); err != nil {
@@ -93,15 +96,10 @@ func (s *server) stop() {
 	}
 }
 
-func (s *server) canServe(c Cluster, config *daemon.Config) bool {
-	return !s.busy.Load() && s.release == c.Settings.Version() && s.config.StartupKey() == config.StartupKey()
-}
-
 // reconfigure gives an empty ResourceManager the queues of config and no others.
-func (s *server) reconfigure(config *daemon.Config) error {
+func (s *server) reconfigure(c Cluster, config *daemon.Config) error {
 	logged := s.Follow()
-	s.config = config
-	if !config.IsFair() {
+	if c.scheduler().Facts().RefreshKeepsLimits {
 		// A queue that a refresh keeps also keeps its cached limits, so all are deleted first.
 		const placeholder = "benchrun-placeholder"
 		if err := s.deleteQueues(config.WithoutQueues(placeholder)); err != nil {
@@ -176,19 +174,15 @@ func (s *server) register(id yarn.NodeID, rack daemon.Rack, size yarn.Resource, 
 	return s.tracker.Register(id, size, status)
 }
 
-// launchQueue passes the order to start a master to whoever waits for it, whichever comes first.
-type launchQueue struct {
-	slots sync.Map // yarn.AppID to chan yarn.Launch
-}
-
-func (b *launchQueue) slot(id yarn.AppID) chan yarn.Launch {
-	slot, _ := b.slots.LoadOrStore(id, make(chan yarn.Launch, 1))
+// launchOf returns the channel for the order to start a master. Its sender or its receiver may come first.
+func (s *server) launchOf(id yarn.AppID) chan yarn.Launch {
+	slot, _ := s.launches.LoadOrStore(id, make(chan yarn.Launch, 1))
 	return slot.(chan yarn.Launch)
 }
 
-func (b *launchQueue) post(launch yarn.Launch) {
+func (s *server) launched(launch yarn.Launch) {
 	select {
-	case b.slot(launch.Container.ID.Attempt.App) <- launch:
+	case s.launchOf(launch.Container.ID.Attempt.App) <- launch:
 	default: // only the first counts
 	}
 }

@@ -18,7 +18,6 @@ import (
 type Session struct {
 	server   *server
 	cluster  Cluster
-	topology topology
 	listener sim.Listener
 
 	outer      context.Context // the caller's
@@ -36,6 +35,7 @@ type Session struct {
 
 	nodes map[cluster.NodeID]*node
 	hosts map[string]cluster.NodeID // by host:port
+	racks map[string]daemon.Rack    // numbered in order of appearance, after the default one
 
 	apps     map[cluster.AppID]*app
 	byHadoop map[yarn.AppID]*app
@@ -53,8 +53,8 @@ var _ sim.ResourceManager = (*Session)(nil)
 
 func newSession(ctx context.Context, server *server, c Cluster) (*Session, error) {
 	s := &Session{
-		server: server, cluster: c, topology: newTopology(server.nodeManagers.Port()), outer: ctx, epoch: time.Now(),
-		nodes: map[cluster.NodeID]*node{}, hosts: map[string]cluster.NodeID{},
+		server: server, cluster: c, outer: ctx, epoch: time.Now(),
+		nodes: map[cluster.NodeID]*node{}, hosts: map[string]cluster.NodeID{}, racks: map[string]daemon.Rack{"": 0, daemon.Rack(0).Path(): 0},
 		apps: map[cluster.AppID]*app{}, byHadoop: map[yarn.AppID]*app{}, due: map[event]int64{},
 		log: server.Follow(), reservationLog: server.Follow(), reservedFor: map[cluster.NodeID]cluster.AppID{},
 	}
@@ -157,7 +157,7 @@ func (s *Session) Close() error {
 	for _, a := range s.apps {
 		a.disconnect()
 	}
-	s.server.launches.slots.Clear()
+	s.server.launches.Clear()
 	s.server.busy.Store(s.failed)
 	return err
 }

@@ -46,7 +46,7 @@ func (s *Session) submitAndRegister(a *app) {
 	launch := yarn.Launch{Token: token}
 	if token == nil {
 		select {
-		case launch = <-s.server.launches.slot(a.attempt.App):
+		case launch = <-s.server.launchOf(a.attempt.App):
 		case <-a.over:
 			return
 		case <-s.ctx.Done():

@@ -10,11 +10,10 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
 	"allocbench/internal/settings"
 	"allocbench/internal/sim"
 	"allocbench/internal/trial"
-	"allocbench/internal/yarnconf"
-	"allocbench/results"
 )
 
 // Target runs trials one at a time on a stock ResourceManager. It starts and warms one up when a
@@ -58,27 +57,27 @@ func ClusterOf(setup trial.Setup) (Cluster, error) {
 			return Cluster{}, err
 		}
 	}
-	return c, c.Settings.Set(yarnconf.AsyncKey(c.Settings).Name(), strconv.FormatBool(setup.Allocator == results.Async), input.Place{})
+	return c, c.Settings.Set(c.scheduler().Facts().AsyncKey.Name(), strconv.FormatBool(setup.Allocator == record.Async), input.Place{})
 }
 
 // Run implements [trial.Target].
-func (t *Target) Run(ctx context.Context, setup trial.Setup) (results.Trial, error) {
+func (t *Target) Run(ctx context.Context, setup trial.Setup) (record.Trial, error) {
 	c, err := ClusterOf(setup)
 	if err != nil {
-		return results.Trial{}, err
+		return record.Trial{}, err
 	}
 	plan, err := setup.Complete()
 	if err != nil {
-		return results.Trial{}, err
+		return record.Trial{}, err
 	}
 	session, err := t.openWarm(ctx, c)
 	if err != nil {
-		return results.Trial{}, err
+		return record.Trial{}, err
 	}
 	t.version = session.Version()
 	result, err := play(ctx, session, plan)
 	if err = cmp.Or(err, session.Close()); err != nil {
-		return results.Trial{}, err
+		return record.Trial{}, err
 	}
 	if elapsed := float64(result.Elapsed); elapsed > 1 && session.blocked.Seconds() > elapsed/2 {
 		t.warnOnce.Do(func() { t.say(overloaded) })
@@ -111,18 +110,18 @@ func (t *Target) openWarm(ctx context.Context, c Cluster) (*Session, error) {
 	return session, err
 }
 
-func play(ctx context.Context, session *Session, plan sim.Input) (results.Trial, error) {
+func play(ctx context.Context, session *Session, plan sim.Input) (record.Trial, error) {
 	if err := session.join(plan.Nodes); err != nil {
-		return results.Trial{}, err
+		return record.Trial{}, err
 	}
 	if err := session.submitEarly(plan.Apps); err != nil {
-		return results.Trial{}, err
+		return record.Trial{}, err
 	}
 	if err := session.wake(); err != nil {
-		return results.Trial{}, err
+		return record.Trial{}, err
 	}
 	session.timed = true
 	clock := new(sim.WallClock)
 	clock.Started = func() { session.epoch = time.Now().Add(-clock.Now()) }
-	return sim.Run(ctx, plan, session, clock)
+	return trial.Play(ctx, plan, session, clock)
 }

@@ -14,9 +14,9 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoop/daemon"
+	"allocbench/internal/record"
 	"allocbench/internal/sim"
 	"allocbench/internal/trial"
-	"allocbench/results"
 	"allocbench/workloads"
 )
 
@@ -70,7 +70,7 @@ func newTarget(t *testing.T) *Target {
 
 func TestTrials(t *testing.T) {
 	for _, c := range []struct{ release, allocator, scheduler string }{
-		{"3.4", results.Sync, ""}, {"3.5", results.Async, ""}, {"3.4", results.Async, fairScheduler + "fs.update-interval-ms=100"},
+		{"3.4", record.Sync, ""}, {"3.5", record.Async, ""}, {"3.4", record.Async, fairScheduler + "fs.update-interval-ms=100"},
 	} {
 		target := newTarget(t)
 		for range 2 {
@@ -80,13 +80,13 @@ func TestTrials(t *testing.T) {
 				newAsker(workloads.Submission{At: 50 * time.Millisecond}, 1),
 				newAsker(workloads.Submission{Queue: "root"}, 1)))
 			must(t, err)
-			expect(t, "outcome", got.Outcome, results.Done)
+			expect(t, "outcome", got.Outcome, record.Done)
 			for i, want := range []int{9, 2, 1, 0} {
 				expect(t, "granted", got.Apps[i].Granted, want)
 			}
 			expect(t, "a parent queue refuses", got.Apps[3].Refusal != "", true)
 			// Nine grants take each of three nodes three heartbeats, however slow the machine.
-			if first := got.Apps[0]; c.allocator == results.Sync && *first.FullAllocation < 0.35 || *first.FullAllocation > *first.Acquired {
+			if first := got.Apps[0]; c.allocator == record.Sync && *first.FullAllocation < 0.35 || *first.FullAllocation > *first.Acquired {
 				t.Errorf("%v: granted in %v s and acquired in %v s", c, *first.FullAllocation, *first.Acquired)
 			}
 			expect(t, "version", target.Version(), releases[c.release])
@@ -112,7 +112,7 @@ func expectFailure(t *testing.T, err error, want string) {
 // coldTrial runs a trial without a warm-up, and calls disturb once it is under way.
 func coldTrial(ctx context.Context, t *testing.T, l *Launcher, disturb func(*Session)) error {
 	app := newAsker(workloads.Submission{}, 100)
-	s := setup(t, "3.4", results.Sync, "", app)
+	s := setup(t, "3.4", record.Sync, "", app)
 	c, err := ClusterOf(s)
 	must(t, err)
 	plan, err := s.Complete()

@@ -11,9 +11,9 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoop/yarn"
 	"allocbench/internal/input"
+	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
 	"allocbench/internal/sim"
-	"allocbench/internal/yarnconf"
 	"allocbench/workloads"
 )
 
@@ -59,7 +59,6 @@ var smallest = cluster.Resources{Memory: 1, VCores: 1}
 // synthetic is a session on large nodes and one open queue, driven without a simulation.
 type synthetic struct {
 	*Session
-	masters int
 	refusal error
 }
 
@@ -73,16 +72,8 @@ func startSynthetic(ctx context.Context, l *Launcher, c Cluster, nodes int) (*sy
 			c.Settings.Unset(entry.Key)
 		}
 	}
-	queue := map[string]string{
-		settings.Queues.Name("root"): syntheticQueue, settings.QueueCapacity.Name("root." + syntheticQueue): "100",
-	}
-	if yarnconf.IsFair(c.Settings) {
-		queue = map[string]string{settings.FairQueues.Name("root"): syntheticQueue}
-	}
-	for key, value := range queue {
-		if err := c.Settings.Set(key, value, input.Place{}); err != nil {
-			return nil, err
-		}
+	if err := c.scheduler().Declare(c.Settings, scheduler.NewTree(syntheticQueue), nil, input.Place{}); err != nil {
+		return nil, err
 	}
 	session, err := l.Open(ctx, c)
 	if err != nil {
@@ -102,13 +93,13 @@ func startSynthetic(ctx context.Context, l *Launcher, c Cluster, nodes int) (*sy
 
 // submit returns when one more application's master is running.
 func (e *synthetic) submit(master cluster.Resources) error {
-	id := cluster.AppID(e.masters)
+	id := cluster.AppID(len(e.apps))
 	err := e.Submit(e.Now(), id, &workloads.Submission{User: syntheticQueue, Queue: syntheticQueue, Master: master})
 	if err != nil {
 		return err
 	}
 	return e.check(e.server.Await(e.ctx, "start a master", func() (bool, error) {
-		if e.refusal != nil || e.masters > int(id) {
+		if e.refusal != nil || e.apps[id].ready {
 			return true, e.refusal
 		}
 		// One node will do, and all of them would crowd the submission out of the scheduler's queue.
@@ -119,7 +110,7 @@ func (e *synthetic) submit(master cluster.Resources) error {
 
 func (e *synthetic) Post(func(time.Duration) error)                  {}
 func (e *synthetic) Accepted(cluster.AppID, string)                  {}
-func (e *synthetic) MasterReady(cluster.AppID, *workloads.Container) { e.masters++ }
+func (e *synthetic) MasterReady(cluster.AppID, *workloads.Container) {}
 
 func (e *synthetic) Rejected(_ cluster.AppID, why *sim.Refusal) {
 	e.refusal = fmt.Errorf("it refused the application that warms it up: %s", why.Message)

@@ -3,17 +3,15 @@ package daemon
 import (
 	"cmp"
 	"encoding/xml"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/fairconf"
 	"allocbench/internal/input"
+	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
-	"allocbench/internal/yarnconf"
 )
 
 type properties map[string]string
@@ -21,9 +19,10 @@ type properties map[string]string
 // Config is the scheduling configuration of a ResourceManager. Only NewConfig makes one, so it holds
 // nothing but declared scheduling keys.
 type Config struct {
-	startup, startupCapacity properties // these take a restart to change
-	site, capacity           properties // and these a refresh
-	allocations              []byte     // nil under the Capacity Scheduler
+	version                  settings.Version
+	startup, startupCapacity properties        // these take a restart to change
+	site, capacity           properties        // and these a refresh
+	others                   map[string][]byte // the scheduler's own files, by name
 }
 
 var (
@@ -49,7 +48,14 @@ func NewConfig(v *settings.Values, extras cluster.Extras, groups map[string][]st
 		stock(v, settings.FairPriorities), stock(v, settings.FairEarmark), stock(v, settings.FairScanAll)); err != nil {
 		return nil, err
 	}
-	c := &Config{startup: properties{}, site: properties{}, capacity: properties{}, startupCapacity: properties{}}
+	deployment := schedulers.Of(v).Deployment(v)
+	v = v.Clone()
+	for key, value := range deployment.Settings {
+		if err := v.Set(key, value, input.Place{}); err != nil {
+			return nil, err
+		}
+	}
+	c := &Config{version: v.Version(), startup: properties{}, site: properties{}, capacity: properties{}, startupCapacity: properties{}, others: deployment.Files}
 	for _, entry := range v.Entries() {
 		d, _, _ := settings.Lookup(entry.Key)
 		switch {
@@ -66,12 +72,6 @@ func NewConfig(v *settings.Values, extras cluster.Extras, groups map[string][]st
 		default:
 			c.startup[entry.Key] = entry.Value
 		}
-	}
-	if yarnconf.IsFair(v) {
-		c.allocations = fairconf.Write(v)
-		c.startup[settings.SchedulerClass.Name()] = settings.FairSchedulerClass
-	} else {
-		c.completeCapacity(v)
 	}
 	names := settings.ResourceNames.Get(v)
 	for _, name := range extras {
@@ -93,20 +93,6 @@ func stock[T comparable](v *settings.Values, key *settings.Key[T]) error {
 	return nil
 }
 
-// completeCapacity adds what the model assumes and the jars do not.
-func (c *Config) completeCapacity(v *settings.Values) {
-	// Patch releases and vendors differ in this default.
-	c.startupCapacity[settings.AsyncEnable.Name()] = fmt.Sprint(settings.AsyncEnable.Get(v))
-	if strings.TrimSpace(c.capacity[rootQueues]) == "" {
-		c.capacity[rootQueues] = "default"
-		if key := settings.QueueCapacity.Name("root.default"); c.capacity[key] == "" {
-			c.capacity[key] = "100"
-		}
-	}
-}
-
-const rootQueues = settings.CapacityPrefix + "root.queues"
-
 func groupMapping(groups map[string][]string) (string, error) {
 	var entries []string
 	for _, user := range slices.Sorted(maps.Keys(groups)) {
@@ -121,16 +107,15 @@ func groupMapping(groups map[string][]string) (string, error) {
 	return strings.Join(entries, ";"), nil
 }
 
-// IsFair reports whether the Fair Scheduler runs.
-func (c *Config) IsFair() bool { return c.allocations != nil }
-
 // StartupKey is equal for two configurations exactly when one process can serve both.
-func (c *Config) StartupKey() string { return string(propertyFile(c.startup, c.startupCapacity)) }
+func (c *Config) StartupKey() string {
+	return c.version.String() + string(propertyFile(c.startup, c.startupCapacity))
+}
 
 // WithoutQueues returns c with one leaf, named placeholder, in place of its Capacity queues.
 func (c *Config) WithoutQueues(placeholder string) *Config {
 	blank := *c
-	blank.capacity = properties{rootQueues: placeholder, settings.QueueCapacity.Name("root." + placeholder): "100"}
+	blank.capacity = properties{settings.Queues.Name("root"): placeholder, settings.QueueCapacity.Name("root." + placeholder): "100"}
 	return &blank
 }
 
@@ -153,9 +138,7 @@ func (c *Config) files(isolation properties) map[string][]byte {
 		string(settings.ResourceTypes):     propertyFile(),
 		string(settings.CapacityScheduler): propertyFile(c.startupCapacity, c.capacity),
 	}
-	if c.IsFair() {
-		files[string(settings.FairAllocations)] = c.allocations
-	}
+	maps.Copy(files, c.others)
 	return files
 }
 

@@ -48,15 +48,14 @@ func Find(ctx context.Context, version settings.Version, say func(string)) (Inst
 
 // Release returns the release that Maven is asked for when the user names version.
 func Release(version settings.Version) (string, error) {
-	switch _, exact := version.Patch(); {
-	case !version.AtLeast(3, 4):
+	build := version.Release().Build
+	if build == "" {
 		return "", input.Errorf("the hadoop target runs Hadoop 3.4 and 3.5, not %s; use --hadoop 3.4, or the model target", version)
-	case exact:
-		return version.String(), nil
-	case version.AtLeast(3, 5):
-		return "3.5.0", nil
 	}
-	return "3.4.1", nil
+	if _, exact := version.Patch(); exact {
+		return version.String(), nil
+	}
+	return build, nil
 }
 
 var javaVersion = regexp.MustCompile(`version "(?:1\.)?(\d+)`)
@@ -83,9 +82,8 @@ func findJava(ctx context.Context, version settings.Version) (string, error) {
 	if err != nil || match == nil {
 		return "", fmt.Errorf("%s -version printed %.200q; %s", java, output, advice)
 	}
-	// Hadoop 3.4 calls Subject.getSubject, which Java 23 turned off.
 	major, _ := strconv.Atoi(string(match[1]))
-	if version.AtLeast(3, 5) && major < 17 || !version.AtLeast(3, 5) && (major < 11 || major > 22) {
+	if r := version.Release(); major < r.MinJava || r.MaxJava > 0 && major > r.MaxJava {
 		return "", fmt.Errorf("%s is Java %d, on which benchrun cannot run Hadoop %s; %s", java, major, version, advice)
 	}
 	return java, nil

@@ -15,8 +15,8 @@ type Allocator interface {
 // Background is an allocator that also has work of its own between heartbeats.
 type Background interface {
 	Allocator
-	// Workers is called once. On the live target each worker gets a goroutine, which under churn it
-	// shares with masters and nodes, so a step must not block.
+	// Workers is called once. On the live target each worker gets a goroutine, which the throughput
+	// harness shares with masters and nodes, so a step must not block.
 	Workers() []Worker
 }
 
@@ -46,54 +46,36 @@ type Counts struct {
 	Grants    int64
 	Retries   int64
 	// Ahead adds up how far each grant may be ahead of the exact order: by the grants before it in its
-	// batch, and by the containers that other turfs were waiting for.
+	// batch, and by the containers that other shards were waiting for.
 	Ahead int64
-}
-
-// Add adds other to c.
-func (c *Counts) Add(other Counts) {
-	c.Offers += other.Offers
-	c.Proposals += other.Proposals
-	c.Rejected += other.Rejected
-	c.Grants += other.Grants
-	c.Ahead += other.Ahead
-	c.Retries += other.Retries
 }
 
 // Site is what a trial gives an allocator to work with.
 type Site struct {
 	Policy Policy
 	Seed   uint64
-	// Simulation is nil where the allocator runs in real time.
-	Simulation *Simulation
 
-	placers []*Placer
-}
-
-// Simulation is what differs when one goroutine plays every thread in virtual time.
-type Simulation struct {
-	Costs Costs
-	// View is shared by all placers, and Watcher keeps it fresh.
-	View    View
-	Watcher *cluster.Watcher
-	// Candidates, if set, lets offers that cannot matter be skipped.
-	Candidates *CandidateNodes
+	simulation *Simulation // nil in real time
+	placers    []*Placer
 }
 
 // NewPlacer returns a placer for one worker, or for the heartbeats.
 func (s *Site) NewPlacer() *Placer { return s.newPlacer(nil) }
 
-// newPlacer returns a placer that sees only one turf or, given nil, all.
-func (s *Site) newPlacer(turf *cluster.Shard) *Placer {
-	p, books := new(Placer), s.Policy.Cluster()
+// newPlacer returns a placer that sees only one shard or, given nil, all.
+func (s *Site) newPlacer(shard *cluster.Shard) *Placer {
+	p := &Placer{cluster: s.Policy.Cluster(), ceiling: cluster.Unlimited()}
 	var watcher *cluster.Watcher
-	if s.Simulation != nil {
-		p.view, watcher, p.costs = s.Simulation.View, s.Simulation.Watcher, s.Simulation.Costs
+	if s.simulation != nil {
+		p.view, watcher, p.costs = s.simulation.View, s.simulation.watcher, s.simulation.costs
 	} else {
-		watcher = books.Watch(turf)
+		watcher = p.cluster.Watch(shard)
 		p.view = s.Policy.NewView(watcher)
 	}
-	p.hand = books.NewCommitter(watcher)
+	p.checker, _ = p.view.(CommitChecker)
+	p.extender, _ = p.view.(PassExtender)
+	p.planner, _ = p.view.(SweepPlanner)
+	p.committer = p.cluster.NewCommitter(watcher)
 	s.placers = append(s.placers, p)
 	return p
 }
@@ -101,8 +83,12 @@ func (s *Site) newPlacer(turf *cluster.Shard) *Placer {
 // Counts adds up the work of all placers. None may be at work.
 func (s *Site) Counts() (total Counts) {
 	for _, p := range s.placers {
-		total.Add(p.counts)
-		total.Retries += p.hand.Retries
+		total.Offers += p.counts.Offers
+		total.Proposals += p.counts.Proposals
+		total.Rejected += p.counts.Rejected
+		total.Grants += p.counts.Grants
+		total.Ahead += p.counts.Ahead
+		total.Retries += p.committer.Retries
 	}
 	return total
 }

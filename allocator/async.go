@@ -12,7 +12,7 @@ type Async struct {
 	Interval time.Duration // the pause after each sweep
 	// Batch is how many containers, each on a node of its own, one decision may grant to one ask.
 	// Hadoop's is 1. An application can get ahead of the exact order by Batch-1 containers for each
-	// worker. Above 1 and with no Interval, workers also keep to their turfs while the cluster has
+	// worker. Above 1 and with no Interval, workers also keep to their shards while the cluster has
 	// room for all. No limit is relaxed.
 	Batch int
 	// Backoff is a worker's pause after a commit that lost a race.
@@ -24,15 +24,15 @@ type Async struct {
 // New is a [Factory].
 func (config Async) New(site *Site) Allocator {
 	a := new(async)
-	if site.Policy.Traits().HeartbeatsWithSweeps {
+	if TraitsOf(site.Policy).HeartbeatsWithSweeps {
 		a.heartbeats = Sync(site)
 	}
-	var queue *committer
-	if site.Simulation != nil {
-		queue = &committer{placer: site.NewPlacer()}
+	var queue *commitThread
+	if site.simulation != nil {
+		queue = &commitThread{placer: site.NewPlacer()}
 		a.workers = append(a.workers, queue)
 	}
-	if config.divides(site) {
+	if config.shards(site) {
 		site.Policy.Cluster().SplitIntoShards(config.Workers)
 	}
 	var sweepers []*sweeper
@@ -40,16 +40,16 @@ func (config Async) New(site *Site) Allocator {
 		s := newSweeper(config, site, i, queue)
 		sweepers, a.workers = append(sweepers, s), append(a.workers, s)
 	}
-	if site.Simulation != nil && a.heartbeats == nil {
+	if site.simulation != nil && a.heartbeats == nil {
 		site.Policy.Cluster().Offers = sweepClock(sweepers)
 	}
 	return a
 }
 
-// divides reports whether each worker gets a turf. That is for workers that never pause, and so are
+// shards reports whether each worker gets a shard. That is for workers that never pause, and so are
 // bound by the processor, and that were allowed to relax the order.
-func (config Async) divides(site *Site) bool {
-	return site.Simulation == nil && config.Workers > 1 && config.Batch > 1 && config.Interval == 0 && !site.Policy.Traits().Anywhere
+func (config Async) shards(site *Site) bool {
+	return site.simulation == nil && config.Workers > 1 && config.Batch > 1 && config.Interval == 0 && !TraitsOf(site.Policy).Anywhere
 }
 
 type async struct {

@@ -7,13 +7,13 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-// committer simulates Hadoop's one commit thread: proposals wait in line for it, and may have gone
-// stale by their turn.
-type committer struct {
-	placer *Placer
-	line   []queued
-	head   int
-	free   time.Duration // when it will have finished all that are in line
+// commitThread simulates CapacityScheduler.ResourceCommitterService: proposals wait in its backlog,
+// and may have gone stale by their turn.
+type commitThread struct {
+	placer  *Placer
+	backlog []queued
+	head    int
+	free    time.Duration // when it will have finished the whole backlog
 }
 
 type queued struct {
@@ -21,16 +21,16 @@ type queued struct {
 	done time.Duration
 }
 
-func (c *committer) waiting() int { return len(c.line) - c.head }
+func (c *commitThread) waiting() int { return len(c.backlog) - c.head }
 
-func (c *committer) add(at time.Duration, p *cluster.Proposal) {
-	if c.head > 0 && c.head >= len(c.line)/2 {
-		c.line, c.head = slices.Delete(c.line, 0, c.head), 0
+func (c *commitThread) add(at time.Duration, p *cluster.Proposal) {
+	if c.head > 0 && c.head >= len(c.backlog)/2 {
+		c.backlog, c.head = slices.Delete(c.backlog, 0, c.head), 0
 	}
 	c.free = max(c.free, at) + c.placer.costs.Commit
 	entry := queued{*p, c.free}
 	entry.More = slices.Clone(p.More)
-	c.line = append(c.line, entry)
+	c.backlog = append(c.backlog, entry)
 	p.Ask.App.Proposed += containersIn(p)
 }
 
@@ -41,8 +41,8 @@ func containersIn(p *cluster.Proposal) int {
 	return 1 + len(p.More)
 }
 
-func (c *committer) Step(now time.Duration) time.Duration {
-	p := &c.line[c.head].Proposal
+func (c *commitThread) Step(now time.Duration) time.Duration {
+	p := &c.backlog[c.head].Proposal
 	c.head++
 	app := p.Ask.App
 	if app.Proposed >= app.Pending(p.Ask.Partition) {
@@ -50,15 +50,15 @@ func (c *committer) Step(now time.Duration) time.Duration {
 	}
 	app.Proposed -= containersIn(p)
 	c.placer.commit(now, p)
-	return c.Next()
+	return c.next()
 }
 
-func (c *committer) Next() time.Duration {
+func (c *commitThread) next() time.Duration {
 	if c.waiting() == 0 {
 		return Never
 	}
-	return c.line[c.head].done
+	return c.backlog[c.head].done
 }
 
-// CatchUp has nothing to pass: every commit matters.
-func (c *committer) CatchUp(time.Duration) {}
+// catchUp has nothing to pass: every commit matters.
+func (c *commitThread) catchUp(time.Duration) {}

@@ -9,8 +9,8 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	"allocbench/internal/policy/capacity"
+	configured "allocbench/internal/scheduler/capacity"
 	"allocbench/internal/settings"
-	"allocbench/internal/yarnconf"
 )
 
 // slot is the smallest container. Every size here is a number of them.
@@ -30,7 +30,7 @@ func configure(t testing.TB, keys ...string) *capacity.Config {
 		must(t, values.Set("yarn.scheduler.capacity."+key, value, input.Place{}))
 	}
 	must(t, values.Set("yarn.resource-types", "gpu", input.Place{}))
-	config, err := yarnconf.Capacity(values, cluster.Extras{"gpu"})
+	config, err := configured.Config(values, cluster.Extras{"gpu"})
 	must(t, err)
 	return config
 }
@@ -46,7 +46,7 @@ func must(t testing.TB, err error) {
 type rig struct {
 	t       testing.TB
 	policy  *capacity.Policy
-	books   *cluster.Cluster
+	cluster *cluster.Cluster
 	site    *allocator.Site
 	workers []allocator.Worker
 	apps    []*cluster.App
@@ -54,9 +54,9 @@ type rig struct {
 
 func newRig(t testing.TB, config *capacity.Config, async allocator.Async, nodeSlots ...int64) *rig {
 	policy := capacity.New(config.Clone(), nil)
-	r := &rig{t: t, policy: policy, books: policy.Cluster(), site: &allocator.Site{Policy: policy}}
+	r := &rig{t: t, policy: policy, cluster: policy.Cluster(), site: &allocator.Site{Policy: policy}}
 	for _, slots := range nodeSlots {
-		_, err := r.books.AddNode(cluster.NodeSpec{Size: slot.Times(slots)})
+		_, err := r.cluster.AddNode(cluster.NodeSpec{Size: slot.Times(slots)})
 		must(t, err)
 	}
 	policy.NodesChanged(0)
@@ -96,12 +96,12 @@ func (r *rig) held() (containers int) {
 
 // overLimit returns an error if a node, a queue or, where given, a user in queue a holds more than it may.
 func (r *rig) overLimit(userSlots int64) error {
-	for _, node := range r.books.Nodes() {
+	for _, node := range r.cluster.Nodes() {
 		if !node.Used().FitsIn(node.Size) {
 			return fmt.Errorf("node %d holds %v of %v", node.ID, node.Used(), node.Size)
 		}
 	}
-	for _, q := range r.books.Queues() {
+	for _, q := range r.cluster.Queues() {
 		if meter := &q.Usage[0]; !meter.Used().FitsIn(meter.Limit()) {
 			return fmt.Errorf("queue %s holds %v, over its %v", q.Path, meter.Used(), meter.Limit())
 		}

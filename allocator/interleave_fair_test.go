@@ -8,9 +8,9 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
-	"allocbench/internal/fairconf"
 	"allocbench/internal/input"
 	"allocbench/internal/policy/fair"
+	configured "allocbench/internal/scheduler/fair"
 	"allocbench/internal/settings"
 )
 
@@ -22,15 +22,15 @@ func TestFairWorkersFinishWhileOneIsFrozen(t *testing.T) {
 	} {
 		must(t, values.Set(key, value, input.Place{}))
 	}
-	config, err := fairconf.Config(values, nil)
+	config, err := configured.Config(values, nil)
 	must(t, err)
 	config.SweepAll = true
 	one := cluster.Resources{Memory: 1024, VCores: 1}
 	for step, thawed := 0, false; !thawed; step++ {
 		policy := fair.New(config, 1)
-		r := &rig{t: t, books: policy.Cluster()}
+		r := &rig{t: t, cluster: policy.Cluster()}
 		for range 4 {
-			_, err := r.books.AddNode(cluster.NodeSpec{Size: cluster.Resources{Memory: 4096, VCores: 16}})
+			_, err := r.cluster.AddNode(cluster.NodeSpec{Size: cluster.Resources{Memory: 4096, VCores: 16}})
 			must(t, err)
 		}
 		policy.NodesChanged(0)
@@ -57,7 +57,7 @@ func TestFairWorkersFinishWhileOneIsFrozen(t *testing.T) {
 		thawed = frozen.done
 		must(t, frozen.finish(check))
 		r.visit(1, 30)
-		must(t, r.books.Audit())
+		must(t, r.cluster.Audit())
 		if held := r.held(); held != 6 {
 			t.Fatalf("thawed at step %d: %d granted, want 6", step, held)
 		}

@@ -97,7 +97,7 @@ func TestOthersFinishWhileOneIsFrozen(t *testing.T) {
 					thawed := frozen.done
 					must(t, frozen.finish(check))
 					r.visit(1, 30)
-					must(t, r.books.Audit())
+					must(t, r.cluster.Audit())
 					if held := r.held(); held != c.want {
 						t.Fatalf("thawed at step %d: %d granted, want %d", step, held, c.want)
 					}
@@ -129,7 +129,7 @@ func TestWorkersGoOnWhileAnOwnerIsFrozen(t *testing.T) {
 		thawed := owner.done
 		must(t, owner.finish(nil))
 		r.visit(0, 20)
-		must(t, r.books.Audit())
+		must(t, r.cluster.Audit())
 		if held := r.held(); held != 6 {
 			t.Fatalf("thawed at step %d: %d held, want 6", step, held)
 		}
@@ -154,7 +154,7 @@ type race struct {
 
 // worker returns the script of one visit to a node, or of a few where one may go to a spare node.
 func worker(r *rig, number int) func() {
-	nodes := r.books.Nodes()
+	nodes := r.cluster.Nodes()
 	visits := 1
 	if !nodes[len(nodes)-1].Heard() {
 		visits = 3 // a sweep ends on the node that it began with
@@ -198,7 +198,7 @@ var races = []race{
 	{name: "a cancellation", nodes: []int64{4}, held: 0, prepare: func(r *rig) func() {
 		app := r.submit("a", "ann", 1, 1)
 		return func() {
-			r.books.RemoveApp(app, nil)
+			r.cluster.RemoveApp(app, nil)
 			r.policy.Removed(0, app)
 		}
 	}},
@@ -235,16 +235,16 @@ var races = []race{
 	}},
 	{name: "a lost node", nodes: []int64{3}, held: 1, prepare: func(r *rig) func() {
 		reserving(r)
-		return func() { r.books.RemoveNode(r.books.Node(0)) }
+		return func() { r.cluster.RemoveNode(r.cluster.Node(0)) }
 	}},
 }
 
 // spare adds headroom that is never offered, without which nothing could be reserved.
 func spare(r *rig) {
-	node, err := r.books.AddNode(cluster.NodeSpec{Size: slot.Times(8)})
+	node, err := r.cluster.AddNode(cluster.NodeSpec{Size: slot.Times(8)})
 	must(r.t, err)
 	r.policy.NodesChanged(0)
-	r.books.SetSilent(node, true)
+	r.cluster.SetSilent(node, true)
 }
 
 // TestInterleavings tries every schedule in which one goroutine is interrupted before any of its
@@ -254,7 +254,7 @@ func TestInterleavings(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			config := configure(t, c.keys...)
 			play := func(firstGoes, i, j int) (firstDone, secondDone bool) {
-				// Workers that pause have no turfs to keep them apart.
+				// Workers that pause have no shards to keep them apart.
 				r := newRig(t, config, allocator.Async{Workers: 2, Batch: c.batch, Interval: 1}, c.nodes...)
 				rival := c.prepare(r)
 				actors := []*actor{newActor(worker(r, 0)), newActor(rival)}
@@ -273,8 +273,8 @@ func TestInterleavings(t *testing.T) {
 				fail(second.finish(nil))
 				fail(r.overLimit(c.userSlots))
 				r.visit(firstGoes, 8)
-				fail(r.books.Audit())
-				if reserved := r.books.Root().Usage[0].Reserved.Used(); r.held() != c.held || reserved != slot.Times(c.reserved) {
+				fail(r.cluster.Audit())
+				if reserved := r.cluster.Root().Usage[0].Reserved.Used(); r.held() != c.held || reserved != slot.Times(c.reserved) {
 					fail(fmt.Errorf("%d held and %v reserved, want %d and %d slots", r.held(), reserved, c.held, c.reserved))
 				}
 				return firstDone, secondDone

@@ -9,8 +9,13 @@ import (
 // Placer turns offers into grants: it has the policy propose, then commits. It belongs to one
 // goroutine, and takes no lock.
 type Placer struct {
-	view      View
-	hand      *cluster.Committer
+	view     View
+	checker  CommitChecker // these three are the view, or nil
+	extender PassExtender
+	planner  SweepPlanner
+
+	cluster   *cluster.Cluster
+	committer *cluster.Committer
 	costs     Costs
 	busyUntil time.Duration
 	counts    Counts
@@ -32,7 +37,8 @@ func (p *Placer) Offer(now time.Duration, node *cluster.Node) bool {
 // committed. Hadoop would go on for ever.
 const maxTurnedDown = 100
 
-// Pass makes attempts on a node for as long as the policy allows on one heartbeat.
+// Pass makes attempts on a node for as long as the policy allows on one heartbeat
+// (CapacityScheduler.allocateContainersToNode, FairScheduler.attemptScheduling).
 func (p *Placer) Pass(now time.Duration, node *cluster.Node) {
 	p.pass = Pass{FreeAtStart: node.Free()}
 	for turnedDown := 0; turnedDown < maxTurnedDown && p.propose(now, node); {
@@ -47,10 +53,19 @@ func (p *Placer) Pass(now time.Duration, node *cluster.Node) {
 				p.pass.OffSwitch++
 			}
 		}
-		if !p.view.Continue(&p.pass, &p.proposal) {
+		if p.extender == nil || !p.extender.Continue(&p.pass, &p.proposal) {
 			return
 		}
 	}
+}
+
+func (p *Placer) planSweep(random uint64, sweep *Sweep) {
+	if p.planner != nil {
+		p.planner.PlanSweep(random, sweep)
+		return
+	}
+	nodes := p.cluster.Nodes()
+	*sweep = Sweep{Nodes: nodes, Start: int(random % uint64(max(1, len(nodes)))), Visits: len(nodes)}
 }
 
 // propose makes one attempt and reports whether it left something in p.proposal.
@@ -70,9 +85,12 @@ func (p *Placer) commitInTurn(now time.Duration) int {
 
 func (p *Placer) commit(now time.Duration, proposal *cluster.Proposal) int {
 	p.counts.Proposals++
-	done, allowed := 0, false
-	if p.ceiling, allowed = p.view.PrepareCommit(proposal); allowed {
-		done = p.hand.Commit(now, proposal, &p.ceiling)
+	done, allowed := 0, true
+	if p.checker != nil {
+		p.ceiling, allowed = p.checker.PrepareCommit(proposal)
+	}
+	if allowed {
+		done = p.committer.Commit(now, proposal, &p.ceiling)
 	} else {
 		proposal.Ask.App.Touch()
 	}

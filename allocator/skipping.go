@@ -9,82 +9,48 @@ import (
 	"allocbench/allocator/order"
 )
 
-// Pace is how an allocator uses heartbeats, which says which of them a simulation may skip.
-type Pace uint8
-
-// The paces.
-const (
-	EveryHeartbeat Pace = iota // unknown: deliver them all
-	OnHeartbeats               // a heartbeat is an offer of its node, and nothing more
-	NoHeartbeats               // heartbeats place nothing
-)
-
-// PaceOf returns an allocator's pace.
-func PaceOf(a Allocator) Pace {
-	switch a := a.(type) {
-	case heartbeats:
-		return OnHeartbeats
-	case *async:
-		if a.heartbeats == nil {
-			return NoHeartbeats
-		}
-		return OnHeartbeats
-	}
-	return EveryHeartbeat
-}
-
-// Skipper is a simulated worker that need not be stepped while its steps would change nothing.
-// Those steps must be passed with CatchUp before anything else changes the books.
-type Skipper interface {
-	Worker
-	// Next returns when the first step that might matter is due, if the books stay as they are.
-	Next() time.Duration
-	// CatchUp passes the steps that are due before a time.
-	CatchUp(before time.Duration)
-}
-
-func (s *sweeper) Next() time.Duration {
-	if s.prospects == nil {
+func (s *sweeper) next() time.Duration {
+	if s.candidates == nil {
 		return s.due()
 	}
-	need := s.prospects.LeastUsefulSize()
-	if s.prospects.rooms.Largest() < need {
+	least := s.candidates.leastUsefulSize()
+	if s.candidates.hints.Largest() < least {
 		return Never
 	}
 	if !s.open {
 		return s.origin
 	}
-	// An answer stands until a node gains room. If its node has lost it, the visit is merely fruitless.
-	question := search{need, s.finished, s.prospects.gains}
-	if question != s.searched || s.found < s.visit || need == 0 {
-		s.searched, s.found = question, s.promising(need)
+	// A result stands until a node gains free space. If its node has lost it, the visit just finds nothing.
+	inputs := search{least, s.finished, s.candidates.gains}
+	if inputs != s.searched || s.found < s.visit || least == 0 {
+		s.searched, s.found = inputs, s.nextUsefulVisit(least)
 	}
 	return s.timeOf(s.found)
 }
 
-// search is what the answer of promising depends on.
+// search is what the result of nextUsefulVisit depends on.
 type search struct {
-	need         cluster.MB
+	least        cluster.MB
 	sweep, gains uint64
 }
 
-// promising returns the next visit of the open sweep that might matter, or else its last.
-func (s *sweeper) promising(need cluster.MB) int {
+// nextUsefulVisit returns the next visit of the open sweep that might matter, or else its last.
+func (s *sweeper) nextUsefulVisit(least cluster.MB) int {
 	nodes, last := s.sweep.Nodes, s.sweep.Visits-1
 	if s.sweep.Sorted {
 		visit := s.visit
-		for visit < last && s.prospects.room(s.node(visit)) < need {
+		for visit < last && s.candidates.hint(s.node(visit)) < least {
 			visit++
 		}
 		return visit
 	}
 	from := (s.sweep.Start + s.visit) % len(nodes)
 	to := len(nodes)
-	if place, found := s.prospects.rooms.After(order.Position{Node: idAt(nodes, from) - 1}, need); found {
+	if place, found := s.candidates.hints.After(order.Position{Node: idAt(nodes, from) - 1}, least); found {
 		to = indexOf(nodes, place.Node)
 	}
 	if to == len(nodes) {
-		if place, found := s.prospects.rooms.After(order.Position{Node: -1}, need); found {
+		if place, found := s.candidates.hints.After(order.Position{Node: -1}, least); found {
 			to += indexOf(nodes, place.Node)
 		} else {
 			return last
@@ -117,7 +83,7 @@ func (s *sweeper) skipTo(visit int) {
 	s.visit = visit
 }
 
-func (s *sweeper) CatchUp(before time.Duration) {
+func (s *sweeper) catchUp(before time.Duration) {
 	for s.due() < before {
 		switch {
 		case s.open && s.timeOf(s.sweep.Visits-1) >= before:
@@ -128,7 +94,7 @@ func (s *sweeper) CatchUp(before time.Duration) {
 		case s.backedUp():
 			s.origin += ceilDiv(before-s.origin, backlogPause) * backlogPause
 		default:
-			// The books have stood still, so one plan gives the length of every sweep passed.
+			// The cluster has not changed, so one plan gives the length of every sweep passed.
 			s.begin()
 			if whole := (before - s.origin - 1) / s.period(len(s.sweep.Nodes)); whole > 0 {
 				s.origin += whole * s.period(len(s.sweep.Nodes))

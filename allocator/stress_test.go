@@ -59,8 +59,8 @@ func TestGrantsAndReleasesUnderStress(t *testing.T) {
 			stop.Store(true)
 			workers.Wait()
 			r.visit(0, 20) // drops reservations that are no longer wanted
-			must(t, r.books.Audit())
-			if used := r.books.Root().Usage[0].Used(); !used.IsZero() {
+			must(t, r.cluster.Audit())
+			if used := r.cluster.Root().Usage[0].Used(); !used.IsZero() {
 				t.Errorf("%v is still in use", used)
 			}
 		})

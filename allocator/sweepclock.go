@@ -62,7 +62,7 @@ func (s *sweeper) listedBefore(list []*cluster.Reservation, index int) int {
 func (s *sweeper) timeToReach(list []*cluster.Reservation, n int64) time.Duration {
 	nodes := s.sweep.Nodes
 	switch {
-	case s.prospects == nil || s.sweep.Sorted || s.sweep.Visits < len(nodes):
+	case s.candidates == nil || s.sweep.Sorted || s.sweep.Visits < len(nodes):
 		return 0
 	case !s.open:
 		return s.origin

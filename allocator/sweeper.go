@@ -7,17 +7,19 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-// backlogPause is how long Hadoop's proposer sleeps before it looks at a long backlog again.
+// backlogPause is how long Hadoop's proposer sleeps before it looks at a long backlog again
+// (CapacityScheduler.AsyncScheduleThread.run).
 const backlogPause = time.Millisecond
 
-// sweeper is one asynchronous worker. Each Step is one visit to a node.
+// sweeper is one asynchronous worker, after CapacityScheduler.schedule and
+// FairScheduler.continuousSchedulingAttempt. Each Step is one visit to a node.
 type sweeper struct {
 	Async
-	placer    *Placer
-	queue     *committer // nil in real time, where a worker commits for itself
-	prospects *CandidateNodes
-	homing    *homing // nil unless it has a turf; it chooses placer for each sweep
-	seed      uint64
+	placer     *Placer
+	queue      *commitThread   // nil in real time, where a worker commits for itself
+	candidates *candidateNodes // nil unless it may skip visits
+	sharding   *sharding       // nil unless it has a shard; it chooses placer for each sweep
+	seed       uint64
 
 	finished uint64 // sweeps
 	open     bool
@@ -33,14 +35,15 @@ type sweeper struct {
 	_ [64]byte // the next sweeper belongs to another core
 }
 
-func newSweeper(config Async, site *Site, number int, queue *committer) *sweeper {
+func newSweeper(config Async, site *Site, number int, queue *commitThread) *sweeper {
 	s := &sweeper{Async: config, placer: site.NewPlacer(), queue: queue, seed: site.Seed + uint64(number)*0x9e3779b97f4a7c15}
-	if books := site.Policy.Cluster(); config.divides(site) {
-		turf := books.Shards()[number]
-		s.homing = &homing{books: books, turf: turf, home: site.newPlacer(turf), abroad: s.placer}
+	if config.shards(site) {
+		state := site.Policy.Cluster()
+		shard := state.Shards()[number]
+		s.sharding = &sharding{cluster: state, shard: shard, local: site.newPlacer(shard), global: s.placer}
 	}
-	if site.Simulation != nil {
-		s.prospects = site.Simulation.Candidates
+	if site.simulation != nil {
+		s.candidates = site.simulation.candidates
 		// Time has to pass in a sweep, even one of no nodes with no pause.
 		s.placer.costs.Visit = max(s.placer.costs.Visit, 1)
 		// The threads were running long before the trial, so it finds them anywhere in their pause.
@@ -79,10 +82,10 @@ func (s *sweeper) Step(now time.Duration) time.Duration {
 func (s *sweeper) backedUp() bool { return s.queue != nil && s.queue.waiting() > s.Backlog }
 
 func (s *sweeper) begin() {
-	if s.homing != nil {
-		s.placer = s.homing.plan(s.draw(s.finished), &s.sweep)
+	if s.sharding != nil {
+		s.placer = s.sharding.plan(s.draw(s.finished), &s.sweep)
 	} else {
-		s.placer.view.PlanSweep(s.draw(s.finished), &s.sweep)
+		s.placer.planSweep(s.draw(s.finished), &s.sweep)
 	}
 	s.open, s.visit = true, 0
 }
@@ -107,7 +110,7 @@ func (s *sweeper) due() time.Duration {
 }
 
 // timeOf returns when a visit of the open sweep begins. Second visits to a node take no time of
-// their own, so that all fruitless sweeps are equally long.
+// their own, so that all sweeps that propose nothing are equally long.
 func (s *sweeper) timeOf(visit int) time.Duration {
 	return s.origin + time.Duration(min(visit, len(s.sweep.Nodes)))*s.placer.costs.Visit
 }
@@ -124,7 +127,7 @@ func (s *sweeper) offer(now time.Duration) {
 	p, node := s.placer, s.node(s.visit)
 	s.visit++
 	switch {
-	case !node.Heard():
+	case !node.Heard(): // CapacityScheduler.shouldSkipNodeSchedule
 		p.counts.Offers++
 	case s.sweep.WholePass:
 		p.Pass(now, node)
@@ -136,8 +139,8 @@ func (s *sweeper) offer(now time.Duration) {
 		s.queue.add(now+p.costs.Attempt, &p.proposal)
 	default:
 		s.extend(&p.proposal)
-		retries := p.hand.Retries
-		if p.commit(now, &p.proposal) == 0 || p.hand.Retries > retries {
+		retries := p.committer.Retries
+		if p.commit(now, &p.proposal) == 0 || p.committer.Retries > retries {
 			s.origin += s.Backoff
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-// Sync builds the heartbeat-driven allocator: a node is offered only when it reports.
+// Sync builds the heartbeat-driven allocator: a node is offered only when it reports
+// (CapacityScheduler.nodeUpdate, FairScheduler.nodeUpdate).
 func Sync(site *Site) Allocator { return heartbeats{site.NewPlacer()} }
 
 type heartbeats struct{ placer *Placer }

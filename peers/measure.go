@@ -38,10 +38,10 @@ type comparison struct {
 // row is one shape's rates. One that was not measured is zero or absent.
 type row struct {
 	load.Shape
-	ours     map[live.Tuning]load.Rate
-	handover time.Duration // between the cores, just after ours was measured
-	yunikorn load.Rate
-	hadoop   map[hadoop.Mode]load.Rate
+	ours        map[live.Tuning]load.Rate
+	coreLatency time.Duration // between the cores, just after ours was measured
+	yunikorn    load.Rate
+	hadoop      map[hadoop.Mode]load.Rate
 }
 
 type commitRow struct {
@@ -99,7 +99,7 @@ func (c *comparison) measureOurs(ctx context.Context) (err error) {
 				return err
 			}
 		}
-		r.handover = commit.Handover()
+		r.coreLatency = commit.CoreLatency()
 	}
 	return nil
 }

@@ -5,10 +5,11 @@ import (
 	"strconv"
 
 	"allocbench/internal/doc"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
 	"allocbench/peers/hadoop"
 	"allocbench/peers/live"
 	"allocbench/peers/load"
-	"allocbench/results"
 )
 
 func (c *comparison) report() []doc.Section {
@@ -28,7 +29,7 @@ func (c *comparison) report() []doc.Section {
 		one, two := r.ours[live.Tuning{Workers: 1, Batch: tuning.Batch}], r.ours[live.Tuning{Workers: 2, Batch: tuning.Batch}]
 		if one > 0 && two > 0 {
 			scaling.Row(r.Name, doc.Count(r.Queues), doc.Count(tuning.Batch), rounded(one), rounded(two), doc.Change(float64(two/one-1)),
-				fmt.Sprint(r.handover.Nanoseconds(), " ns"))
+				fmt.Sprint(r.coreLatency.Nanoseconds(), " ns"))
 		}
 	}
 	sections := []doc.Section{doc.NewSection("Grants per second", doc.Text(c.setting()), rates.WithoutBlankColumns().Block())}
@@ -43,7 +44,7 @@ func (c *comparison) report() []doc.Section {
 }
 
 func (c *comparison) setting() string {
-	text := fmt.Sprintf("Measured on %s.", results.ThisMachine())
+	text := fmt.Sprintf("Measured on %s.", phrase.Host(record.ThisMachine()))
 	if c.hadoopVersion != "" {
 		text += " Hadoop is release " + c.hadoopVersion + "."
 	}

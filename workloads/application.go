@@ -23,11 +23,11 @@ type Application interface {
 	GiveUp(now time.Duration)
 }
 
-// Caller is an application that does nothing but call Allocate until the trial ends. After its first
-// Step a target may use Call instead, as often as it likes and on a goroutine of its choice.
+// Caller is an application that does nothing but call Allocate until the trial ends. The throughput
+// harness uses Call instead of Step, as often as it likes and on a goroutine of its choice.
 type Caller interface {
 	Application
-	Call(now time.Duration, line AMRMClient)
+	Call(now time.Duration, client AMRMClient)
 }
 
 // Source yields applications in order of Submission.At. It returns io.EOF after the last.
@@ -83,7 +83,7 @@ type Wait struct {
 	Stuck bool
 }
 
-// AMRMClient is an application master's line to the ResourceManager.
+// AMRMClient is an application master's client of the ResourceManager (ApplicationMasterProtocol).
 type AMRMClient interface {
 	// Allocate records asks, releases containers and collects news. It never places anything.
 	// The reply is valid until the next call. If the ResourceManager refuses the call, the reply is

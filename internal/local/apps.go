@@ -6,6 +6,7 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/reason"
 	"allocbench/workloads"
 )
 
@@ -25,7 +26,7 @@ type application struct {
 	finished       bool
 }
 
-// Submit implements [world.ResourceManager].
+// Submit implements [sim.ResourceManager].
 func (rm *ResourceManager) Submit(now time.Duration, id cluster.AppID, s *workloads.Submission) error {
 	app, refusal := rm.Policy.Admit(now, allocator.Submission{
 		ID: id, Name: s.Name, User: s.User, Groups: s.Groups, Queue: s.Queue, Label: s.Label,
@@ -61,7 +62,7 @@ func (rm *ResourceManager) Submit(now time.Duration, id cluster.AppID, s *worklo
 		}
 	}
 	err := rm.adopter.Adopt(app, adoptedKey, s.Holding, false)
-	rm.settle()
+	rm.followUp()
 	return err
 }
 
@@ -76,26 +77,27 @@ func (rm *ResourceManager) startMasters() {
 	})
 }
 
-// Allocate implements [world.ResourceManager].
+// Allocate implements [sim.ResourceManager].
 func (rm *ResourceManager) Allocate(now time.Duration, id cluster.AppID, asks []workloads.Ask, release []cluster.ContainerID, reply *workloads.Reply) error {
 	a := rm.apps[id]
 	if a == nil {
-		return &cluster.Refusal{Cause: cluster.MasterLost, Message: "the application is no longer running"}
+		return &cluster.Refusal{Cause: cluster.MasterLost, Reason: reason.NotRunning}
 	}
 	if rm.Costs == nil {
 		now = workloads.Never // workers read the clock for themselves, so grants may be dated later
 	}
-	if err := rm.allocate(now, a, asks, release, reply); err != nil {
-		return err
+	if refusal := rm.handler.Allocate(now, a.App, asks, release, reply); refusal != nil {
+		return refusal
 	}
+	reply.Ended, a.ended = append(reply.Ended, a.ended...), a.ended[:0]
 	if len(asks)+len(release) > 0 {
 		rm.changes++
 	}
-	rm.settle()
+	rm.followUp()
 	return nil
 }
 
-// Finish implements [world.ResourceManager].
+// Finish implements [sim.ResourceManager].
 func (rm *ResourceManager) Finish(now time.Duration, id cluster.AppID) error {
 	a := rm.apps[id]
 	if a != nil && slices.ContainsFunc(a.Containers(rm.containers[:0]), func(c *cluster.Container) bool { return c.Ask.Master }) {
@@ -105,11 +107,11 @@ func (rm *ResourceManager) Finish(now time.Duration, id cluster.AppID) error {
 	return rm.Kill(now, id)
 }
 
-// Kill implements [world.ResourceManager].
+// Kill implements [sim.ResourceManager].
 func (rm *ResourceManager) Kill(now time.Duration, id cluster.AppID) error {
 	if a := rm.apps[id]; a != nil {
 		rm.remove(now, a)
-		rm.settle()
+		rm.followUp()
 	}
 	return nil
 }
@@ -117,7 +119,7 @@ func (rm *ResourceManager) Kill(now time.Duration, id cluster.AppID) error {
 func (rm *ResourceManager) remove(now time.Duration, a *application) {
 	delete(rm.apps, a.ID)
 	a.awaitingMaster = false
-	rm.books.RemoveApp(a.App, rm.stopping)
+	rm.cluster.RemoveApp(a.App, rm.handler.stopping)
 	rm.Policy.Removed(now, a.App)
 	rm.changes++
 }

@@ -7,6 +7,7 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
+	"allocbench/internal/sim"
 	"allocbench/workloads"
 )
 
@@ -18,9 +19,10 @@ const (
 )
 
 type diagnosis struct {
-	view   allocator.View
-	misfit map[fitQuestion]time.Duration // until when each is taken to fit nowhere
-	fitted int                           // where the last search ended
+	diagnoser allocator.Diagnoser // the policy, if it is one
+	view      allocator.View
+	misfit    map[fitQuestion]time.Duration // until when each is taken to fit nowhere
+	fitted    int                           // where the last search ended
 }
 
 type fitQuestion struct {
@@ -28,15 +30,18 @@ type fitQuestion struct {
 	partition cluster.Partition
 }
 
-// Diagnose implements [world.Scheduler]. A limit of the application's own outranks a lack of room,
-// which outranks its place in line.
+// CanDiagnose implements [sim.Diagnoser].
+func (rm *ResourceManager) CanDiagnose() bool { return rm.diagnoser != nil }
+
+// Diagnose implements [sim.Diagnoser]. A limit of the application's own outranks a lack of room,
+// which outranks its place in the order.
 func (rm *ResourceManager) Diagnose(now time.Duration, id cluster.AppID) cluster.Verdict {
 	a := rm.apps[id]
 	if a == nil {
 		return cluster.Verdict{}
 	}
 	if !a.Active() {
-		return rm.Policy.WhyNotActivated(a.App)
+		return rm.diagnoser.WhyNotActivated(a.App)
 	}
 	ask := a.NextAsk()
 	if ask == nil {
@@ -46,9 +51,12 @@ func (rm *ResourceManager) Diagnose(now time.Duration, id cluster.AppID) cluster
 		return cluster.Verdict{Cause: cluster.NotAsking}
 	}
 	if rm.view == nil {
-		rm.view = rm.Policy.NewView(rm.books.Watch(nil))
+		rm.view = rm.Policy.NewView(rm.cluster.Watch(nil))
 	}
-	verdict := rm.view.Diagnose(ask)
+	var verdict cluster.Verdict
+	if view, ok := rm.view.(allocator.DiagnosingView); ok {
+		verdict = view.Diagnose(ask)
+	}
 	switch verdict.Cause {
 	case cluster.AwaitingOffer, cluster.BehindOthers, cluster.LocalityDelay, cluster.FirstNodeOnly, cluster.NodeFit:
 		if verdict.Cause == cluster.NodeFit || !rm.fitsSomewhere(now, ask) {
@@ -59,7 +67,7 @@ func (rm *ResourceManager) Diagnose(now time.Duration, id cluster.AppID) cluster
 	return verdict
 }
 
-// Waiting implements [world.Scheduler].
+// Waiting implements [sim.Diagnoser].
 func (rm *ResourceManager) Waiting(id cluster.AppID) bool { return rm.apps[id].Waiting() }
 
 func (rm *ResourceManager) fitsSomewhere(now time.Duration, ask *cluster.Ask) bool {
@@ -67,9 +75,9 @@ func (rm *ResourceManager) fitsSomewhere(now time.Duration, ask *cluster.Ask) bo
 		return true
 	}
 	if ask.Bound() {
-		return slices.ContainsFunc(ask.Prefer, func(id cluster.NodeID) bool { return int(id) < len(rm.stops) && rm.books.Node(id).Takes(ask) })
+		return slices.ContainsFunc(ask.Prefer, func(id cluster.NodeID) bool { return int(id) < len(rm.stops) && rm.cluster.Node(id).Takes(ask) })
 	}
-	nodes, question := rm.books.Nodes(), fitQuestion{ask.Size, ask.Partition}
+	nodes, question := rm.cluster.Nodes(), fitQuestion{ask.Size, ask.Partition}
 	remember := len(nodes) > exactFitNodes && now < workloads.Never
 	if remember && now < rm.misfit[question] {
 		return false
@@ -94,10 +102,33 @@ func (rm *ResourceManager) fitsSomewhere(now time.Duration, ask *cluster.Ask) bo
 
 // noRoom tells a full partition from one whose free room is in pieces that are too small.
 func (rm *ResourceManager) noRoom(ask *cluster.Ask) cluster.Verdict {
-	used, total := rm.books.Allocated(ask.Partition), rm.books.Total(ask.Partition)
-	verdict := cluster.Verdict{Cause: cluster.ClusterFull, Scope: rm.books.Labels()[ask.Partition], Used: used, Limit: total}
-	if rm.books.Calculator().Fits(ask.Size, total.Sub(used)) {
+	used, total := rm.cluster.Allocated(ask.Partition), rm.cluster.Total(ask.Partition)
+	verdict := cluster.Verdict{Cause: cluster.ClusterFull, Scope: rm.cluster.Labels()[ask.Partition], Used: used, Limit: total}
+	if rm.cluster.Calculator().Fits(ask.Size, total.Sub(used)) {
 		verdict.Cause = cluster.NodeFit
 	}
 	return verdict
+}
+
+// Usage implements [sim.Diagnoser].
+func (rm *ResourceManager) Usage(list []sim.AppUsage) []sim.AppUsage {
+	rm.present = rm.cluster.Apps(rm.present[:0])
+	for _, app := range rm.present {
+		u := sim.AppUsage{App: app.ID, Queue: app.Queue.Path, Used: app.Used().Memory, Share: rm.diagnoser.Share(app.Queue).Memory}
+		if ask := app.NextAsk(); ask != nil {
+			u.Asked, u.NextAsk = app.Demand().Memory, ask.Size.Memory
+		}
+		list = append(list, u)
+	}
+	return list
+}
+
+// WhyNoPreemption implements [sim.Diagnoser].
+func (rm *ResourceManager) WhyNoPreemption(id cluster.AppID) cluster.Verdict {
+	if policy, ok := rm.diagnoser.(allocator.Preemptor); ok && rm.apps[id] != nil {
+		if ask := rm.apps[id].NextAsk(); ask != nil {
+			return policy.WhyNoPreemption(ask)
+		}
+	}
+	return cluster.Verdict{}
 }

@@ -1,5 +1,5 @@
-// Package local is a ResourceManager inside this process: a policy, an allocator and the books
-// behind the interface that the simulated world drives. The model and live targets both use it.
+// Package local is a ResourceManager inside this process: a policy, an allocator and the cluster's
+// state behind the interfaces that the simulation drives. The model and live targets both use it.
 package local
 
 import (
@@ -7,8 +7,8 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
+	"allocbench/internal/record"
 	"allocbench/internal/sim"
-	"allocbench/results"
 )
 
 // Options say what a ResourceManager is made of.
@@ -20,18 +20,20 @@ type Options struct {
 	// Costs makes it a simulation, whose workers take turns in Step. If nil, the caller gives each
 	// of [ResourceManager.Workers] a goroutine.
 	Costs *allocator.Costs
-	// EveryStep makes a simulation's workers visit every node.
-	EveryStep bool
 }
 
-// ResourceManager implements [sim.Scheduler].
+// ResourceManager implements [sim.ResourceManager] and all of its optional interfaces.
 type ResourceManager struct {
 	Options
-	site      *allocator.Site
-	allocator allocator.Allocator
-	workers   []allocator.Worker
-	listener  sim.Listener
-	adopter   *cluster.Committer
+	Policy completePolicy
+
+	cluster    *cluster.Cluster
+	site       *allocator.Site
+	allocator  allocator.Allocator
+	simulation *allocator.Simulation // nil in real time
+	handler    AllocateHandler
+	listener   sim.Listener
+	adopter    *cluster.Committer
 
 	apps  map[cluster.AppID]*application
 	stops [][]cluster.ContainerID // by node: what to tell it on its next heartbeat
@@ -43,54 +45,47 @@ type ResourceManager struct {
 	masterless   []*application
 	masterlessAt time.Duration
 
-	pacing
+	stepping
 	diagnosis
 
-	clerk               // the world's own
-	deskClerks []*clerk // by turf
-
 	// Scratch space, so that a call allocates nothing.
-	present []*cluster.App
-	toStop  []cluster.ContainerID
+	present    []*cluster.App
+	containers []*cluster.Container
+	toStop     []cluster.ContainerID
 }
 
 // New returns a ResourceManager with no nodes.
 func New(options Options) *ResourceManager {
-	rm := &ResourceManager{Options: options, apps: map[cluster.AppID]*application{}}
-	rm.clerk = clerk{policy: options.Policy, books: options.Policy.Cluster(), stopping: rm.tellNodeToStop}
-	rm.adopter = rm.books.NewCommitter(nil)
-	rm.site = &allocator.Site{Policy: options.Policy, Seed: options.Seed}
-	if options.Costs != nil {
-		watcher := rm.books.Watch(nil)
-		rm.view = options.Policy.NewView(watcher)
-		rm.lapsing, _ = rm.view.(allocator.Expiring)
-		rm.prospects = allocator.NewCandidateNodes(options.Policy, rm.view)
-		rm.site.Simulation = &allocator.Simulation{Costs: *options.Costs, View: rm.view, Watcher: watcher}
-		if !options.EveryStep {
-			rm.site.Simulation.Candidates = rm.prospects
-		}
-		rm.books.Observer = rm
+	rm := &ResourceManager{
+		Options: options, Policy: complete(options.Policy), cluster: options.Policy.Cluster(),
+		site: &allocator.Site{Policy: options.Policy, Seed: options.Seed}, apps: map[cluster.AppID]*application{},
 	}
-	rm.allocator = options.Allocator(rm.site)
-	rm.pace = allocator.PaceOf(rm.allocator)
-	if background, ok := rm.allocator.(allocator.Background); ok {
-		rm.workers = background.Workers()
+	rm.handler = AllocateHandler{policy: rm.Policy.Normalizer, cluster: rm.cluster, stopping: rm.tellNodeToStop}
+	rm.adopter = rm.cluster.NewCommitter(nil)
+	rm.diagnoser, _ = options.Policy.(allocator.Diagnoser)
+	if options.Costs == nil {
+		rm.allocator = options.Allocator(rm.site)
+		return rm
 	}
-	if options.Costs != nil {
-		for _, worker := range rm.workers {
-			rm.turns = append(rm.turns, takingTurns(worker))
-		}
-	}
+	rm.cluster.Observer, rm.cluster.SingleThreaded = rm, true
+	rm.simulation = allocator.Simulate(rm.site, options.Allocator, *options.Costs)
+	rm.allocator, rm.view = rm.simulation.Allocator, rm.simulation.View
+	rm.expiring, _ = rm.view.(allocator.Expiring)
 	return rm
 }
 
-// Workers returns the allocator's threads.
-func (rm *ResourceManager) Workers() []allocator.Worker { return rm.workers }
+// Workers returns the allocator's threads. It may be called once, and only in real time.
+func (rm *ResourceManager) Workers() []allocator.Worker {
+	if background, ok := rm.allocator.(allocator.Background); ok {
+		return background.Workers()
+	}
+	return nil
+}
 
 // Attach implements [sim.ResourceManager].
 func (rm *ResourceManager) Attach(listener sim.Listener) { rm.listener = listener }
 
-// App returns the books of an application that is present, or nil.
+// App returns an application that is present, or nil.
 func (rm *ResourceManager) App(id cluster.AppID) *cluster.App {
 	if a := rm.apps[id]; a != nil {
 		return a.App
@@ -98,12 +93,12 @@ func (rm *ResourceManager) App(id cluster.AppID) *cluster.App {
 	return nil
 }
 
-// Close audits the books and adds the scheduler's own counts to a trial. No worker may be running.
-func (rm *ResourceManager) Close(trial *results.Trial) error {
+// Close audits the cluster and adds the scheduler's own counts to a trial. No worker may be running.
+func (rm *ResourceManager) Close(trial *record.Trial) error {
 	counts, work := rm.site.Counts(), &trial.Work
 	work.Offers, work.Rejected, work.Retries = counts.Offers, counts.Rejected, counts.Retries
-	if rm.Costs != nil && rm.pace == allocator.OnHeartbeats {
-		work.Offers += work.Heartbeats - rm.heartbeats // each skipped one was a fruitless offer
+	if rm.Costs != nil && rm.simulation.OffersOnHeartbeats {
+		work.Offers += work.Heartbeats - rm.heartbeats // each skipped one was an offer that found nothing
 	}
 	if costs := rm.Costs; costs != nil && trial.Elapsed > 0 {
 		busy := float64(work.Heartbeats)*costs.Heartbeat.Seconds() + float64(work.AllocateCalls)*costs.Allocate.Seconds() +
@@ -114,5 +109,5 @@ func (rm *ResourceManager) Close(trial *results.Trial) error {
 		steady.RetriesPerGrant = float64(counts.Retries+counts.Rejected) / float64(counts.Grants)
 		steady.OrderError = float64(counts.Ahead) / float64(counts.Grants)
 	}
-	return rm.books.Audit()
+	return rm.cluster.Audit()
 }

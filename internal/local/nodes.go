@@ -22,20 +22,20 @@ func (rm *ResourceManager) AddNode(now time.Duration, id cluster.NodeID, spec cl
 	if int(id) != len(rm.stops) {
 		return fmt.Errorf("node %d registered out of turn", id)
 	}
-	if _, err := rm.books.AddNode(spec); err != nil {
+	if _, err := rm.cluster.AddNode(spec); err != nil {
 		return err
 	}
 	rm.stops = append(rm.stops, nil)
 	rm.Policy.NodesChanged(now)
-	rm.settle()
+	rm.followUp()
 	return nil
 }
 
-// RemoveNode implements [sim.ResourceManager].
+// RemoveNode implements [sim.ResourceManager], after CapacityScheduler.removeNode.
 func (rm *ResourceManager) RemoveNode(now time.Duration, id cluster.NodeID) error {
-	node := rm.books.Node(id)
-	rm.books.RemoveNode(node)
-	apps := rm.books.Apps(nil)
+	node := rm.cluster.Node(id)
+	rm.cluster.RemoveNode(node)
+	apps := rm.cluster.Apps(nil)
 	slices.SortFunc(apps, func(a, b *cluster.App) int { return cmp.Compare(a.ID, b.ID) })
 	for _, app := range apps {
 		var lost []cluster.ContainerID
@@ -53,26 +53,26 @@ func (rm *ResourceManager) RemoveNode(now time.Duration, id cluster.NodeID) erro
 	}
 	rm.stops[id] = nil
 	rm.Policy.NodesChanged(now)
-	rm.settle()
+	rm.followUp()
 	return nil
 }
 
-// Heartbeat implements [sim.ResourceManager].
+// Heartbeat implements [sim.ResourceManager], after AbstractYarnScheduler.nodeUpdate.
 func (rm *ResourceManager) Heartbeat(now time.Duration, id cluster.NodeID, report sim.NodeReport) ([]cluster.ContainerID, error) {
-	node := rm.books.Node(id)
+	node := rm.cluster.Node(id)
 	rm.heartbeats++
 	if len(rm.silences) > 0 || !node.Heard() {
 		rm.silences = slices.DeleteFunc(rm.silences, func(s silence) bool { return s.node == node })
-		rm.books.SetSilent(node, false)
+		rm.cluster.SetSilent(node, false)
 	}
-	// As in Hadoop, the reply is made up before this heartbeat's own news is handled.
+	// The reply is made before this heartbeat's own report is handled (ResourceTrackerService.nodeHeartbeat).
 	rm.toStop = append(rm.toStop[:0], rm.stops[id]...)
 	if len(rm.toStop) > 0 {
 		rm.stops[id] = rm.stops[id][:0]
 		rm.NodeChanged(node)
 	}
 	for _, started := range report.Started {
-		if c := rm.books.Container(started); c == nil {
+		if c := rm.cluster.Container(started); c == nil {
 			rm.toStop = append(rm.toStop, started)
 		} else if c.State == cluster.Collected {
 			c.State = cluster.Running
@@ -82,17 +82,17 @@ func (rm *ResourceManager) Heartbeat(now time.Duration, id cluster.NodeID, repor
 		rm.ended(now, ending)
 	}
 	rm.allocator.Heartbeat(now, node)
-	rm.settle()
+	rm.followUp()
 	return rm.toStop, nil
 }
 
 // ended handles a container that is no longer on its node.
 func (rm *ResourceManager) ended(now time.Duration, ending workloads.Ending) {
-	c := rm.books.Container(ending.ID)
+	c := rm.cluster.Container(ending.ID)
 	switch {
 	case c == nil:
 	case c.State == cluster.Stopping:
-		rm.books.Stopped(c)
+		rm.cluster.Stopped(c)
 	default:
 		if c.State == cluster.Running {
 			c.State = cluster.Collected // there is nothing left to stop
@@ -106,10 +106,10 @@ func (rm *ResourceManager) tellNodeToStop(c *cluster.Container) {
 	rm.NodeChanged(c.Node)
 }
 
-// Silence implements [sim.Scheduler].
+// Silence implements [sim.Stepper].
 func (rm *ResourceManager) Silence(id cluster.NodeID, since time.Duration) {
 	if intervals := rm.Policy.Traits().SilentAfter; intervals > 0 {
-		rm.silences = append(rm.silences, silence{rm.books.Node(id), since + time.Duration(intervals)*rm.Interval})
+		rm.silences = append(rm.silences, silence{rm.cluster.Node(id), since + time.Duration(intervals)*rm.Interval})
 		slices.SortStableFunc(rm.silences, func(a, b silence) int { return cmp.Compare(a.at, b.at) })
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/results"
+	"allocbench/internal/record"
 	"allocbench/workloads"
 )
 
@@ -28,7 +28,7 @@ const (
 type app struct {
 	entry // its submission, and then its next step
 	workloads.Submission
-	world       *world
+	sim         *simulation
 	application workloads.Application
 	id          cluster.AppID
 	traced      bool
@@ -45,50 +45,50 @@ type app struct {
 	linger   time.Duration
 	refusal  *Refusal
 
-	record
+	appRecord
 	waitLog
 	shortfall shortfall
 }
 
-func (w *world) scheduleApp(application workloads.Application, traced bool) {
-	a := &app{world: w, application: application, Submission: application.Submission(), traced: traced}
+func (s *simulation) scheduleApp(application workloads.Application, traced bool) {
+	a := &app{sim: s, application: application, Submission: application.Submission(), traced: traced}
 	a.owner = a
 	a.startRecord()
 	a.setBusy(true)
 	if !a.Background {
-		w.stalls.unended++
-		w.stalls.unmet++
+		s.stalls.unended++
+		s.stalls.unmet++
 		a.beginWaits()
 	}
-	w.agenda.setTimer(&a.entry, a.At+a.Delay)
+	s.events.setTimer(&a.entry, a.At+a.Delay)
 }
 
 // readTrace schedules the trace's next application. Each one's submission reads the one after.
-func (w *world) readTrace() {
-	if w.Trace == nil {
+func (s *simulation) readTrace() {
+	if s.Trace == nil {
 		return
 	}
-	switch application, err := w.Trace.Next(); {
+	switch application, err := s.Trace.Next(); {
 	case errors.Is(err, io.EOF):
 	case err != nil:
-		w.fail(err)
+		s.fail(err)
 	default:
-		w.scheduleApp(application, true)
+		s.scheduleApp(application, true)
 	}
 }
 
-func (w *world) liveApps() []*app {
-	return slices.SortedFunc(maps.Values(w.apps), func(a, b *app) int { return cmp.Compare(a.id, b.id) })
+func (s *simulation) liveApps() []*app {
+	return slices.SortedFunc(maps.Values(s.apps), func(a, b *app) int { return cmp.Compare(a.id, b.id) })
 }
 
 func (a *app) setBusy(busy bool) {
 	if a.busy != busy {
 		if a.busy = busy; busy {
-			a.world.stalls.addBusy(a, 1)
+			a.sim.stalls.addBusy(a, 1)
 		} else {
-			a.world.stalls.addBusy(a, -1)
+			a.sim.stalls.addBusy(a, -1)
 		}
-		a.world.stalls.changed(a.world, a)
+		a.sim.stalls.changed(a.sim, a)
 	}
 }
 
@@ -101,28 +101,28 @@ func (a *app) due() {
 }
 
 func (a *app) submit() {
-	w := a.world
-	a.id, a.phase = w.submitted, submitted
-	w.submitted++
-	w.apps[a.id] = a
+	s := a.sim
+	a.id, a.phase = s.submitted, submitted
+	s.submitted++
+	s.apps[a.id] = a
 	a.setBusy(false)
 	if a.traced {
-		w.readTrace()
+		s.readTrace()
 	}
-	w.recheck(a)
-	w.fail(w.rm.Submit(w.now, a.id, &a.Submission))
+	s.recheck(a)
+	s.fail(s.rm.Submit(s.now, a.id, &a.Submission))
 }
 
 // Accepted implements [Listener].
-func (w *world) Accepted(id cluster.AppID, queue string) {
-	if a := w.apps[id]; a != nil {
+func (s *simulation) Accepted(id cluster.AppID, queue string) {
+	if a := s.apps[id]; a != nil {
 		a.placedIn(queue)
 	}
 }
 
 // MasterReady implements [Listener].
-func (w *world) MasterReady(id cluster.AppID, granted *workloads.Container) {
-	a := w.apps[id]
+func (s *simulation) MasterReady(id cluster.AppID, granted *workloads.Container) {
+	a := s.apps[id]
 	if a == nil || a.phase != submitted {
 		return
 	}
@@ -130,35 +130,35 @@ func (w *world) MasterReady(id cluster.AppID, granted *workloads.Container) {
 	a.setBusy(true)
 	a.masterPlaced()
 	if granted != nil {
-		a.master = w.launch(a, granted, workloads.LaunchCost{}, workloads.Never)
+		a.master = s.launch(a, granted, workloads.LaunchCost{}, workloads.Never)
 	}
-	w.recheck(a)
-	w.agenda.set(&a.entry, moment{w.now + a.MasterStart, masterStage, int64(a.id)})
+	s.recheck(a)
+	s.events.set(&a.entry, moment{s.now + a.MasterStart, masterStage, int64(a.id)})
 }
 
 // Rejected implements [Listener].
-func (w *world) Rejected(id cluster.AppID, why *Refusal) {
-	if a := w.apps[id]; a != nil {
+func (s *simulation) Rejected(id cluster.AppID, why *Refusal) {
+	if a := s.apps[id]; a != nil {
 		a.refusal = why
 		a.end()
 	}
 }
 
 func (a *app) step() {
-	w := a.world
-	skipped := w.cursor
+	s := a.sim
+	skipped := s.cursor
 	if skipped == a.moment {
 		skipped.id-- // this step is not one of them
 	}
 	a.countSkippedPolls(skipped)
 	if a.phase != running {
-		w.recheck(a)
+		s.recheck(a)
 		if a.Requested == 0 && !a.Background {
 			a.satisfy()
 		}
 	}
-	a.phase, a.started, a.steppedAt = running, true, w.now
-	wait := a.application.Step(w.now, a)
+	a.phase, a.started, a.steppedAt = running, true, s.now
+	wait := a.application.Step(s.now, a)
 	switch {
 	case a.phase == ended:
 	case a.refusal != nil:
@@ -166,36 +166,34 @@ func (a *app) step() {
 	case a.finished:
 		a.noteLimit()
 		a.end()
-		w.fail(w.rm.Finish(w.now, a.id))
+		s.fail(s.rm.Finish(s.now, a.id))
 		if a.master != nil {
 			a.master.end(workloads.Completed)
 		}
-	case w.Desks != nil:
-		w.seat(a)
 	default:
 		a.wait = wait
 		a.setBusy(!wait.Stuck)
 		if wait.Stuck {
-			w.stalls.notePause(wait, w.now)
+			s.stalls.notePause(wait, s.now)
 		}
 		a.scheduleStep()
 	}
 }
 
-// scheduleStep puts the application's next step on the agenda: at its own time, or at the first
+// scheduleStep puts the application's next step in the event queue: at its own time, or at the first
 // poll that is not known to be empty.
 func (a *app) scheduleStep() {
-	w, poll := a.world, a.wait.Poll
+	s, poll := a.sim, a.wait.Poll
 	next := moment{max(a.wait.Until, a.steppedAt), masterStage, int64(a.id)}
 	if poll > 0 {
 		polls := int64(1)
-		if w.skipping {
-			news := min(w.scheduler.NewsAt(a.id), workloads.Never)
-			polls = max(1+a.pollsBy(w.cursor), int64((news-a.steppedAt+poll-1)/poll))
+		if s.skipper != nil {
+			news := min(s.skipper.NewsAt(a.id), workloads.Never)
+			polls = max(1+a.pollsBy(s.cursor), int64((news-a.steppedAt+poll-1)/poll))
 		}
 		next.at = min(next.at, a.steppedAt+time.Duration(polls)*poll)
 	}
-	w.agenda.set(&a.entry, next)
+	s.events.set(&a.entry, next)
 }
 
 func (a *app) pollsBy(m moment) int64 {
@@ -203,16 +201,16 @@ func (a *app) pollsBy(m moment) int64 {
 }
 
 func (a *app) countSkippedPolls(until moment) {
-	if a.world.skipping && a.phase == running && a.wait.Poll > 0 {
-		a.world.tally.work.AllocateCalls += a.pollsBy(until)
+	if a.sim.skipper != nil && a.phase == running && a.wait.Poll > 0 {
+		a.sim.totals.Work.AllocateCalls += a.pollsBy(until)
 	}
 }
 
-// News implements [Pacer].
-func (w *world) News(id cluster.AppID) {
-	if a := w.apps[id]; a != nil && a.phase == running {
-		w.recheck(a)
-		if w.skipping && a.wait.Poll > 0 {
+// News implements [Observer].
+func (s *simulation) News(id cluster.AppID) {
+	if a := s.apps[id]; a != nil && a.phase == running {
+		s.recheck(a)
+		if s.skipper != nil && a.wait.Poll > 0 {
 			a.scheduleStep()
 		}
 	}
@@ -222,28 +220,28 @@ func (a *app) kill() {
 	a.collectRest()
 	a.noteLimit()
 	a.end()
-	a.world.fail(a.world.rm.Kill(a.world.now, a.id))
+	a.sim.fail(a.sim.rm.Kill(a.sim.now, a.id))
 }
 
 func (a *app) end() {
-	w := a.world
-	a.countSkippedPolls(w.cursor)
-	a.phase, a.endedAt = ended, w.now
-	delete(w.apps, a.id)
-	w.agenda.cancel(&a.entry)
+	s := a.sim
+	a.countSkippedPolls(s.cursor)
+	a.phase, a.endedAt = ended, s.now
+	delete(s.apps, a.id)
+	s.events.cancel(&a.entry)
 	a.setBusy(false)
-	w.stalls.changed(w, a)
+	s.stalls.changed(s, a)
 	if !a.Background {
-		a.endWaits(w.now)
+		a.endWaits(s.now)
 		a.satisfy()
 		a.fileUnderQueue()
-		w.stalls.unended--
-		w.endIfDone()
+		s.stalls.unended--
+		s.endIfDone()
 	}
 }
 
-func (w *world) endIfDone() {
-	if w.stalls.unended == 0 && w.Window == 0 {
-		w.end(results.Done)
+func (s *simulation) endIfDone() {
+	if s.stalls.unended == 0 && s.Window == 0 {
+		s.end(record.Done)
 	}
 }

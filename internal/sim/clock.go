@@ -13,25 +13,18 @@ const spinBelow = 200 * time.Microsecond
 type WallClock struct {
 	// Started, if set, is called when the nodes have registered and time begins.
 	Started func()
-	// Idle, if set, is a short piece of work that the world does over and over instead of sleeping.
-	Idle  func()
-	start time.Duration
+	start   time.Duration
+}
+
+// Start begins the time.
+func (c *WallClock) Start() {
+	if c.start = monotonic(); c.Started != nil {
+		c.Started()
+	}
 }
 
 // Now returns the time since the start.
 func (c *WallClock) Now() time.Duration { return monotonic() - c.start }
-
-// pass is the world's own way to wait.
-func (c *WallClock) pass(ctx context.Context, until time.Duration, wake <-chan struct{}) time.Duration {
-	if c.Idle == nil {
-		return c.Wait(ctx, until, wake)
-	}
-	now := c.Now()
-	for ; now < until && len(wake) == 0 && ctx.Err() == nil; now = c.Now() {
-		c.Idle()
-	}
-	return now
-}
 
 // Wait waits until a time, or until wake delivers or ctx ends, and returns the time then.
 func (c *WallClock) Wait(ctx context.Context, until time.Duration, wake <-chan struct{}) time.Duration {

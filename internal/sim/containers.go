@@ -23,60 +23,61 @@ type container struct {
 	readyAt  time.Duration
 	hasTimer bool
 	running  bool
-	inSlot   bool // of the roster
+	inSlot   bool // of the containerIndex
 }
 
-func (w *world) launch(a *app, granted *workloads.Container, cost workloads.LaunchCost, runFor time.Duration) *container {
-	n := w.nodes[granted.Node]
-	start := w.now
+func (s *simulation) launch(a *app, granted *workloads.Container, cost workloads.LaunchCost, runFor time.Duration) *container {
+	n := s.nodes[granted.Node]
+	start := s.now
 	if cost.Serial > 0 {
 		n.launcherFree = max(n.launcherFree, start) + cost.Serial
 		start = n.launcherFree
 	}
-	w.tally.launched++
-	c := &container{id: granted.ID, app: a, node: n, number: w.tally.launched, readyAt: start + cost.Delay}
+	s.totals.launched++
+	c := &container{id: granted.ID, app: a, node: n, number: s.totals.launched, readyAt: start + cost.Delay}
 	if n.gone {
 		return c
 	}
 	c.owner, c.running = c, true
-	w.containers.add(c)
+	s.containers.add(c)
 	if n.report.Started = append(n.report.Started, c.id); len(n.report.Started) == 1 {
-		n.place()
+		n.reindex()
 	}
 	if runFor < workloads.Never {
 		c.hasTimer = true
-		w.stalls.addBusy(a, 1)
-		w.agenda.setTimer(&c.entry, c.readyAt+runFor)
+		s.stalls.addBusy(a, 1)
+		s.events.setTimer(&c.entry, c.readyAt+runFor)
 	}
 	return c
 }
 
 func (c *container) due() { c.end(workloads.Completed) }
 
-// end stops the container and has its node say so at once, as a real NodeManager does.
+// end stops the container and has its node say so at once, as a real NodeManager does
+// (ContainerImpl.sendFinishedEvents).
 func (c *container) end(cause workloads.EndCause) {
 	if c.running {
 		c.forget()
 		c.node.report.Ended = append(c.node.report.Ended, workloads.Ending{ID: c.id, Cause: cause})
-		c.node.hurry()
+		c.node.sendOutOfBand()
 	}
 }
 
 func (c *container) forget() {
-	w := c.node.world
+	s := c.node.sim
 	c.running = false
-	w.containers.remove(c)
-	w.stalls.changed(w, c.app)
+	s.containers.remove(c)
+	s.stalls.changed(s, c.app)
 	if c.hasTimer {
-		w.agenda.cancel(&c.entry)
-		w.stalls.addBusy(c.app, -1)
+		s.events.cancel(&c.entry)
+		s.stalls.addBusy(c.app, -1)
 	}
 }
 
 // containersWhere returns the running containers that match, oldest first.
-func (w *world) containersWhere(match func(*container) bool) []*container {
+func (s *simulation) containersWhere(match func(*container) bool) []*container {
 	var found []*container
-	for c := range w.containers.all() {
+	for c := range s.containers.all() {
 		if match(c) {
 			found = append(found, c)
 		}

@@ -8,61 +8,61 @@ import (
 	"allocbench/workloads"
 )
 
-func (w *world) scheduleEvents() {
-	for _, event := range w.Events {
-		w.later(event, event.At, w.apply)
+func (s *simulation) scheduleEvents() {
+	for _, event := range s.Events {
+		s.later(event, event.At, s.apply)
 	}
 }
 
 // later schedules part of an event. The trial is not taken to have settled before it.
-func (w *world) later(event Event, at time.Duration, do func(Event)) {
-	w.stalls.events++
-	w.agenda.at(at, func() {
-		w.stalls.events--
-		w.stalls.changed(w, nil)
+func (s *simulation) later(event Event, at time.Duration, do func(Event)) {
+	s.stalls.events++
+	s.events.at(at, func() {
+		s.stalls.events--
+		s.stalls.changed(s, nil)
 		do(event)
 	})
 }
 
-func (w *world) apply(event Event) {
-	if (event.Kind == LoseNode || event.Kind == LoseHeartbeats) && int(event.Node) >= len(w.nodes) {
-		w.fail(fmt.Errorf("the event at %v names node %d, which has not joined by then", event.At, event.Node+1))
+func (s *simulation) apply(event Event) {
+	if (event.Kind == LoseNode || event.Kind == LoseHeartbeats) && int(event.Node) >= len(s.nodes) {
+		s.fail(fmt.Errorf("the event at %v names node %d, which has not joined by then", event.At, event.Node+1))
 		return
 	}
 	switch event.Kind {
 	case KillContainer:
-		victims := w.containersWhere(func(c *container) bool { return c.app.Name == event.App && c != c.app.master })
+		victims := s.containersWhere(func(c *container) bool { return c.app.Name == event.App && c != c.app.master })
 		for _, c := range victims[:min(len(victims), max(1, event.N))] {
 			c.end(workloads.Lost)
 		}
 	case KillApp:
-		for _, a := range w.liveApps() {
+		for _, a := range s.liveApps() {
 			if a.Name == event.App {
 				a.kill()
 			}
 		}
 	case AddNode:
-		w.addNode(event.Spec)
+		s.addNode(event.Spec)
 	case LoseNode:
-		w.loseNode(event.Node)
+		s.loseNode(event.Node)
 	case LoseHeartbeats:
-		w.nodes[event.Node].mute()
+		s.nodes[event.Node].mute()
 		if event.For < workloads.Never {
-			w.later(event, w.cursor.at+event.For, func(event Event) { w.nodes[event.Node].unmute() })
+			s.later(event, s.cursor.at+event.For, func(event Event) { s.nodes[event.Node].unmute() })
 		}
 	}
 }
 
-func (w *world) loseNode(id cluster.NodeID) {
-	n := w.nodes[id]
+func (s *simulation) loseNode(id cluster.NodeID) {
+	n := s.nodes[id]
 	if n.gone {
 		return
 	}
 	n.countSkipped()
 	n.gone = true
-	n.place()
-	for _, c := range w.containersWhere(func(c *container) bool { return c.node == n }) {
+	n.reindex()
+	for _, c := range s.containersWhere(func(c *container) bool { return c.node == n }) {
 		c.forget()
 	}
-	w.fail(w.rm.RemoveNode(w.now, id))
+	s.fail(s.rm.RemoveNode(s.now, id))
 }

@@ -6,14 +6,15 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/results"
+	"allocbench/internal/record"
+	"allocbench/internal/sim/meter"
 )
 
 // recurrences is how often the same holdings must come round before that is taken to go on for ever.
 const recurrences = 4
 
-// rounds remembers the rounds of kills since the load was last able to change by itself.
-type rounds struct {
+// killHistory remembers the rounds of kills since the load was last able to change by itself.
+type killHistory struct {
 	history []round
 	seen    map[string][]int // indexes in history, by the holdings before the round
 }
@@ -21,60 +22,55 @@ type rounds struct {
 // round is the kills at one instant.
 type round struct {
 	at     time.Duration
-	before []Holding
+	before []AppUsage
 	kills  map[cluster.AppID]int
 }
 
 // watchForLivelock ends the trial once kills keep finding the applications holding what they held
 // before, although no application, container or event has anything left to do by itself. It lets
 // the scheduler's slowest timer run out first.
-func (w *world) watchForLivelock(victim *app) {
-	r := &w.contention.rounds
-	if w.stalls.events > 0 || w.stalls.all.busy > 0 || w.Window > 0 {
-		*r = rounds{}
+func (s *simulation) watchForLivelock(victim *app) {
+	r := &s.contention.killHistory
+	if s.stalls.events > 0 || s.stalls.all.busy > 0 || s.Window > 0 {
+		*r = killHistory{}
 		return
 	}
-	if len(r.history) == 0 || r.history[len(r.history)-1].at != w.now {
+	if len(r.history) == 0 || r.history[len(r.history)-1].at != s.now {
 		if r.seen == nil {
 			r.seen = map[string][]int{}
 		}
-		next := round{at: w.now, before: w.scheduler.Holdings(nil), kills: map[cluster.AppID]int{}}
+		next := round{at: s.now, before: s.diagnoser.Usage(nil), kills: map[cluster.AppID]int{}}
 		state := fmt.Sprint(next.before)
 		times := append(r.seen[state], len(r.history))
 		r.history, r.seen[state] = append(r.history, next), times
-		if len(times) >= recurrences && w.now-r.history[times[0]].at >= w.Settle {
-			w.contention.Cycle = w.describeCycle(r.history[times[len(times)-2]:])
-			w.end(results.Livelock)
+		if len(times) >= recurrences && s.now-r.history[times[0]].at >= s.Settle {
+			s.contention.Cycle = s.describeCycle(r.history[times[len(times)-2]:])
+			s.end(record.Livelock)
 		}
 	}
 	r.history[len(r.history)-1].kills[victim.id]++
 }
 
-// describeCycle words the rounds of one period. The last is the first again.
-func (w *world) describeCycle(period []round) *results.Cycle {
+// describeCycle records the rounds of one period. The last is the first again.
+func (s *simulation) describeCycle(period []round) *record.Cycle {
 	start := period[0].at
-	cycle := &results.Cycle{Period: seconds(period[len(period)-1].at - start)}
-	step := func(format string, args ...any) { cycle.Steps = append(cycle.Steps, fmt.Sprintf(format, args...)) }
+	cycle := &record.Cycle{Period: meter.Seconds(period[len(period)-1].at - start)}
 	for i, this := range period[:len(period)-1] {
 		next := period[i+1].before
 		for _, h := range this.before {
-			if kills := this.kills[h.App]; kills > 0 && w.apps[h.App] != nil {
+			if kills := this.kills[h.App]; kills > 0 && s.apps[h.App] != nil {
 				cycle.Kills += kills
-				step("at %.0f s preemption kills %d of the containers of %s", (this.at - start).Seconds(), kills, w.apps[h.App].Name)
+				cycle.Events = append(cycle.Events, record.CycleEvent{App: s.apps[h.App].Name, At: meter.Seconds(this.at - start), Kills: kills})
 			}
 		}
 		for _, h := range this.before {
-			j := slices.IndexFunc(next, func(later Holding) bool { return later.App == h.App })
-			if j < 0 || w.apps[h.App] == nil {
+			j := slices.IndexFunc(next, func(later AppUsage) bool { return later.App == h.App })
+			if j < 0 || s.apps[h.App] == nil {
 				continue
 			}
-			switch name, killed := w.apps[h.App].Name, this.kills[h.App] > 0; {
-			case killed && next[j].Used >= h.Used:
-				step("%s gets the room back, and holds %d MB again", name, next[j].Used)
-			case next[j].Used > h.Used:
-				step("%s goes from %d MB to %d MB", name, h.Used, next[j].Used)
-			case !killed && h.Asked > 0:
-				step("%s gets none of it, and still asks for %d MB", name, next[j].Asked)
+			e := record.CycleEvent{App: s.apps[h.App].Name, Killed: this.kills[h.App] > 0, Before: h.Used, After: next[j].Used, Asked: next[j].Asked}
+			if e.After > e.Before || e.Killed && e.After == e.Before || !e.Killed && h.Asked > 0 {
+				cycle.Events = append(cycle.Events, e)
 			}
 		}
 	}

@@ -11,202 +11,200 @@ import (
 	"allocbench/workloads"
 )
 
-// node is a simulated NodeManager. Its regular heartbeats are not on the agenda: they follow from
+// node is a simulated NodeManager. Its regular heartbeats are not in the event queue: they follow from
 // its phase, and only those that might matter are delivered.
 type node struct {
-	prompt entry // the extra heartbeat when a container ends
-	world  *world
-	id     cluster.NodeID
+	outOfBand entry // the extra heartbeat when a container ends
+	sim       *simulation
+	id        cluster.NodeID
 
-	lastBeat time.Duration // the last one counted in beats; the rest fall on its phase
-	beats    int64
-	muted    int // outages under way
-	gone     bool
+	lastHeartbeat time.Duration // the last one counted in counted; the rest fall on its phase
+	counted       int64
+	muted         int // outages under way
+	gone          bool
 
-	room   cluster.MB // as the scheduler sees it
+	hint   cluster.MB // of its free space, from the Skipper
 	report NodeReport
 	// launcherFree is when the node will have done the serial part of all its launches.
 	launcherFree time.Duration
 }
 
-func (w *world) addNode(spec cluster.NodeSpec) {
-	n := &node{world: w, id: cluster.NodeID(len(w.nodes))}
-	n.prompt.owner = n
-	n.lastBeat = w.cursor.at - w.Heartbeat + time.Duration(w.phases.Int64N(int64(w.Heartbeat)))
-	w.nodes = append(w.nodes, n)
-	w.tally.memory += spec.Size.Memory
-	n.place()
-	w.fail(w.rm.AddNode(w.now, n.id, spec))
+func (s *simulation) addNode(spec cluster.NodeSpec) {
+	n := &node{sim: s, id: cluster.NodeID(len(s.nodes))}
+	n.outOfBand.owner = n
+	n.lastHeartbeat = s.cursor.at - s.Heartbeat + time.Duration(s.phases.Int64N(int64(s.Heartbeat)))
+	s.nodes = append(s.nodes, n)
+	s.totals.memory += spec.Size.Memory
+	n.reindex()
+	s.fail(s.rm.AddNode(s.now, n.id, spec))
 }
 
 func (n *node) silent() bool { return n.muted > 0 || n.gone }
 
-// place files the node under its phase, with how much its next heartbeat matters.
-func (n *node) place() {
-	room := max(0, n.room)
+// reindex files the node under its phase, with how much its next heartbeat matters.
+func (n *node) reindex() {
+	hint := max(0, n.hint)
 	if n.silent() {
-		room = -1
+		hint = -1
 	} else if len(n.report.Started)+len(n.report.Ended) > 0 {
-		room = allocator.AlwaysOffer
+		hint = allocator.AlwaysOffer
 	}
-	if found := &n.world.foundBeat; room >= found.need || found.id == int64(n.id) {
+	if found := &n.sim.foundHeartbeat; hint >= found.least || found.id == int64(n.id) {
 		found.valid = false
 	}
-	interval := n.world.Heartbeat
-	n.world.beats.Put(order.Position{At: int64((n.lastBeat + interval) % interval), Node: n.id}, room)
+	interval := n.sim.Heartbeat
+	n.sim.byPhase.Put(order.Position{At: int64((n.lastHeartbeat + interval) % interval), Node: n.id}, hint)
 }
 
-// SetRoom implements [Pacer].
-func (w *world) SetRoom(id cluster.NodeID, room cluster.MB) {
-	if n := w.nodes[id]; n.room != room {
-		n.room = room
-		n.place()
+// SetHint implements [Observer].
+func (s *simulation) SetHint(id cluster.NodeID, hint cluster.MB) {
+	if n := s.nodes[id]; n.hint != hint {
+		n.hint = hint
+		n.reindex()
 	}
 }
 
 // heartbeats counts the node's heartbeats so far, skipped ones included.
-func (n *node) heartbeats() int64 { return n.beats + n.skipped() }
+func (n *node) heartbeats() int64 { return n.counted + n.skipped() }
 
 // Offers implements [cluster.OfferClock].
-func (w *world) Offers(list []*cluster.Reservation) (offers int64) {
+func (s *simulation) Offers(list []*cluster.Reservation) (offers int64) {
 	for _, r := range list {
-		offers += w.nodes[r.Node.ID].heartbeats()
+		offers += s.nodes[r.Node.ID].heartbeats()
 	}
 	return offers
 }
 
 // NotBefore implements [cluster.OfferClock].
-func (w *world) NotBefore(list []*cluster.Reservation, n int64) time.Duration {
-	if !w.skipping {
-		return 0
-	}
+func (s *simulation) NotBefore(list []*cluster.Reservation, n int64) time.Duration {
 	if rounds := (n - 1) / int64(len(list)); rounds > 0 {
-		return w.cursor.at + time.Duration(min(rounds, int64(workloads.Never/w.Heartbeat)))*w.Heartbeat
+		return s.cursor.at + time.Duration(min(rounds, int64(workloads.Never/s.Heartbeat)))*s.Heartbeat
 	}
-	w.dueBeats = w.dueBeats[:0]
+	s.dueHeartbeats = s.dueHeartbeats[:0]
 	for _, r := range list {
-		node := w.nodes[r.Node.ID]
-		due := node.lastBeat + time.Duration(node.skipped()+1)*w.Heartbeat
-		w.dueBeats = append(w.dueBeats, due)
+		node := s.nodes[r.Node.ID]
+		due := node.lastHeartbeat + time.Duration(node.skipped()+1)*s.Heartbeat
+		s.dueHeartbeats = append(s.dueHeartbeats, due)
 	}
-	slices.Sort(w.dueBeats)
-	return w.dueBeats[n-1]
+	slices.Sort(s.dueHeartbeats)
+	return s.dueHeartbeats[n-1]
 }
 
 // skipped counts the regular heartbeats that have fallen due since the last one counted.
 func (n *node) skipped() int64 {
-	if n.silent() || !n.world.skipping {
+	if n.silent() || n.sim.skipper == nil {
 		return 0
 	}
-	return moment{n.lastBeat, heartbeatStage, int64(n.id)}.occurred(n.world.Heartbeat, n.world.cursor)
+	return moment{n.lastHeartbeat, heartbeatStage, int64(n.id)}.occurred(n.sim.Heartbeat, n.sim.cursor)
 }
 
-// countSkipped brings lastBeat up to the cursor.
+// countSkipped brings lastHeartbeat up to the cursor.
 func (n *node) countSkipped() {
 	skipped := n.skipped()
-	n.beats += skipped
-	n.lastBeat += time.Duration(skipped) * n.world.Heartbeat
+	n.counted += skipped
+	n.lastHeartbeat += time.Duration(skipped) * n.sim.Heartbeat
 }
 
 // nextHeartbeat returns the first regular heartbeat after the cursor that might matter.
-func (w *world) nextHeartbeat() moment {
-	var need cluster.MB
-	if w.skipping {
-		need = w.scheduler.LeastUsefulSize()
+func (s *simulation) nextHeartbeat() moment {
+	var least cluster.MB
+	if s.skipper != nil {
+		least = s.skipper.LeastUsefulSize()
 	}
-	if w.beats.Largest() < need {
+	if s.byPhase.Largest() < least {
 		return never
 	}
-	if found := &w.foundBeat; !found.valid || found.need != need || !w.cursor.before(found.moment) {
-		*found = foundBeat{w.searchHeartbeats(need), need, true}
+	if found := &s.foundHeartbeat; !found.valid || found.least != least || !s.cursor.before(found.moment) {
+		*found = foundHeartbeat{s.searchHeartbeats(least), least, true}
 	}
-	return w.foundBeat.moment
+	return s.foundHeartbeat.moment
 }
 
-// foundBeat is the result of the last search, which most steps leave standing.
-type foundBeat struct {
+// foundHeartbeat is the result of the last search, which most steps do not outdate.
+type foundHeartbeat struct {
 	moment
-	need  cluster.MB
+	least cluster.MB
 	valid bool
 }
 
-func (w *world) searchHeartbeats(need cluster.MB) moment {
-	from := order.Position{At: int64(w.cursor.at % w.Heartbeat), Node: -1}
-	round := w.cursor.at - time.Duration(from.At)
-	if w.cursor.stage == heartbeatStage {
-		from.Node = cluster.NodeID(w.cursor.id)
-	} else if w.cursor.stage > heartbeatStage {
+func (s *simulation) searchHeartbeats(least cluster.MB) moment {
+	from := order.Position{At: int64(s.cursor.at % s.Heartbeat), Node: -1}
+	round := s.cursor.at - time.Duration(from.At)
+	if s.cursor.stage == heartbeatStage {
+		from.Node = cluster.NodeID(s.cursor.id)
+	} else if s.cursor.stage > heartbeatStage {
 		from.Node = math.MaxInt32
 	}
 	for {
-		place, found := w.beats.After(from, need)
+		position, found := s.byPhase.After(from, least)
 		if !found {
-			from, round = order.Position{At: -1}, round+w.Heartbeat
+			from, round = order.Position{At: -1}, round+s.Heartbeat
 			continue
 		}
 		// A node that has just sent an extra heartbeat waits a whole interval from it.
-		if at := round + time.Duration(place.At); at > w.nodes[place.Node].lastBeat {
-			return moment{at, heartbeatStage, int64(place.Node)}
+		if at := round + time.Duration(position.At); at > s.nodes[position.Node].lastHeartbeat {
+			return moment{at, heartbeatStage, int64(position.Node)}
 		}
-		from = place
+		from = position
 	}
 }
 
-// hurry sends a heartbeat as soon as everything else that is due now has happened.
-func (n *node) hurry() {
+// sendOutOfBand sends a heartbeat as soon as everything else that is due now has happened
+// (NodeStatusUpdaterImpl.sendOutofBandHeartBeat).
+func (n *node) sendOutOfBand() {
 	if !n.silent() {
-		n.world.agenda.set(&n.prompt, moment{n.world.cursor.at, promptStage, int64(n.id)})
+		n.sim.events.set(&n.outOfBand, moment{n.sim.cursor.at, outOfBandStage, int64(n.id)})
 	}
 }
 
 func (n *node) due() {
 	if !n.silent() {
 		n.countSkipped()
-		n.beats++
+		n.counted++
 		n.heartbeat()
 	}
 }
 
-// regular sends the heartbeat that the cursor has reached.
-func (n *node) regular() {
-	n.beats += max(1, n.skipped())
+// sendRegular sends the heartbeat that the cursor has reached.
+func (n *node) sendRegular() {
+	n.counted += max(1, n.skipped())
 	n.heartbeat()
 }
 
 func (n *node) heartbeat() {
-	w := n.world
-	n.lastBeat = w.cursor.at
+	s := n.sim
+	n.lastHeartbeat = s.cursor.at
 	report := n.report
 	n.report = NodeReport{}
-	stop, err := w.rm.Heartbeat(w.now, n.id, report)
-	w.fail(err)
+	stop, err := s.rm.Heartbeat(s.now, n.id, report)
+	s.fail(err)
 	if n.report.Started == nil && n.report.Ended == nil {
 		n.report = NodeReport{report.Started[:0], report.Ended[:0]}
 	}
 	for _, id := range stop {
-		if c := w.containers.find(id); c != nil {
-			w.noteStop(c)
+		if c := s.containers.find(id); c != nil {
+			s.noteStop(c)
 			c.end(stopped)
 		}
 	}
-	n.place()
+	n.reindex()
 }
 
 // mute stops a node's heartbeats, and unmute starts them again with one at once.
 func (n *node) mute() {
 	n.countSkipped()
 	n.muted++
-	n.place()
-	if w := n.world; w.scheduler != nil && !n.gone {
-		w.scheduler.Silence(n.id, n.lastBeat)
+	n.reindex()
+	if s := n.sim; s.stepper != nil && !n.gone {
+		s.stepper.Silence(n.id, n.lastHeartbeat)
 	}
 }
 
 func (n *node) unmute() {
 	n.muted--
 	if !n.silent() {
-		n.lastBeat = n.world.cursor.at
-		n.hurry()
-		n.place()
+		n.lastHeartbeat = n.sim.cursor.at
+		n.sendOutOfBand()
+		n.reindex()
 	}
 }

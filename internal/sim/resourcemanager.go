@@ -1,6 +1,6 @@
 // Package sim simulates everything around a ResourceManager: the nodes and their heartbeats, the
 // application masters, and timed events. It records what each application saw. Every target runs
-// this same world; they differ in the clock and in the ResourceManager.
+// this same simulation; they differ in the clock and in the ResourceManager.
 package sim
 
 import (
@@ -11,7 +11,8 @@ import (
 )
 
 // ResourceManager is the scheduler under test, as nodes and masters reach it. One goroutine makes
-// all calls. An error ends the trial, unless it is a [Refusal].
+// all calls. An error ends the trial, unless it is a [Refusal]. It may also implement [Stepper],
+// [Skipper] and [Diagnoser].
 type ResourceManager interface {
 	// Attach is called once, before anything else.
 	Attach(Listener)
@@ -40,7 +41,7 @@ type NodeReport struct {
 // Listener hears what the ResourceManager starts by itself. Post may be called from any goroutine;
 // the other methods only inside a ResourceManager call or a posted function.
 type Listener interface {
-	// Post runs f on the world's goroutine. An error from f ends the trial.
+	// Post runs f on the simulation's goroutine. An error from f ends the trial.
 	Post(f func(now time.Duration) error)
 	// Accepted gives the full path of the queue that an application was placed in.
 	Accepted(id cluster.AppID, queue string)

@@ -3,17 +3,18 @@ package sim
 import (
 	"time"
 
-	"allocbench/results"
+	"allocbench/internal/record"
+	"allocbench/internal/sim/meter"
 )
 
 // maxPoints bounds a stored series. It is more than a plot can show.
 const maxPoints = 500
 
 // series is a value over time. It keeps changes only.
-type series []results.Point
+type series []record.Point
 
 func (s *series) add(at time.Duration, value int) {
-	point, last := results.Point{At: seconds(at), Value: float64(value)}, len(*s)-1
+	point, last := record.Point{At: meter.Seconds(at), Value: float64(value)}, len(*s)-1
 	switch {
 	case last >= 0 && (*s)[last].Value == point.Value:
 	case last >= 0 && (*s)[last].At == point.At:
@@ -25,12 +26,12 @@ func (s *series) add(at time.Duration, value int) {
 
 // thinned returns at most maxPoints points, the first and last among them. Half are spread over the
 // changes, to show bursts, and half over the time, to show what lies between them.
-func (s series) thinned() []results.Point {
+func (s series) thinned() []record.Point {
 	if len(s) <= maxPoints {
 		return s
 	}
 	first, last := s[0], s[len(s)-1]
-	var points []results.Point
+	var points []record.Point
 	reached := -1
 	for i, point := range s[:len(s)-1] {
 		progress := (float64(i)/float64(len(s)) + float64((point.At-first.At)/(last.At-first.At))) / 2
@@ -39,8 +40,4 @@ func (s series) thinned() []results.Point {
 		}
 	}
 	return append(points, last)
-}
-
-func seconds(d time.Duration) results.Seconds {
-	return results.Seconds(float64(d) / float64(time.Second))
 }

@@ -11,32 +11,32 @@ import (
 
 // Allocate implements [workloads.Session].
 func (a *app) Allocate(asks []workloads.Ask, release []cluster.ContainerID) *workloads.Reply {
-	a.world.tally.work.AllocateCalls++
-	return a.exchange(a.world.now, asks, release)
+	a.sim.totals.Work.AllocateCalls++
+	return a.exchange(asks, release)
 }
 
-func (a *app) exchange(now time.Duration, asks []workloads.Ask, release []cluster.ContainerID) *workloads.Reply {
-	w := a.world
-	reply := &w.reply
+func (a *app) exchange(asks []workloads.Ask, release []cluster.ContainerID) *workloads.Reply {
+	s := a.sim
+	reply := &s.reply
 	reply.Granted, reply.Ended = reply.Granted[:0], reply.Ended[:0]
-	if a.phase != running || a.refusal != nil || w.err != nil {
+	if a.phase != running || a.refusal != nil || s.err != nil {
 		return reply
 	}
-	if err := w.rm.Allocate(now, a.id, asks, release, reply); err != nil {
+	if err := s.rm.Allocate(s.now, a.id, asks, release, reply); err != nil {
 		if refusal, refused := errors.AsType[*Refusal](err); refused {
 			a.refusal = refusal
 		} else {
-			w.fail(err)
+			s.fail(err)
 		}
 		reply.Granted, reply.Ended = reply.Granted[:0], reply.Ended[:0]
 		return reply
 	}
 	if len(asks)+len(release)+len(reply.Granted)+len(reply.Ended) > 0 {
-		w.stalls.changed(w, a)
-		w.recheck(a)
-		w.noteEndings(a, reply.Ended)
+		s.stalls.changed(s, a)
+		s.recheck(a)
+		s.noteEndings(a, reply.Ended)
 		if !a.Background {
-			a.note(w.now, &w.tally, asks, len(release), reply)
+			a.noteCall(asks, len(release), reply)
 		}
 	}
 	return reply
@@ -45,22 +45,22 @@ func (a *app) exchange(now time.Duration, asks []workloads.Ask, release []cluste
 // collectRest records grants that the application will never collect itself.
 func (a *app) collectRest() {
 	if a.phase == running && !a.Background {
-		acquired := a.acquiredAt
-		a.exchange(a.world.now, nil, nil)
-		a.acquiredAt = acquired
+		acquired := a.AcquiredAt
+		a.exchange(nil, nil)
+		a.AcquiredAt = acquired
 	}
 }
 
 // Launch implements [workloads.Session].
 func (a *app) Launch(granted workloads.Container, cost workloads.LaunchCost, runFor time.Duration) time.Duration {
-	c := a.world.launch(a, &granted, cost, runFor)
+	c := a.sim.launch(a, &granted, cost, runFor)
 	a.noteLaunch(c.readyAt)
 	return c.readyAt
 }
 
 // Finish implements [workloads.Session].
 func (a *app) Finish(linger time.Duration) {
-	if !a.finished && a.fullAt == workloads.Never && !a.traced {
+	if !a.finished && a.FullAt == workloads.Never && !a.traced {
 		a.collectRest()
 	}
 	a.finished, a.linger = true, linger
@@ -68,9 +68,9 @@ func (a *app) Finish(linger time.Duration) {
 
 // Want implements [workloads.Session].
 func (a *app) Want(wanted, running int) {
-	if a.world.Series && a.listed() {
-		a.wanted.add(a.world.now, wanted)
-		a.running.add(a.world.now, running)
+	if a.sim.Series && a.listed() {
+		a.wanted.add(a.sim.now, wanted)
+		a.running.add(a.sim.now, running)
 	}
 }
 

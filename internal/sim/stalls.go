@@ -3,12 +3,12 @@ package sim
 import (
 	"time"
 
-	"allocbench/results"
+	"allocbench/internal/record"
 	"allocbench/workloads"
 )
 
-// stalls works out when nothing more is going to happen.
-type stalls struct {
+// stallDetector works out when nothing more is going to happen.
+type stallDetector struct {
 	all, measured activity
 	events        int // still to come
 	unended       int // measured applications
@@ -22,59 +22,59 @@ type activity struct {
 	changedAt time.Duration
 }
 
-func (s *stalls) addBusy(a *app, change int) {
-	s.all.busy += change
+func (d *stallDetector) addBusy(a *app, change int) {
+	d.all.busy += change
 	if !a.Background {
-		s.measured.busy += change
+		d.measured.busy += change
 	}
 }
 
 // changed notes that something happened to an application or, if nil, to the cluster.
-func (s *stalls) changed(w *world, a *app) {
-	s.all.changedAt = w.now
+func (d *stallDetector) changed(s *simulation, a *app) {
+	d.all.changedAt = s.now
 	if a == nil || !a.Background {
-		s.measured.changedAt = w.now
+		d.measured.changedAt = s.now
 	}
 }
 
-func (s *stalls) notePause(wait workloads.Wait, now time.Duration) {
+func (d *stallDetector) notePause(wait workloads.Wait, now time.Duration) {
 	if wait.Poll > 0 {
-		s.pause = max(s.pause, wait.Poll)
+		d.pause = max(d.pause, wait.Poll)
 	} else if wait.Until < workloads.Never {
-		s.pause = max(s.pause, wait.Until-now)
+		d.pause = max(d.pause, wait.Until-now)
 	}
 }
 
 // deadline returns when the trial counts as stalled if nothing changes before then.
-func (s *stalls) deadline(w *world) time.Duration {
+func (d *stallDetector) deadline(s *simulation) time.Duration {
 	switch {
-	case s.events > 0 || w.Window > 0 || s.measured.busy > 0:
+	case d.events > 0 || s.Window > 0 || d.measured.busy > 0:
 		return workloads.Never
-	case s.unmet == 0: // background load may go on for ever, but all that is measured is over
-		return s.measured.changedAt + w.Settle + s.pause
-	case s.all.busy == 0:
-		return s.all.changedAt + w.Settle + s.pause
+	case d.unmet == 0: // background load may go on for ever, but all that is measured is over
+		return d.measured.changedAt + s.Settle + d.pause
+	case d.all.busy == 0:
+		return d.all.changedAt + s.Settle + d.pause
 	}
 	return workloads.Never
 }
 
 // stalled has the first application that can do without more containers go on without them. If
 // there is none, the trial is over.
-func (w *world) stalled() {
-	for _, a := range w.liveApps() {
+func (s *simulation) stalled() {
+	for _, a := range s.liveApps() {
 		if a.Background || a.satisfied || a.phase != running || a.gaveUp {
 			continue
 		}
 		a.noteLimit()
-		a.application.GiveUp(w.now)
+		a.application.GiveUp(s.now)
 		if a.gaveUp = true; !a.movesOn() {
 			a.gaveUp = false
 			continue
 		}
-		a.endWaits(w.now)
+		a.endWaits(s.now)
 		return
 	}
-	w.end(results.Settled)
+	s.end(record.Settled)
 }
 
 func (a *app) movesOn() bool {

@@ -5,25 +5,24 @@ import (
 	"slices"
 	"time"
 
-	"allocbench/results"
-	"allocbench/workloads"
+	"allocbench/internal/record"
+	"allocbench/internal/sim/meter"
 )
 
-func (w *world) summarize() results.Trial {
-	w.gatherDesks()
-	for _, a := range w.liveApps() {
-		a.countSkippedPolls(w.cursor)
+func (s *simulation) summarize() record.Trial {
+	for _, a := range s.liveApps() {
+		a.countSkippedPolls(s.cursor)
 		if !a.Background {
 			a.collectRest()
 			a.noteLimit()
-			a.endWaits(w.now)
+			a.endWaits(s.now)
 			a.fileUnderQueue()
 		}
 	}
-	t := &w.tally
-	trial := results.Trial{Seed: w.Seed, Outcome: w.outcome, Elapsed: seconds(w.now), Work: t.work, Steady: t.steady}
-	trial.Work.Wait = t.wait.quantiles()
-	for _, n := range w.nodes {
+	t := &s.totals
+	trial := record.Trial{Seed: s.Seed, Outcome: s.outcome, Elapsed: meter.Seconds(s.now), Work: t.Work, Steady: t.steady}
+	trial.Work.Wait = t.Wait.Quantiles()
+	for _, n := range s.nodes {
 		trial.Work.Heartbeats += n.heartbeats()
 	}
 	for _, a := range t.listed {
@@ -31,56 +30,41 @@ func (w *world) summarize() results.Trial {
 	}
 	for _, path := range slices.Sorted(maps.Keys(t.queues)) {
 		q := t.queues[path]
-		q.Wait, q.AppWait, q.Waits = q.wait.quantiles(), q.appWait.quantiles(), q.waits.results()
+		q.Wait, q.AppWait, q.Waits = q.wait.Quantiles(), q.appWait.Quantiles(), q.waits.results()
 		trial.Queues = append(trial.Queues, q.QueueTrial)
 	}
-	trial.Packing, trial.Fairness = t.packing(len(w.nodes)), t.fairness()
-	w.summarizeContention(&trial)
+	trial.Packing, trial.Fairness = t.packing(len(s.nodes)), t.fairness()
+	s.summarizeContention(&trial)
 	return trial
 }
 
-// between returns the time from one moment to another, or nil if either never came.
-func between(from, to time.Duration) *results.Seconds {
-	if from >= workloads.Never || to >= workloads.Never {
-		return nil
-	}
-	return new(seconds(max(0, to-from)))
-}
-
-func (a *app) result() results.AppTrial {
-	w := a.world
-	askedAt := a.askedAt
-	if a.granted > 0 && askedAt == workloads.Never {
-		askedAt = a.At // it held its containers from the start
-	}
-	r := results.AppTrial{
-		Name: a.Name, Queue: a.queue, User: a.User, Started: a.started,
-		Requested: a.Requested, Granted: a.granted, Held: max(0, a.held), Killed: a.killed,
-		SubmittedAt: seconds(a.At), AskedAt: between(0, askedAt), FirstGrant: between(askedAt, a.firstGrantAt),
-		FullAllocation: between(askedAt, a.fullAt), Acquired: between(askedAt, a.acquiredAt),
-		Waits: a.spent.results(), Notes: a.notes, Wanted: a.wanted.thinned(), Running: a.running.thinned(),
-	}
-	if a.readyAt <= min(a.endedAt, w.now) {
-		r.Ready = between(askedAt, a.readyAt)
+func (a *app) result() record.AppTrial {
+	s := a.sim
+	r := a.Record(a.queue, a.started, a.refusal)
+	r.Waits, r.Notes, r.Wanted, r.Running = a.spent.results(), a.notes, a.wanted.thinned(), a.running.thinned()
+	if a.readyAt <= min(a.endedAt, s.now) {
+		r.Ready = meter.Between(a.AskedAt(), a.readyAt)
 	}
 	if a.finished && a.refusal == nil {
-		r.Runtime = between(a.At, a.endedAt+a.linger)
+		r.Runtime = meter.Between(a.At, a.endedAt+a.linger)
 	}
 	if a.refusal != nil {
-		r.Refusal, a.limitedBy.Cause = a.refusal.Message, a.refusal.Cause
+		a.limitedBy.Cause = a.refusal.Cause
 	}
 	if a.limitedBy.Cause != "" && r.FullAllocation == nil {
 		r.LimitedBy = new(a.limitResult())
+		if a.noPreemption.Cause != "" {
+			r.NoPreemption = new(waitTotal{Verdict: a.noPreemption}.result())
+		}
 	}
-	a.preemptionResult(&r)
 	for _, job := range a.jobs {
-		r.Jobs = append(r.Jobs, results.JobTrial{
-			Name: job.Name, Pool: job.Pool, Tasks: job.Tasks, Reruns: job.Reruns, SubmittedAt: seconds(job.Submitted),
-			FirstTask: between(job.Submitted, job.FirstTask), Completed: between(job.Submitted, job.Completed),
+		r.Jobs = append(r.Jobs, record.JobTrial{
+			Name: job.Name, Pool: job.Pool, Tasks: job.Tasks, Reruns: job.Reruns, SubmittedAt: meter.Seconds(job.Submitted),
+			FirstTask: meter.Between(job.Submitted, job.FirstTask), Completed: meter.Between(job.Submitted, job.Completed),
 		})
 	}
 	slices.Sort(a.grantTimes)
-	if w.Series {
+	if s.Series {
 		var grants series
 		for i, at := range a.grantTimes {
 			grants.add(at, i+1)
@@ -90,7 +74,7 @@ func (a *app) result() results.AppTrial {
 	return r
 }
 
-func (a *app) limitResult() results.Wait {
+func (a *app) limitResult() record.Wait {
 	limit := waitTotal{Verdict: a.limitedBy}
 	for _, spent := range a.spent {
 		if spent.Cause == limit.Cause && spent.Scope == limit.Scope {
@@ -100,7 +84,7 @@ func (a *app) limitResult() results.Wait {
 	return limit.result()
 }
 
-func (t *tally) packing(nodes int) float64 {
+func (t *totals) packing(nodes int) float64 {
 	total := 0
 	for _, count := range t.perNode {
 		total += count
@@ -112,7 +96,7 @@ func (t *tally) packing(nodes int) float64 {
 }
 
 // fairness needs each application's grant times in order.
-func (t *tally) fairness() float64 {
+func (t *totals) fairness() float64 {
 	var all []time.Duration
 	requested := 0
 	for _, a := range t.listed {

@@ -5,7 +5,8 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/results"
+	"allocbench/internal/record"
+	"allocbench/internal/sim/meter"
 	"allocbench/workloads"
 )
 
@@ -42,11 +43,11 @@ func (t *waitTotals) add(v cluster.Verdict, d time.Duration) {
 	(*t)[i] = waitTotal{v, (*t)[i].total + d}
 }
 
-func (t waitTotal) result() results.Wait {
-	return results.Wait{Cause: t.Cause, Scope: t.Scope, Seconds: seconds(t.total), Used: t.Used, Limit: t.Limit, Ask: t.Ask}
+func (t waitTotal) result() record.Wait {
+	return record.Wait{Cause: t.Cause, Scope: t.Scope, Seconds: meter.Seconds(t.total), Used: t.Used, Limit: t.Limit, Ask: t.Ask}
 }
 
-func (t waitTotals) results() (list []results.Wait) {
+func (t waitTotals) results() (list []record.Wait) {
 	for _, total := range t {
 		list = append(list, total.result())
 	}
@@ -67,7 +68,7 @@ type waitTracker struct {
 }
 
 func (a *app) beginWaits() {
-	a.logging, a.since, a.state = a.world.waits.on, a.At, cluster.Verdict{Cause: cluster.Submitting}
+	a.logging, a.since, a.state = a.sim.waits.on, a.At, cluster.Verdict{Cause: cluster.Submitting}
 }
 
 func (a *app) enter(state cluster.Verdict, at time.Duration) {
@@ -83,14 +84,14 @@ func (a *app) endWaits(at time.Duration) {
 	if a.logging {
 		a.enter(cluster.Verdict{}, min(at, a.readyAt))
 		a.logging = false
-		a.world.waits.follow(a, false)
+		a.sim.waits.follow(a, false)
 	}
 }
 
-func (w *world) recheck(a *app) {
+func (s *simulation) recheck(a *app) {
 	if a.logging && !a.queued {
 		a.queued = true
-		w.waits.pending = append(w.waits.pending, a)
+		s.waits.pending = append(s.waits.pending, a)
 	}
 }
 
@@ -105,8 +106,8 @@ func (t *waitTracker) follow(a *app, follow bool) {
 	}
 }
 
-func (w *world) afterStep() {
-	t := &w.waits
+func (s *simulation) afterStep() {
+	t := &s.waits
 	if !t.on {
 		return
 	}
@@ -118,59 +119,61 @@ func (w *world) afterStep() {
 		switch {
 		case a.phase == starting:
 			state.Cause = cluster.MasterStart
-		case a.acquiredAt != workloads.Never:
+		case a.AcquiredAt != workloads.Never:
 			state.Cause = cluster.Launching
 		case a.phase == running && a.Requested == 0 && !a.traced:
-			a.endWaits(w.now)
+			a.endWaits(s.now)
 			continue
-		case a.traced && a.slot > 0 && a.state.Cause != cluster.Uncollected && w.scheduler.Waiting(a.id):
+		case a.traced && a.slot > 0 && a.state.Cause != cluster.Uncollected && s.diagnoser.Waiting(a.id):
 			continue // it was waiting and still is, so the next review will do
 		default:
-			state = w.scheduler.Diagnose(w.now, a.id)
+			state = s.diagnoser.Diagnose(s.now, a.id)
 		}
-		a.enter(state, w.now)
+		a.enter(state, s.now)
 		t.follow(a, state.Cause != cluster.MasterStart && state.Cause != cluster.Launching && state.Cause != cluster.NotAsking)
 	}
 	t.pending = t.pending[:0]
-	if changes := w.scheduler.Changes(); changes != t.changes {
-		t.changes, t.changedAt, t.stale = changes, w.now, true
+	if changes := s.diagnoser.Changes(); changes != t.changes {
+		t.changes, t.changedAt, t.stale = changes, s.now, true
 	}
 }
 
 // reviewWaits asks about every waiting application before time moves on to next, if that is due.
-func (w *world) reviewWaits(next time.Duration) {
-	t := &w.waits
-	if !t.stale || next <= w.now || next-t.askedAt < w.resolution() {
+func (s *simulation) reviewWaits(next time.Duration) {
+	t := &s.waits
+	if !t.stale || next <= s.now || next-t.askedAt < s.resolution() {
 		return
 	}
 	t.stale, t.askedAt = false, t.changedAt
 	for _, a := range t.apps {
-		a.enter(w.scheduler.Diagnose(t.changedAt, a.id), t.changedAt)
+		a.enter(s.diagnoser.Diagnose(t.changedAt, a.id), t.changedAt)
 	}
 }
 
 // resolution is how late a change of state may be noticed in an application that it does not touch.
-func (w *world) resolution() time.Duration {
+func (s *simulation) resolution() time.Duration {
 	const exactUpTo = 8
-	waiting := time.Duration(len(w.waits.apps))
+	waiting := time.Duration(len(s.waits.apps))
 	coarsest := time.Second + waiting*10*time.Millisecond
 	switch {
-	case w.Trace != nil:
+	case s.Trace != nil:
 		return coarsest
 	case waiting <= exactUpTo:
 		return 0
 	}
-	return min(coarsest, w.waits.changedAt/20_000*waiting)
+	return min(coarsest, s.waits.changedAt/20_000*waiting)
 }
 
 // noteLimit records what holds an application back, when it stops waiting without all it requested.
 func (a *app) noteLimit() {
-	w := a.world
-	if w.scheduler == nil || !a.listed() || a.gaveUp || a.phase == unsubmitted || w.Window > 0 {
+	s := a.sim
+	if s.diagnoser == nil || !a.listed() || a.gaveUp || a.phase == unsubmitted || s.Window > 0 {
 		return
 	}
-	if a.fullAt == workloads.Never && (a.Requested > 0 || !a.started) {
-		a.limitedBy = w.scheduler.Diagnose(workloads.Never, a.id)
-		a.notePreemption()
+	if a.FullAt == workloads.Never && (a.Requested > 0 || !a.started) {
+		a.limitedBy = s.diagnoser.Diagnose(workloads.Never, a.id)
+		if cause := a.limitedBy.Cause; len(s.apps) > 1 && (cause == cluster.ClusterFull || cause == cluster.NodeFit) {
+			a.noPreemption = s.diagnoser.WhyNoPreemption(a.id)
+		}
 	}
 }

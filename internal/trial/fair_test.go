@@ -9,9 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/record"
 	"allocbench/internal/settings"
 	"allocbench/internal/trial"
-	"allocbench/results"
 	"allocbench/workloads"
 	"allocbench/workloads/plain"
 )
@@ -61,7 +61,7 @@ func TestFairTrialsEndWithACause(t *testing.T) {
 		setup := randomSetup(t, seed, allocator, fairScheduler)
 		setup.Input.Deadline = time.Hour
 		result := run(t, trial.Model{}, setup)
-		if result.Outcome == results.Deadline {
+		if result.Outcome == record.Deadline {
 			t.Fatalf("seed %d, %s: ran to its deadline", seed, allocator)
 		}
 		if result.Contention != nil {
@@ -96,7 +96,7 @@ func prioritySetup(t testing.TB, seed uint64, priorities string) trial.Setup {
 	d.set("benchrun.fair.priorities", priorities)
 	d.set("benchrun.fair.earmark", false)
 	d.set("benchrun.fair.scan-all", true)
-	setup := trial.Setup{Settings: d.values, Allocator: results.Sync}
+	setup := trial.Setup{Settings: d.values, Allocator: record.Sync}
 	setup.Input.Seed, setup.Input.Deadline = seed, 2*time.Hour
 	for range 1 + d.IntN(4) {
 		setup.Input.Nodes = append(setup.Input.Nodes, cluster.NodeSpec{Size: cluster.Resources{Memory: 8192, VCores: 8}})
@@ -114,16 +114,16 @@ func prioritySetup(t testing.TB, seed uint64, priorities string) trial.Setup {
 }
 
 func TestKillsStopWhenSharesFollowPriority(t *testing.T) {
-	outcomes := map[string]map[results.Outcome]int{settings.PrioritiesOrder: {}, settings.PrioritiesShares: {}}
+	outcomes := map[string]map[record.Outcome]int{settings.PrioritiesOrder: {}, settings.PrioritiesShares: {}}
 	for seed := range uint64(randomTrials) {
 		for priorities, count := range outcomes {
 			result := run(t, trial.Model{}, prioritySetup(t, seed, priorities))
-			if count[result.Outcome]++; priorities == settings.PrioritiesShares && result.Outcome != results.Settled {
+			if count[result.Outcome]++; priorities == settings.PrioritiesShares && result.Outcome != record.Settled {
 				t.Errorf("seed %d: %s: %+v", seed, result.Outcome, result.Contention.Cycle)
 			}
 		}
 	}
-	if order := outcomes[settings.PrioritiesOrder]; order[results.Livelock] < randomTrials/10 || order[results.Deadline] > 0 {
+	if order := outcomes[settings.PrioritiesOrder]; order[record.Livelock] < randomTrials/10 || order[record.Deadline] > 0 {
 		t.Errorf("priority order alone should often livelock, and always be caught: %v", order)
 	}
 }
@@ -132,7 +132,7 @@ func TestKillsStopWhenSharesFollowPriority(t *testing.T) {
 func TestAReportedLivelockGoesOn(t *testing.T) {
 	for seed := range uint64(randomTrials / 3) {
 		caught := run(t, trial.Model{}, prioritySetup(t, seed, settings.PrioritiesOrder))
-		if caught.Outcome != results.Livelock {
+		if caught.Outcome != record.Livelock {
 			continue
 		}
 		longer := prioritySetup(t, seed, settings.PrioritiesOrder)
@@ -154,7 +154,7 @@ func TestFairOnLiveKeepsToItsLimits(t *testing.T) {
 	} {
 		d.set(key, value)
 	}
-	setup := trial.Setup{Settings: d.values, Allocator: results.Async}
+	setup := trial.Setup{Settings: d.values, Allocator: record.Async}
 	setup.Input.Deadline = time.Minute
 	for i := range 8 {
 		setup.Input.Nodes = append(setup.Input.Nodes, cluster.NodeSpec{Size: cluster.Resources{Memory: 8192, VCores: 8}})

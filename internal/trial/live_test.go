@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/record"
 	"allocbench/internal/settings"
 	"allocbench/internal/sim"
 	"allocbench/internal/trial"
-	"allocbench/results"
 	"allocbench/workloads"
 	"allocbench/workloads/churn"
 )
@@ -38,7 +38,7 @@ func churning(t *testing.T, window time.Duration, keys map[string]any) trial.Set
 		submission := workloads.Submission{Name: fmt.Sprint("app", i), User: fmt.Sprint("user", i), Queue: queue, Requested: base}
 		plan.Apps = append(plan.Apps, churn.New(workloads.Spec{Submission: submission, Size: one}, wave))
 	}
-	return trial.Setup{Input: plan, Settings: d.values, Allocator: results.Async}
+	return trial.Setup{Input: plan, Settings: d.values, Allocator: record.Async}
 }
 
 func TestLiveChurnCountsEveryGrantWhoeverRunsTheMasters(t *testing.T) {
@@ -51,8 +51,8 @@ func TestLiveChurnCountsEveryGrantWhoeverRunsTheMasters(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			// A busy machine may need a longer window to get every application going.
-			var result results.Trial
-			idle := func(a results.AppTrial) bool { return a.Granted <= base+wave }
+			var result record.Trial
+			idle := func(a record.AppTrial) bool { return a.Granted <= base+wave }
 			for window := 20 * time.Millisecond; result.Steady == nil || result.Steady.Grants == 0 || slices.ContainsFunc(result.Apps, idle); window *= 4 {
 				if window > 10*time.Second {
 					t.Fatalf("some application never churned: %+v", result.Apps)

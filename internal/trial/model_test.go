@@ -7,13 +7,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"allocbench/internal/record"
 	"allocbench/internal/trial"
-	"allocbench/results"
 )
 
 const randomTrials = 300
 
-func run(t testing.TB, target trial.Target, setup trial.Setup) results.Trial {
+func run(t testing.TB, target trial.Target, setup trial.Setup) record.Trial {
 	t.Helper()
 	result, err := target.Run(t.Context(), setup)
 	if err != nil {
@@ -24,8 +24,8 @@ func run(t testing.TB, target trial.Target, setup trial.Setup) results.Trial {
 
 func forRandomTrials(check func(seed uint64, allocator string)) {
 	for seed := range uint64(randomTrials) {
-		check(seed, results.Sync)
-		check(seed, results.Async)
+		check(seed, record.Sync)
+		check(seed, record.Async)
 	}
 }
 
@@ -33,7 +33,7 @@ func checkSkipping(t *testing.T, policy scheduler) {
 	forRandomTrials(func(seed uint64, allocator string) {
 		skipping := run(t, trial.Model{}, randomSetup(t, seed, allocator, policy))
 		setup := randomSetup(t, seed, allocator, policy)
-		setup.Input.EveryStep = true
+		setup.Input.NoSkipping = true
 		if diff := cmp.Diff(run(t, trial.Model{}, setup), skipping); diff != "" {
 			t.Fatalf("seed %d, %s (-every step +skipping):\n%s", seed, allocator, diff)
 		}
@@ -68,7 +68,7 @@ func TestAnUnmetRequestHasALastingCause(t *testing.T) {
 	causes := map[string]int{}
 	forRandomTrials(func(seed uint64, allocator string) {
 		result := run(t, trial.Model{}, randomSetup(t, seed, allocator, capacityScheduler))
-		if result.Outcome == results.Deadline && !slices.ContainsFunc(result.Apps, func(a results.AppTrial) bool { return a.Killed > 2 }) {
+		if result.Outcome == record.Deadline && !slices.ContainsFunc(result.Apps, func(a record.AppTrial) bool { return a.Killed > 2 }) {
 			t.Fatalf("seed %d, %s: ran to its deadline", seed, allocator)
 		}
 		for _, app := range result.Apps {

@@ -8,9 +8,9 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/record"
 	"allocbench/internal/trace"
 	"allocbench/internal/trial"
-	"allocbench/results"
 )
 
 // overloaded returns a trial whose trace keeps a cluster full of mixed sizes, so that asks hold
@@ -40,12 +40,12 @@ func overloaded(t *testing.T, seed uint64, allocator string) trial.Setup {
 
 func TestSkippingChangesNoResultOfATrace(t *testing.T) {
 	// A trace's wait states and usage are sampled, at times that depend on the steps taken.
-	sampled := cmp.Options{cmpopts.IgnoreFields(results.QueueTrial{}, "Waits"), cmpopts.IgnoreFields(results.Trial{}, "Usage", "Contention")}
+	sampled := cmp.Options{cmpopts.IgnoreFields(record.QueueTrial{}, "Waits"), cmpopts.IgnoreFields(record.Trial{}, "Usage", "Contention")}
 	for seed := range uint64(40) {
-		for _, allocator := range []string{results.Sync, results.Async} {
+		for _, allocator := range []string{record.Sync, record.Async} {
 			skipping := run(t, trial.Model{}, overloaded(t, seed, allocator))
 			setup := overloaded(t, seed, allocator)
-			setup.Input.EveryStep = true
+			setup.Input.NoSkipping = true
 			if diff := cmp.Diff(run(t, trial.Model{}, setup), skipping, sampled); diff != "" {
 				t.Fatalf("seed %d, %s (-every step +skipping):\n%s", seed, allocator, diff)
 			}

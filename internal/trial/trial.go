@@ -1,17 +1,16 @@
 // Package trial runs one trial on a target. It turns settings into a policy and an allocator, and
-// gives the world its clock.
+// runs them in the simulation or the throughput harness.
 package trial
 
 import (
-	"context"
 	"slices"
 	"time"
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
+	"allocbench/internal/record"
 	"allocbench/internal/settings"
 	"allocbench/internal/sim"
-	"allocbench/results"
 )
 
 // Setup is everything that one trial needs.
@@ -20,7 +19,7 @@ type Setup struct {
 	Input    sim.Input
 	Settings *settings.Values
 	Extras   cluster.Extras
-	// Allocator is results.Sync or results.Async. It overrides the setting that chooses between them.
+	// Allocator is record.Sync or record.Async. It overrides the setting that chooses between them.
 	Allocator string
 	// Custom, if set, is used instead.
 	Custom allocator.Factory
@@ -28,21 +27,11 @@ type Setup struct {
 	CustomPolicy allocator.PolicyFactory
 }
 
-// Target is something that trials can be run on.
-type Target interface {
-	Run(context.Context, Setup) (results.Trial, error)
-}
-
-// Play runs the simulation around a ResourceManager, and puts its findings into words.
-func Play(ctx context.Context, input sim.Input, rm sim.ResourceManager, clock *sim.WallClock) (results.Trial, error) {
-	return sim.Run(ctx, input, rm, clock)
-}
-
 // quietRounds is how many heartbeat rounds without a change show that none is coming. Releasing a
 // container and waiting out a locality delay take two each.
 const quietRounds = 5
 
-// Complete returns the plan with what follows from the settings filled in. Every target uses it.
+// Complete returns the input with what follows from the settings filled in. Every target uses it.
 func (s Setup) Complete() (sim.Input, error) {
 	policy, err := s.Policy()
 	if err != nil {
@@ -52,21 +41,21 @@ func (s Setup) Complete() (sim.Input, error) {
 }
 
 func (s Setup) complete(policy allocator.Policy) sim.Input {
-	plan := s.Input
-	plan.Heartbeat = settings.HeartbeatInterval.Get(s.Settings)
-	round := plan.Heartbeat
-	if s.Allocator == results.Async {
+	input := s.Input
+	input.Heartbeat = settings.HeartbeatInterval.Get(s.Settings)
+	round := input.Heartbeat
+	if s.Allocator == record.Async {
 		round = max(round, s.async(false).Interval)
 	}
-	plan.Settle = max(quietRounds*round, time.Second) + policy.Traits().SettleTime
+	input.Settle = max(quietRounds*round, time.Second) + allocator.TraitsOf(policy).SettleTime
 	// A node that stays silent for long enough is given up for lost.
-	plan.Events = slices.Clone(plan.Events)
+	input.Events = slices.Clone(input.Events)
 	for _, event := range s.Input.Events {
 		if expiry := settings.NodeExpiry.Get(s.Settings); event.Kind == sim.LoseHeartbeats && event.For >= expiry {
-			plan.Events = append(plan.Events, sim.Event{At: event.At + expiry, Kind: sim.LoseNode, Node: event.Node})
+			input.Events = append(input.Events, sim.Event{At: event.At + expiry, Kind: sim.LoseNode, Node: event.Node})
 		}
 	}
-	return plan
+	return input
 }
 
 // Check reports what the scheduler would refuse in a setup's settings.

@@ -11,7 +11,7 @@ import (
 	"allocbench/peers/load"
 )
 
-// Method is one way to keep the books.
+// Method is one way to keep the accounts.
 type Method string
 
 // The methods.
@@ -28,21 +28,21 @@ var Methods = []Method{LockFree, Locked, BareSwaps, BareLocked}
 // wave is how many containers an application is granted in one turn. Every batch size divides it.
 const wave = 128
 
-// ledger is a method's books.
-type ledger interface {
+// accounts is a method's accounts.
+type accounts interface {
 	// worker returns a function that grants an application a wave in batches, starting at a node,
 	// and returns how many it granted.
 	worker(batch int) func(app, node int) int
-	// check returns an error if the books do not agree with the grants.
+	// check returns an error if the accounts do not agree with the grants.
 	check(grants int64) error
 }
 
 // Measure returns a method's rate over a window.
 func Measure(ctx context.Context, method Method, shape load.Shape, workers, batch int, window time.Duration) (load.Rate, error) {
-	var books ledger = newCounters(shape, method == BareLocked)
+	var state accounts = newCounters(shape, method == BareLocked)
 	if method == LockFree || method == Locked {
 		var err error
-		if books, err = newRealBooks(shape, method == Locked); err != nil {
+		if state, err = newRealCommit(shape, method == Locked); err != nil {
 			return 0, err
 		}
 	}
@@ -51,7 +51,7 @@ func Measure(ctx context.Context, method Method, shape load.Shape, workers, batc
 	var group sync.WaitGroup
 	start := time.Now()
 	for w := range workers {
-		turn := books.worker(batch)
+		turn := state.worker(batch)
 		group.Go(func() {
 			grants, node := 0, w*shape.Nodes/workers
 			for !stop.Load() {
@@ -67,7 +67,7 @@ func Measure(ctx context.Context, method Method, shape load.Shape, workers, batc
 	stop.Store(true)
 	group.Wait()
 	rate := load.Over(total.Load(), time.Since(start))
-	return rate, books.check(total.Load())
+	return rate, state.check(total.Load())
 }
 
 func following(node, nodes int) int {

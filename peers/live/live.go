@@ -1,4 +1,4 @@
-// Package live puts a load through our own allocator, as `benchrun run --target live` does.
+// Package live puts a load through our own allocator, in the harness that `benchrun run throughput` uses.
 package live
 
 import (
@@ -11,16 +11,15 @@ import (
 
 	"github.com/montanaflynn/stats"
 
-	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
 	"allocbench/internal/settings"
 	"allocbench/internal/sim"
 	"allocbench/internal/trial"
 	"allocbench/peers/load"
-	"allocbench/results"
+	"allocbench/workloads"
 	"allocbench/workloads/churn"
-	"allocbench/workloads/plain"
 )
 
 // Tuning is the settings that are varied.
@@ -28,10 +27,8 @@ type Tuning struct{ Workers, Batch int }
 
 const (
 	trials = 3
-	// On an empty cluster the workers start once every ask is in, as the peers do. By the time the
-	// applications first look at what they were given, as a rule, it has filled.
-	fillStart = 50 * time.Millisecond
-	fillPoll  = 200 * time.Millisecond
+	// fillWindow is the time that an empty cluster gets to fill.
+	fillWindow = 300 * time.Millisecond
 )
 
 // Measure returns the median rate of a few trials, which share the timing between them. Go code needs
@@ -44,15 +41,12 @@ func Measure(ctx context.Context, shape load.Shape, tuning Tuning, timing load.T
 	var rates []float64
 	for seed := range uint64(trials) {
 		runtime.GC() // or this trial would pay for the last one's garbage
-		setup := trial.Setup{Input: plan(shape, timing, seed), Settings: values, Allocator: results.Async}
-		if !shape.Churn {
-			setup.Custom = startingLate(allocator.Async{Workers: tuning.Workers, Batch: tuning.Batch}.New)
-		}
+		setup := trial.Setup{Input: plan(shape, timing, seed), Settings: values, Allocator: record.Async}
 		result, err := trial.Live{}.Run(ctx, setup)
 		if err != nil {
 			return 0, err
 		}
-		rate, err := rateOf(result)
+		rate, err := rateOf(shape, result)
 		if err != nil {
 			return 0, err
 		}
@@ -63,7 +57,7 @@ func Measure(ctx context.Context, shape load.Shape, tuning Tuning, timing load.T
 }
 
 func plan(shape load.Shape, timing load.Timing, seed uint64) sim.Input {
-	p := sim.Input{Seed: seed, Deadline: time.Minute + timing.Warmup + timing.Window}
+	p := sim.Input{Seed: seed, Window: fillWindow}
 	if shape.Churn {
 		p.Warmup, p.Window = timing.Warmup/3/trials, timing.Window/3/trials
 	}
@@ -71,21 +65,21 @@ func plan(shape load.Shape, timing load.Timing, seed uint64) sim.Input {
 		p.Nodes = append(p.Nodes, cluster.NodeSpec{Size: shape.Node()})
 	}
 	for app := range shape.Apps {
-		if spec, wave := shape.Spec(app); shape.Churn {
-			p.Apps = append(p.Apps, churn.New(spec, wave))
-		} else {
-			p.Apps = append(p.Apps, plain.New(spec, fillPoll))
+		spec, wave := shape.Spec(app)
+		if !shape.Churn {
+			spec.Sleep = workloads.Never // it keeps what it gets
 		}
+		p.Apps = append(p.Apps, churn.New(spec, wave))
 	}
 	return p
 }
 
 // rateOf times the filling of an empty cluster from the first grant to the last.
-func rateOf(result results.Trial) (float64, error) {
-	if result.Steady != nil {
+func rateOf(shape load.Shape, result record.Trial) (float64, error) {
+	if shape.Churn {
 		return result.Steady.GrantsPerSecond, nil
 	}
-	first, last, grants := result.Elapsed, results.Seconds(0), 0
+	first, last, grants := result.Elapsed, record.Seconds(0), 0
 	for _, app := range result.Apps {
 		if app.FullAllocation == nil {
 			return 0, fmt.Errorf("%s got %d of %d containers", app.Name, app.Granted, app.Requested)

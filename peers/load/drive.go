@@ -13,7 +13,7 @@ import (
 	"allocbench/workloads/churn"
 )
 
-// Master is one application's line to a peer. One goroutine calls it.
+// Master is one application's connection to a peer. One goroutine calls it.
 type Master interface {
 	// Allocate asks for count more containers, releases some, and appends the new grants to granted.
 	Allocate(count int, release []cluster.ContainerID, granted []workloads.Container) ([]workloads.Container, error)
@@ -21,8 +21,8 @@ type Master interface {
 	Await(ctx context.Context)
 }
 
-// fillPatience is how long a peer may take to fill the cluster before churn is measured.
-const fillPatience = 2 * time.Minute
+// fillTimeout is how long a peer may take to fill the cluster before churn is measured.
+const fillTimeout = 2 * time.Minute
 
 // Churn runs the product's own churning application on each master, a goroutine each so that the
 // peer never waits for the driver, and returns the rate at which they collect containers.
@@ -33,19 +33,19 @@ func Churn(ctx context.Context, shape Shape, timing Timing, masters []Master) (R
 	var collected atomic.Int64
 	for i, master := range masters {
 		group.Go(func() error {
-			app, l := churn.New(shape.Spec(i)), &line{master: master, collected: &collected}
-			for ctx.Err() == nil && l.err == nil {
-				if app.Call(0, l); app.Waiting() {
+			app, c := churn.New(shape.Spec(i)), &client{master: master, collected: &collected}
+			for ctx.Err() == nil && c.err == nil {
+				if app.Call(0, c); app.Waiting() {
 					master.Await(ctx)
 				}
 			}
-			return l.err
+			return c.err
 		})
 	}
 	var rate Rate
 	group.Go(func() error {
 		defer stop()
-		if !Until(ctx, fillPatience, func() bool { return collected.Load() >= shape.Initial() }) {
+		if !Until(ctx, fillTimeout, func() bool { return collected.Load() >= shape.Initial() }) {
 			return errors.Join(ctx.Err(), errors.New("the cluster did not fill"))
 		}
 		Pause(ctx, timing.Warmup)
@@ -58,24 +58,24 @@ func Churn(ctx context.Context, shape Shape, timing Timing, masters []Master) (R
 	return rate, err
 }
 
-// line makes a [workloads.Line] of a master.
-type line struct {
+// client makes a [workloads.AMRMClient] of a master.
+type client struct {
 	master    Master
 	collected *atomic.Int64
 	reply     workloads.Reply
 	err       error
 }
 
-func (l *line) Allocate(asks []workloads.Ask, release []cluster.ContainerID) *workloads.Reply {
+func (c *client) Allocate(asks []workloads.Ask, release []cluster.ContainerID) *workloads.Reply {
 	count := 0
 	for _, ask := range asks {
 		count += ask.Count
 	}
-	if l.reply.Granted = l.reply.Granted[:0]; l.err == nil {
-		l.reply.Granted, l.err = l.master.Allocate(count, release, l.reply.Granted)
-		l.collected.Add(int64(len(l.reply.Granted)))
+	if c.reply.Granted = c.reply.Granted[:0]; c.err == nil {
+		c.reply.Granted, c.err = c.master.Allocate(count, release, c.reply.Granted)
+		c.collected.Add(int64(len(c.reply.Granted)))
 	}
-	return &l.reply
+	return &c.reply
 }
 
 // Pause sleeps, unless ctx ends first.

@@ -39,11 +39,11 @@ func Split(slots, apps int, fill float64) (base, wave int) {
 // It releases nothing until spec.Sleep after its submission. That lets the others take their base,
 // which in a FIFO queue they might never do behind one that is always asking.
 func New(spec workloads.Spec, wave int) *App {
-	most := spec.Requested + wave
+	most, unit := spec.Requested+wave, max(1, wave)
 	return &App{
 		submission: spec.Submission, wave: wave, restUntil: spec.At + spec.Sleep,
 		ask:  [1]workloads.Ask{{Priority: 1, RequestID: 1, Size: spec.Size, Label: spec.Label}},
-		ring: make([]cluster.ContainerID, (most+wave-1)/wave*wave),
+		ring: make([]cluster.ContainerID, (most+unit-1)/unit*unit),
 	}
 }
 
@@ -69,23 +69,23 @@ func (a *App) Step(now time.Duration, session workloads.Session) workloads.Wait 
 func (a *App) Waiting() bool { return a.awaited > 0 }
 
 // Call implements [workloads.Caller].
-func (a *App) Call(now time.Duration, line workloads.AMRMClient) {
+func (a *App) Call(now time.Duration, client workloads.AMRMClient) {
 	if a.started {
-		a.collect(line.Allocate(nil, nil).Granted)
+		a.collect(client.Allocate(nil, nil).Granted)
 	} else {
 		a.started = true
-		a.request(line, a.submission.Requested+a.wave, nil)
+		a.request(client, a.submission.Requested+a.wave, nil)
 	}
 	if a.awaited == 0 && now >= a.restUntil {
 		release := a.ring[a.oldest : a.oldest+a.wave]
 		a.oldest = (a.oldest + a.wave) % len(a.ring)
-		a.request(line, a.wave, release)
+		a.request(client, a.wave, release)
 	}
 }
 
-func (a *App) request(line workloads.AMRMClient, count int, release []cluster.ContainerID) {
+func (a *App) request(client workloads.AMRMClient, count int, release []cluster.ContainerID) {
 	a.ask[0].Count, a.awaited = count, count
-	a.collect(line.Allocate(a.ask[:], release).Granted)
+	a.collect(client.Allocate(a.ask[:], release).Granted)
 }
 
 // collect files new containers. No more can come than were asked for, since a request is only
@@ -93,13 +93,13 @@ func (a *App) request(line workloads.AMRMClient, count int, release []cluster.Co
 func (a *App) collect(granted []workloads.Container) {
 	a.awaited -= len(granted)
 	for len(granted) > 0 {
-		room := a.ring[a.newest:]
-		room = room[:min(len(room), len(granted))]
-		for i := range room {
-			room[i] = granted[i].ID
+		free := a.ring[a.newest:]
+		free = free[:min(len(free), len(granted))]
+		for i := range free {
+			free[i] = granted[i].ID
 		}
-		granted = granted[len(room):]
-		if a.newest += len(room); a.newest == len(a.ring) {
+		granted = granted[len(free):]
+		if a.newest += len(free); a.newest == len(a.ring) {
 			a.newest = 0
 		}
 	}

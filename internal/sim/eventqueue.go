@@ -14,7 +14,7 @@ type stage uint8
 const (
 	timerStage     stage = iota // submissions, container ends and timed events, as scheduled
 	masterStage                 // by application
-	promptStage                 // heartbeats sent because a container ended, by node
+	outOfBandStage              // heartbeats sent because a container ended, by node
 	heartbeatStage              // by node
 	schedulerStage
 	stallStage
@@ -45,7 +45,7 @@ func (m moment) occurred(period time.Duration, cursor moment) int64 {
 	return max(0, int64(k))
 }
 
-// entry is something on the agenda. It is embedded in what it belongs to, and can be moved.
+// entry is something in the event queue. It is embedded in what it belongs to, and can be moved.
 type entry struct {
 	moment
 	item  order.Item[entry]
@@ -58,41 +58,41 @@ type action func()
 
 func (a action) due() { a() }
 
-// agenda keeps the many timers, most of them far off, apart from the few other entries.
-type agenda struct {
+// eventQueue keeps the many timers, most of them far off, apart from the few other entries.
+type eventQueue struct {
 	timers timers
 	others order.Heap[entry]
 }
 
 // set puts an entry at a moment of any stage but timerStage.
-func (a *agenda) set(e *entry, m moment) {
+func (q *eventQueue) set(e *entry, m moment) {
 	e.moment, e.item.Value, e.timer = m, e, 0
 	if m.at >= workloads.Never {
-		a.cancel(e)
+		q.cancel(e)
 		return
 	}
-	a.others.Set(&e.item, order.Key{First: float64(m.at), Second: float64(m.stage), Tie: m.id})
+	q.others.Set(&e.item, order.Key{First: float64(m.at), Second: float64(m.stage), Tie: m.id})
 }
 
-func (a *agenda) setTimer(e *entry, at time.Duration) {
-	a.cancel(e)
-	a.timers.made++
-	if e.moment = (moment{at, timerStage, a.timers.made}); at < workloads.Never {
+func (q *eventQueue) setTimer(e *entry, at time.Duration) {
+	q.cancel(e)
+	q.timers.made++
+	if e.moment = (moment{at, timerStage, q.timers.made}); at < workloads.Never {
 		e.timer = e.id
-		a.timers.add(e)
+		q.timers.add(e)
 	}
 }
 
-func (a *agenda) at(at time.Duration, do func()) { a.setTimer(&entry{owner: action(do)}, at) }
+func (q *eventQueue) at(at time.Duration, do func()) { q.setTimer(&entry{owner: action(do)}, at) }
 
-func (a *agenda) cancel(e *entry) {
+func (q *eventQueue) cancel(e *entry) {
 	e.timer = 0
-	a.others.Remove(&e.item)
+	q.others.Remove(&e.item)
 }
 
 // first returns the earliest entry, or nil.
-func (a *agenda) first() *entry {
-	timer, other := a.timers.first(), a.others.First()
+func (q *eventQueue) first() *entry {
+	timer, other := q.timers.first(), q.others.First()
 	if timer == nil || (other != nil && other.before(timer.moment)) {
 		return other
 	}

@@ -1,4 +1,4 @@
-package sim
+package meter
 
 import (
 	"math"
@@ -11,11 +11,11 @@ import (
 func TestMergedHistogramsGivePercentilesWithinABucket(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for largestBit := 1; largestBit < 62; largestBit++ {
-		var halves [2]histogram
+		var halves [2]Histogram
 		values := make([]time.Duration, 200)
 		for i := range values {
 			values[i] = time.Duration(random.Int64N(1 << (1 + random.IntN(largestBit))))
-			halves[i%2].add(values[i])
+			halves[i%2].Add(values[i])
 		}
 		halves[0].merge(&halves[1])
 		slices.Sort(values)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/reason"
 	"allocbench/internal/sim"
 	"allocbench/workloads"
 )
@@ -15,14 +16,14 @@ func (rm *ResourceManager) Tick(now time.Duration) {
 	var victims []cluster.ContainerID
 	rm.Policy.Tick(now, func(c *cluster.Container) { victims = append(victims, c.ID()) })
 	for _, id := range victims {
-		if c := rm.books.Container(id); c != nil && c.State != cluster.Stopping {
-			if witness, listening := rm.listener.(sim.Witness); listening && !witness.Preempting(c.Ask.App.ID, id) {
+		if c := rm.cluster.Container(id); c != nil && c.State != cluster.Stopping {
+			if listener, ok := rm.listener.(sim.PreemptionListener); ok && !listener.Preempting(c.Ask.App.ID, id) {
 				break
 			}
 			rm.takeBack(now, c, workloads.Preempted)
 		}
 	}
-	rm.settle()
+	rm.followUp()
 }
 
 // takeBack ends a container that its application did not release.
@@ -34,7 +35,7 @@ func (rm *ResourceManager) takeBack(now time.Duration, c *cluster.Container, cau
 		return
 	}
 	rm.containers = append(rm.containers[:0], c)
-	a.Release(rm.containers, rm.stopping)
+	a.Release(rm.containers, rm.handler.stopping)
 	if !master {
 		a.ended = append(a.ended, workloads.Ending{ID: id, Cause: cause})
 		rm.news(a.App)
@@ -44,14 +45,14 @@ func (rm *ResourceManager) takeBack(now time.Duration, c *cluster.Container, cau
 }
 
 // removeMasterless removes the applications whose masters have ended. Hadoop gets to that only after
-// the event that ended them, a heartbeat's scheduling pass included.
+// the event that ended them, a heartbeat's scheduling pass included (CapacityScheduler.doneApplicationAttempt).
 func (rm *ResourceManager) removeMasterless() {
 	apps := rm.masterless
 	rm.masterless = nil
 	for _, a := range apps {
 		rm.remove(rm.masterlessAt, a)
 		if !a.finished {
-			rm.listener.Rejected(a.ID, &cluster.Refusal{Cause: cluster.MasterLost, Message: "its master's container was killed"})
+			rm.listener.Rejected(a.ID, &cluster.Refusal{Cause: cluster.MasterLost, Reason: reason.MasterKilled})
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-var twoTurfs = allocator.Async{Workers: 2, Batch: 2}
+var twoShards = allocator.Async{Workers: 2, Batch: 2}
 
 func nodesOf(app *cluster.App) (nodes []cluster.NodeID) {
 	for _, c := range app.Containers(nil) {
@@ -26,8 +26,8 @@ func (r *rig) inTurns() {
 	}
 }
 
-func TestWorkersKeepToTheirTurfsWhileThereIsRoomForAll(t *testing.T) {
-	r := newRig(t, configure(t), twoTurfs, 10, 10, 10, 10)
+func TestWorkersKeepToTheirShardsWhileThereIsRoomForAll(t *testing.T) {
+	r := newRig(t, configure(t), twoShards, 10, 10, 10, 10)
 	a, b := r.submit("a", "ann", 16, 1), r.submit("b", "bob", 16, 1)
 	r.inTurns()
 	if got := nodesOf(a); !slices.Equal(got, []cluster.NodeID{0, 1}) {
@@ -38,8 +38,8 @@ func TestWorkersKeepToTheirTurfsWhileThereIsRoomForAll(t *testing.T) {
 	}
 }
 
-func TestOrderErrorCountsThoseWhoWaitOnOtherTurfs(t *testing.T) {
-	r := newRig(t, configure(t), twoTurfs, 10, 10, 10, 10)
+func TestOrderErrorCountsThoseWhoWaitOnOtherShards(t *testing.T) {
+	r := newRig(t, configure(t), twoShards, 10, 10, 10, 10)
 	r.submit("a", "ann", 2, 1)
 	r.submit("b", "bob", 5, 1)
 	r.visit(0, 1)
@@ -48,8 +48,8 @@ func TestOrderErrorCountsThoseWhoWaitOnOtherTurfs(t *testing.T) {
 	}
 }
 
-func TestTurfsDoNotDecideWhoGetsAFullCluster(t *testing.T) {
-	r := newRig(t, configure(t, "root.a.capacity=90", "root.b.capacity=10"), twoTurfs, 25, 25, 25, 25)
+func TestShardsDoNotDecideWhoGetsAFullCluster(t *testing.T) {
+	r := newRig(t, configure(t, "root.a.capacity=90", "root.b.capacity=10"), twoShards, 25, 25, 25, 25)
 	a := r.submit("a", "ann", 100, 1)
 	r.submit("b", "bob", 100, 1)
 	r.inTurns()
@@ -58,8 +58,8 @@ func TestTurfsDoNotDecideWhoGetsAFullCluster(t *testing.T) {
 	}
 }
 
-func TestATurfCanOutgrowItsNodes(t *testing.T) {
-	r := newRig(t, configure(t), twoTurfs, 10, 10, 10, 10)
+func TestAShardCanOutgrowItsNodes(t *testing.T) {
+	r := newRig(t, configure(t), twoShards, 10, 10, 10, 10)
 	r.submit("a", "ann", 35, 1)
 	r.visit(0, 200)
 	if r.held() != 35 {
@@ -67,19 +67,19 @@ func TestATurfCanOutgrowItsNodes(t *testing.T) {
 	}
 }
 
-func TestAnAskFindsItsNodeOnAnotherTurf(t *testing.T) {
-	r := newRig(t, configure(t, "rack-locality-additional-delay=40"), twoTurfs, 10, 10, 10, 10)
+func TestAnAskFindsItsNodeOnAnotherShard(t *testing.T) {
+	r := newRig(t, configure(t, "rack-locality-additional-delay=40"), twoShards, 10, 10, 10, 10)
 	app := r.submit("a", "ann", 0, 1)
 	app.SetAsks([]cluster.AskUpdate{{AskSpec: cluster.AskSpec{Size: slot, Prefer: []cluster.NodeID{3}}, Count: 1}})
-	r.submit("a", "bob", 12, 1) // which would keep the worker at home
+	r.submit("a", "bob", 12, 1) // which would keep the worker on its shard
 	r.visit(0, 200)
 	if got := nodesOf(app); !slices.Equal(got, []cluster.NodeID{3}) {
 		t.Errorf("it prefers node 3 and is on %v", got)
 	}
 }
 
-func TestABusyWorkerServesTheTurfOfOneThatHasStopped(t *testing.T) {
-	r := newRig(t, configure(t), twoTurfs, 10, 10, 10, 10)
+func TestABusyWorkerServesTheShardOfOneThatHasStopped(t *testing.T) {
+	r := newRig(t, configure(t), twoShards, 10, 10, 10, 10)
 	busy, neglected := r.submit("a", "ann", 2, 1), r.submit("b", "bob", 1, 1)
 	r.visit(0, 1)
 	busy.Collect(0, nil) // it keeps these, which puts it behind the other in the exact order

@@ -7,16 +7,16 @@ import (
 	"allocbench/peers/load"
 )
 
-// realBooks is the product's own commit, collect and release. With a mutex they still make their
+// realCommit is the product's own commit, collect and release. With a mutex they still make their
 // atomic steps, so that figure errs against the mutex; the bare counters err in its favour.
-type realBooks struct {
+type realCommit struct {
 	cluster *cluster.Cluster
 	apps    []*cluster.App
 	mutex   *sync.Mutex // nil when lock-free
 }
 
-func newRealBooks(shape load.Shape, locked bool) (*realBooks, error) {
-	b := &realBooks{cluster: cluster.New(cluster.Options{Calculator: cluster.Dominant})}
+func newRealCommit(shape load.Shape, locked bool) (*realCommit, error) {
+	b := &realCommit{cluster: cluster.New(cluster.Options{Calculator: cluster.Dominant})}
 	if locked {
 		b.mutex = new(sync.Mutex)
 	}
@@ -41,20 +41,20 @@ func newRealBooks(shape load.Shape, locked bool) (*realBooks, error) {
 	return b, nil
 }
 
-func (b *realBooks) lock() {
+func (b *realCommit) lock() {
 	if b.mutex != nil {
 		b.mutex.Lock()
 	}
 }
 
-func (b *realBooks) unlock() {
+func (b *realCommit) unlock() {
 	if b.mutex != nil {
 		b.mutex.Unlock()
 	}
 }
 
-func (b *realBooks) worker(batch int) func(app, node int) int {
-	hand, nodes, ceiling := b.cluster.NewCommitter(nil), b.cluster.Nodes(), cluster.Unlimited()
+func (b *realCommit) worker(batch int) func(app, node int) int {
+	committer, nodes, ceiling := b.cluster.NewCommitter(nil), b.cluster.Nodes(), cluster.Unlimited()
 	ask := []cluster.AskUpdate{{AskSpec: cluster.AskSpec{Size: load.Container}, Count: wave}}
 	proposal := cluster.Proposal{Action: cluster.Grant}
 	var chosen []*cluster.Node
@@ -69,7 +69,7 @@ func (b *realBooks) worker(batch int) func(app, node int) int {
 			}
 			proposal.Node, proposal.More = chosen[0], chosen[1:]
 			b.lock()
-			granted += hand.Commit(0, &proposal, &ceiling)
+			granted += committer.Commit(0, &proposal, &ceiling)
 			b.unlock()
 		}
 		b.lock()
@@ -80,4 +80,4 @@ func (b *realBooks) worker(batch int) func(app, node int) int {
 	}
 }
 
-func (b *realBooks) check(int64) error { return b.cluster.Audit() }
+func (b *realCommit) check(int64) error { return b.cluster.Audit() }

@@ -27,10 +27,8 @@ type Input struct {
 	Warmup, Window time.Duration
 	// Series keeps the time series, for plots.
 	Series bool
-	// EveryStep turns off the skipping of heartbeats, offers and polls that cannot matter.
-	EveryStep bool
-	// Desks, one for each turf, take over the masters. See [Input.SuitsDesks].
-	Desks []*Desk
+	// NoSkipping delivers every heartbeat, offer and poll, and turns off the policies' short cuts too.
+	NoSkipping bool
 }
 
 // Event is something done to the cluster at a set time.

@@ -1,0 +1,131 @@
+package local
+
+import (
+	"time"
+
+	"allocbench/allocator"
+	"allocbench/allocator/cluster"
+	"allocbench/internal/grow"
+	"allocbench/internal/sim"
+	"allocbench/workloads"
+)
+
+// masterPoll is how often, in real time, the cluster is checked for masters that can start.
+const masterPoll = time.Millisecond
+
+// stepping is the ResourceManager's side of taking turns with the simulation, and of skipping.
+type stepping struct {
+	observer   sim.Observer
+	expiring   allocator.Expiring // the shared view, if it is one
+	changed    []*cluster.Node
+	isChanged  []bool // by node
+	changes    uint64
+	heartbeats int64
+}
+
+// Observe implements [sim.Skipper].
+func (rm *ResourceManager) Observe(observer sim.Observer) {
+	rm.observer = observer
+	if rm.simulation.OffersOnHeartbeats && !rm.cluster.NoSkipping {
+		rm.cluster.Offers = observer
+	}
+}
+
+// Next implements [sim.Stepper].
+func (rm *ResourceManager) Next() time.Duration {
+	next := rm.Policy.NextTick()
+	if len(rm.silences) > 0 {
+		next = min(next, rm.silences[0].at)
+	}
+	if len(rm.masters) > 0 {
+		next = min(next, rm.mastersPoll)
+	}
+	if rm.expiring != nil {
+		next = min(next, rm.expiring.NextExpiry())
+	}
+	if rm.simulation != nil {
+		return rm.simulation.Next(next)
+	}
+	return next
+}
+
+// Step implements [sim.Stepper]. It does the step that the last call of Next found.
+func (rm *ResourceManager) Step(now time.Duration) {
+	switch {
+	case rm.simulation != nil && rm.simulation.Step(now):
+	case len(rm.silences) > 0 && rm.silences[0].at <= now:
+		rm.cluster.SetSilent(rm.silences[0].node, true)
+		rm.silences = rm.silences[1:]
+	case rm.Policy.NextTick() <= now:
+		rm.Tick(now)
+	case rm.expiring != nil:
+		rm.expiring.Expire(now)
+	}
+	rm.mastersPoll = now + masterPoll
+	rm.followUp()
+}
+
+// CatchUp implements [sim.Stepper].
+func (rm *ResourceManager) CatchUp(now time.Duration) { rm.simulation.CatchUp(now) }
+
+// NodeChanged implements [cluster.Observer].
+func (rm *ResourceManager) NodeChanged(node *cluster.Node) {
+	if rm.isChanged = grow.To(rm.isChanged, int(node.ID)); rm.Costs != nil && !rm.isChanged[node.ID] {
+		rm.isChanged[node.ID], rm.changed = true, append(rm.changed, node)
+	}
+}
+
+// Granted implements [cluster.Observer].
+func (rm *ResourceManager) Granted(app *cluster.App) {
+	if a := rm.apps[app.ID]; a.awaitingMaster {
+		rm.masters = append(rm.masters, a)
+	} else {
+		rm.news(app)
+	}
+}
+
+func (rm *ResourceManager) news(app *cluster.App) {
+	if rm.observer != nil {
+		rm.observer.News(app.ID)
+	}
+}
+
+// followUp acts on the changes that a call has made, once the cluster is consistent again.
+func (rm *ResourceManager) followUp() {
+	if len(rm.masterless) > 0 {
+		rm.removeMasterless()
+	}
+	if len(rm.masters) > 0 {
+		rm.startMasters()
+	}
+	for _, node := range rm.changed {
+		rm.changes++
+		rm.isChanged[node.ID] = false
+		hint := rm.simulation.Refresh(node)
+		if len(rm.stops[node.ID]) > 0 {
+			hint = allocator.AlwaysOffer
+		}
+		if rm.observer != nil {
+			rm.observer.SetHint(node.ID, hint)
+		}
+	}
+	rm.changed = rm.changed[:0]
+}
+
+// LeastUsefulSize implements [sim.Skipper].
+func (rm *ResourceManager) LeastUsefulSize() cluster.MB { return rm.simulation.LeastUsefulSize() }
+
+// NewsAt implements [sim.Skipper].
+func (rm *ResourceManager) NewsAt(id cluster.AppID) time.Duration {
+	a := rm.apps[id]
+	if len(a.ended) > 0 {
+		return 0
+	}
+	if c := a.Uncollected(); c != nil {
+		return c.GrantedAt
+	}
+	return workloads.Never
+}
+
+// Changes implements [sim.Diagnoser].
+func (rm *ResourceManager) Changes() uint64 { return rm.changes }

@@ -1,0 +1,54 @@
+package sim
+
+import (
+	"time"
+
+	"allocbench/allocator/cluster"
+)
+
+// Stepper is a [ResourceManager] that has no threads of its own, and so is given turns.
+type Stepper interface {
+	// Next returns when it has work of its own, and Step does one piece of it.
+	Next() time.Duration
+	Step(now time.Duration)
+	// CatchUp is called in virtual time before anything else acts at now, to pass the idle steps before that.
+	CatchUp(now time.Duration)
+	// Silence says that a node has sent no heartbeat since a time, and will send none for a while.
+	Silence(id cluster.NodeID, since time.Duration)
+}
+
+// Skipper is a [ResourceManager] that says, in virtual time, which heartbeats and polls cannot matter.
+type Skipper interface {
+	// Observe is called before any node is added.
+	Observe(Observer)
+	// LeastUsefulSize returns the least hint with which a node's heartbeat might matter.
+	LeastUsefulSize() cluster.MB
+	// NewsAt returns from when Allocate would return something, or Never.
+	NewsAt(id cluster.AppID) time.Duration
+}
+
+// Observer hears of changes from a [Skipper].
+type Observer interface {
+	// SetHint gives a node's free-space hint.
+	SetHint(id cluster.NodeID, hint cluster.MB)
+	// News says that NewsAt may have changed.
+	News(id cluster.AppID)
+	// A heartbeat is an offer, whether or not it is skipped.
+	cluster.OfferClock
+}
+
+// Diagnoser is a [ResourceManager] that can be looked into. It calls its [PreemptionListener].
+type Diagnoser interface {
+	// CanDiagnose reports whether the other methods may be called.
+	CanDiagnose() bool
+	// Diagnose says what an application is waiting for. At a now of Never it takes no short cut.
+	Diagnose(now time.Duration, id cluster.AppID) cluster.Verdict
+	// WhyNoPreemption says why nothing more is killed for an application. The cause may be empty.
+	WhyNoPreemption(id cluster.AppID) cluster.Verdict
+	// Waiting reports whether an application has asks outstanding.
+	Waiting(id cluster.AppID) bool
+	// Usage appends what each application present has and wants.
+	Usage(list []AppUsage) []AppUsage
+	// Changes rises whenever an answer may have changed.
+	Changes() uint64
+}

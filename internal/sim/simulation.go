@@ -1,0 +1,170 @@
+package sim
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"allocbench/allocator/cluster"
+	"allocbench/allocator/order"
+	"allocbench/internal/record"
+	"allocbench/workloads"
+)
+
+// simulation is one trial in progress.
+type simulation struct {
+	Input
+	rm    ResourceManager
+	clock *WallClock // nil in virtual time
+	// Each of these is rm, or nil. Skipper is nil too if nothing is skipped.
+	stepper   Stepper
+	skipper   Skipper
+	diagnoser Diagnoser
+
+	now     time.Duration
+	cursor  moment // the latest step taken; on a wall clock, now runs a little ahead of it
+	events  eventQueue
+	outcome record.Outcome
+	err     error
+
+	phases         *rand.Rand
+	nodes          []*node
+	foundHeartbeat foundHeartbeat
+	byPhase        order.FreeSpaceIndex // the nodes by phase
+	dueHeartbeats  []time.Duration      // scratch space
+	containers     containerIndex
+
+	apps      map[cluster.AppID]*app // submitted and not yet ended
+	submitted cluster.AppID
+	reply     workloads.Reply
+
+	stalls stallDetector
+	waits  waitTracker
+	totals totals
+
+	contention contention
+
+	posted postQueue
+}
+
+// Run plays an input against a ResourceManager: in virtual time, given a nil clock. The record holds
+// data where the results have sentences.
+func Run(ctx context.Context, input Input, rm ResourceManager, clock *WallClock) (record.Trial, error) {
+	s := &simulation{
+		Input: input, rm: rm, clock: clock, phases: rand.New(rand.NewPCG(input.Seed, 0)),
+		apps: map[cluster.AppID]*app{},
+	}
+	s.contention.shortSince = workloads.Never
+	s.posted.wake = make(chan struct{}, 1)
+	s.stepper, _ = rm.(Stepper)
+	if diagnoser, ok := rm.(Diagnoser); ok && diagnoser.CanDiagnose() {
+		s.diagnoser, s.waits.on = diagnoser, clock == nil && input.Window == 0
+	}
+	rm.Attach(s)
+	if skipper, ok := rm.(Skipper); ok && clock == nil {
+		if skipper.Observe(s); !input.NoSkipping {
+			s.skipper = skipper
+		}
+	}
+	for i := 0; i < len(input.Nodes) && s.err == nil; i++ {
+		s.addNode(input.Nodes[i])
+		s.fail(ctx.Err())
+	}
+	s.scheduleInput()
+	if clock != nil && s.err == nil {
+		clock.Start()
+	}
+	for steps := 0; s.err == nil && s.outcome == ""; steps++ {
+		if steps%256 == 0 || (clock != nil && s.Window == 0) {
+			s.fail(ctx.Err())
+		}
+		s.advance(ctx)
+	}
+	if s.err != nil {
+		return record.Trial{}, s.err
+	}
+	return s.summarize(), s.err
+}
+
+func (s *simulation) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+func (s *simulation) end(outcome record.Outcome) {
+	if s.outcome == "" {
+		s.outcome = outcome
+	}
+}
+
+func (s *simulation) scheduleInput() {
+	for _, application := range s.Apps {
+		s.scheduleApp(application, false)
+	}
+	s.readTrace()
+	s.scheduleEvents()
+	if s.Window > 0 {
+		s.events.at(s.Warmup, s.openWindow)
+		s.events.at(s.Warmup+s.Window, s.closeWindow)
+	}
+	s.events.at(s.Deadline, func() { s.end(record.Deadline) })
+	s.endIfDone()
+}
+
+// advance takes the next step: the earliest of the queue's, a heartbeat, the scheduler's or a stall.
+func (s *simulation) advance(ctx context.Context) {
+	next := moment{at: s.stalls.deadline(s), stage: stallStage}
+	first := s.events.first()
+	if first != nil && first.before(next) {
+		next = first.moment
+	}
+	if heartbeat := s.nextHeartbeat(); heartbeat.before(next) {
+		next = heartbeat
+	}
+	if s.stepper != nil {
+		if step := (moment{at: s.stepper.Next(), stage: schedulerStage}); step.before(next) {
+			next = step
+		}
+	}
+	if next.at >= workloads.Never {
+		s.end(record.Settled)
+		return
+	}
+	if !s.reach(ctx, next) {
+		return
+	}
+	switch next.stage {
+	case heartbeatStage:
+		s.nodes[next.id].sendRegular()
+	case schedulerStage:
+		s.stepper.Step(s.now)
+	case stallStage:
+		s.stalled()
+	default:
+		s.events.cancel(first)
+		first.owner.due()
+	}
+	s.afterStep()
+}
+
+// reach moves time on to a step. It returns false if something else came first.
+func (s *simulation) reach(ctx context.Context, step moment) bool {
+	s.watchShares(step.at)
+	if s.clock != nil {
+		s.now = s.clock.Wait(ctx, step.at, s.posted.wake)
+		if s.runPosted() || s.now < step.at {
+			return false
+		}
+	} else {
+		s.reviewWaits(step.at)
+		s.now = max(s.now, step.at)
+		if step.stage != schedulerStage && s.stepper != nil {
+			s.stepper.CatchUp(s.now)
+		}
+	}
+	if s.cursor.before(step) {
+		s.cursor = step
+	}
+	return true
+}

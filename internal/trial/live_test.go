@@ -43,11 +43,11 @@ func churning(t *testing.T, window time.Duration, keys map[string]any) trial.Set
 
 func TestLiveChurnCountsEveryGrantWhoeverRunsTheMasters(t *testing.T) {
 	for name, keys := range map[string]map[string]any{
-		"one desk":               {"benchrun.async.batch": 1},
-		"a desk for each worker": {"benchrun.async.batch": 4},
-		"workers that pause":     {"cs.schedule-asynchronously.scheduling-interval-ms": 1},
-		"Fair":                   {"benchrun.async.batch": 4, "yarn.resourcemanager.scheduler.class": settings.FairSchedulerClass, "yarn.scheduler.fair.continuous-scheduling-sleep-ms": 0, "yarn.scheduler.fair.update-interval-ms": 1},
-		"the world":              {"benchrun.async.batch": 4, "yarn.resourcemanager.scheduler.monitor.enable": true},
+		"one shard":               {"benchrun.async.batch": 1},
+		"a shard for each worker": {"benchrun.async.batch": 4},
+		"workers that pause":      {"cs.schedule-asynchronously.scheduling-interval-ms": 1},
+		"Fair":                    {"benchrun.async.batch": 4, "yarn.resourcemanager.scheduler.class": settings.FairSchedulerClass, "yarn.scheduler.fair.continuous-scheduling-sleep-ms": 0, "yarn.scheduler.fair.update-interval-ms": 1},
+		"in the simulation":       {"benchrun.async.batch": 4, "yarn.resourcemanager.scheduler.monitor.enable": true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// A busy machine may need a longer window to get every application going.

@@ -38,7 +38,7 @@ type contention struct {
 	// ResourceManager that says only later, and only to the master, that it was for preemption.
 	stoppedAfter map[cluster.ContainerID]time.Duration
 
-	apps, previous       []AppUsage
+	apps                 []AppUsage
 	changes              uint64
 	changedAt, sampledAt time.Duration
 	stale                bool
@@ -83,11 +83,8 @@ func (s *simulation) watchShares(next time.Duration) {
 		c.changes, c.changedAt, c.stale = changes, s.now, true
 	}
 	if c.stale && next > s.now && next-c.sampledAt >= c.changedAt/10_000*time.Duration(min(len(s.apps), 20)) {
-		c.stale, c.previous = false, append(c.previous[:0], c.apps...)
-		// A sample that finds no change delays no other, or skipping an idle tick would move the next.
-		if s.sampleQueues(c.changedAt); !slices.Equal(c.previous, c.apps) {
-			c.sampledAt = c.changedAt
-		}
+		c.stale, c.sampledAt = false, c.changedAt
+		s.sampleQueues(c.changedAt)
 	}
 }
 

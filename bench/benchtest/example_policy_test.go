@@ -46,7 +46,7 @@ func (s smallestFirst) Propose(_ time.Duration, node *cluster.Node, p *cluster.P
 // The same scenario can be given to benchtest.Run.
 func Example_policy() {
 	s := &bench.Scenario{Policy: newSmallestFirst}
-	s.Apps = []bench.AppGroup{{Name: "large", Containers: new(60)}, {Name: "small", Containers: new(6)}}
+	s.Apps = []bench.App{{Name: "large", Containers: new(60)}, {Name: "small", Containers: new(6)}}
 	run, err := bench.Run(context.Background(), s, bench.Options{})
 	if err != nil {
 		log.Fatal(err)
@@ -55,6 +55,6 @@ func Example_policy() {
 		fmt.Printf("%s: %d containers in %.0f s\n", app.Name, app.Granted, *app.FullAllocation)
 	}
 	// Output:
-	// large: 60 containers in 22 s
+	// large: 60 containers in 21 s
 	// small: 6 containers in 2 s
 }

@@ -10,6 +10,7 @@ import (
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
+	"allocbench/internal/view/phrase"
 )
 
 func runBuiltin(t *testing.T, name string) []*record.Cell {
@@ -37,14 +38,14 @@ func TestYARN7327(t *testing.T) {
 	for _, c := range cells {
 		short := c.Variant == "vm-48" && c.Containers >= 50 || c.Variant == "metal-72" && c.Containers == 100
 		if c.Times(record.FullAllocation).Complete() == short {
-			t.Errorf("%s, %s: granted %s", c.Variant, c.Allocator, c.Shortfall())
+			t.Errorf("%s, %s: granted %s", c.Variant, c.Allocator, phrase.Shortfall(c))
 		}
 		// As for any application on 3 nodes, the second heartbeat comes after half a second on average.
 		if wait := c.Times(record.FullAllocation); c.Allocator == record.Sync && c.Containers == 2 && math.Abs(wait.Mean()-0.5) > 0.12 {
 			t.Errorf("%s: 2 containers take %.3f s; the master's start must not decide the heartbeat phase", c.Variant, wait.Mean())
 		}
 		if short && c.Variant == "metal-72" && (c.Granted != 71 || c.LimitedBy == nil || *c.LimitedBy != cluster.QueueMax) {
-			t.Errorf("%s, %s: granted %s, limited by %v; want 71 and queue-max", c.Variant, c.Allocator, c.Shortfall(), c.LimitedBy)
+			t.Errorf("%s, %s: granted %s, limited by %v; want 71 and queue-max", c.Variant, c.Allocator, phrase.Shortfall(c), c.LimitedBy)
 		}
 	}
 }

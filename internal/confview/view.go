@@ -78,9 +78,13 @@ func New(in Input) (*View, error) {
 	v := &View{
 		Format: 1, Hadoop: values.Version().String(), Rules: values.Version().Rules().String(), Nodes: len(in.Nodes),
 		Files: append([]hadoopconf.File{}, in.Report.Files...), Queues: []Queue{}, Settings: values.Entries(),
-		Warnings: append(Warnings(values, in.Report), in.Notes...), Unmodelled: unmodelled(values, in.Report),
+		Warnings: []string{}, Unmodelled: unmodelled(values, in.Report),
 		extras: in.Extras, versionGiven: in.VersionGiven,
 	}
+	for _, warning := range Ignored(values, in.Report) {
+		v.Warnings = append(v.Warnings, warning.String())
+	}
+	v.Warnings = append(v.Warnings, in.Notes...)
 	if len(in.Report.Files) > 0 && !in.Report.DescribesYARN() && len(in.Nodes) == 0 {
 		return v, nil
 	}
@@ -135,15 +139,6 @@ func (v *View) addQueues(nodes []cluster.NodeSpec) {
 // Ignored lists what the files say to no effect: what the reader passed over, and what Hadoop would.
 func Ignored(values *settings.Values, report *hadoopconf.Report) []settings.Warning {
 	return slices.Concat(report.Misspelt, report.Warnings, schedulers.Ignored(values))
-}
-
-// Warnings is [Ignored] as sentences.
-func Warnings(values *settings.Values, report *hadoopconf.Report) []string {
-	warnings := []string{}
-	for _, warning := range Ignored(values, report) {
-		warnings = append(warnings, warning.String())
-	}
-	return warnings
 }
 
 // unmodelled lists the scheduling keys that may affect the real cluster but do not affect results.

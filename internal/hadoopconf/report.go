@@ -12,7 +12,7 @@ import (
 // Report says what a load read, and what it passed over. It holds no values.
 type Report struct {
 	Files []File
-	// Misspelt names keys that are a slip away from a setting, each with the one that was probably meant.
+	// Misspelt names keys that differ from a setting by a few letters, each with the one that was probably meant.
 	Misspelt []settings.Warning
 	// Warnings name whatever else has no effect although its writer probably meant it to.
 	Warnings []settings.Warning

@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"allocbench/internal/confview"
 	"allocbench/internal/load"
@@ -25,8 +24,10 @@ func (c *compiler) noteFiles() {
 // noteIdleSettings tells the user of settings that have no part in the result.
 func (c *compiler) noteIdleSettings(p *Plan) {
 	const mostWarnings = 5
-	warnings := slices.DeleteFunc(confview.Warnings(c.Settings, c.Files), c.blamesShorthand)
-	c.Notes = append(c.Notes, warnings[:min(len(warnings), mostWarnings)]...)
+	warnings := slices.DeleteFunc(confview.Ignored(c.Settings, c.Files), c.blamesShorthand)
+	for _, warning := range warnings[:min(len(warnings), mostWarnings)] {
+		c.Notes = append(c.Notes, warning.String())
+	}
 	if more := len(warnings) - mostWarnings; more > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("benchrun config lists %d more warnings about these settings.", more))
 	}
@@ -41,7 +42,7 @@ func (c *compiler) noteIdleSettings(p *Plan) {
 
 // blamesShorthand reports whether a warning is about a key that --workers or --interval has set.
 // Those flags serve both schedulers, whichever the key belongs to.
-func (c *compiler) blamesShorthand(warning string) bool {
+func (c *compiler) blamesShorthand(warning settings.Warning) bool {
 	keys := slices.Concat(scenario.Shorthands["workers"], scenario.Shorthands["interval"])
-	return slices.ContainsFunc(c.Scenario.Settings, func(s scenario.Setting) bool { return slices.Contains(keys, s.Key) && strings.Contains(warning, s.Key) })
+	return slices.ContainsFunc(c.Scenario.Settings, func(s scenario.Setting) bool { return slices.Contains(keys, s.Key) && warning.Key == s.Key })
 }

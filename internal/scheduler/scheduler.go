@@ -5,6 +5,8 @@ package scheduler
 import (
 	"time"
 
+	"allocbench/internal/reason"
+
 	"allocbench/internal/snapshot/reply"
 
 	"allocbench/allocator"
@@ -15,6 +17,8 @@ import (
 
 // Scheduler is one value of yarn.resourcemanager.scheduler.class. It has no state, and its errors are input errors.
 type Scheduler interface {
+	reason.Explainer
+
 	Facts() Facts
 	// Owns reports whether a setting is this scheduler's alone.
 	Owns(d settings.Declaration) bool

@@ -22,7 +22,7 @@ var schedulingNamespaces = []string{
 }
 
 // IsScheduling reports whether key bears on scheduling: it is declared, lies in a scheduling
-// namespace, or is a slip of the finger away from a declared key. Readers drop every other key.
+// namespace, or is within two edits of a declared key. Readers drop every other key.
 func IsScheduling(key string) bool {
 	if d, _ := find(key); d != nil {
 		return true

@@ -112,8 +112,8 @@ func (p *placer) placeWhole(batches []*batch, nodes []cluster.NodeID) {
 	}
 }
 
-// placeRest pours what is left of each batch into what is left of the nodes' loads and then, if the
-// replies were saved at different moments, into free room.
+// placeRest divides what is left of each batch among what is left of the nodes' loads and then, if the
+// replies were saved at different moments, among free room.
 func (p *placer) placeRest(batches []*batch, nodes []cluster.NodeID) {
 	unexplained := func(id cluster.NodeID) cluster.Resources {
 		space := p.left[id].used

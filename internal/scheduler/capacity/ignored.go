@@ -13,7 +13,7 @@ import (
 
 // Ignored implements [scheduler.Scheduler]. It works on settings that [Config] refuses, and may show why.
 func (s Scheduler) Ignored(v *settings.Values) []settings.Warning {
-	a := auditor{v: v, children: map[string][]string{}}
+	a := checker{v: v, children: map[string][]string{}}
 	a.list(root, 1)
 	var warnings []settings.Warning
 	reported := map[string]bool{}
@@ -22,7 +22,7 @@ func (s Scheduler) Ignored(v *settings.Values) []settings.Warning {
 		if !s.Owns(d) || !d.ExistsIn(v.Version()) {
 			continue
 		}
-		cause, shared := a.whyIdle(d, scope, entry)
+		cause, shared := a.whyIgnored(d, scope, entry)
 		if cause != "" && !reported[cause] {
 			reported[cause] = shared
 			warnings = append(warnings, entry.Warnf("has no effect: %s", cause))
@@ -35,12 +35,12 @@ func (s Scheduler) Ignored(v *settings.Values) []settings.Warning {
 	return warnings
 }
 
-type auditor struct {
+type checker struct {
 	v        *settings.Values
 	children map[string][]string // has every listed queue
 }
 
-func (a *auditor) list(path string, depth int) {
+func (a *checker) list(path string, depth int) {
 	if _, seen := a.children[path]; seen || depth > MaxDepth {
 		return
 	}
@@ -50,15 +50,15 @@ func (a *auditor) list(path string, depth int) {
 	}
 }
 
-// whyIdle returns the cause for which a setting does nothing, and whether other keys share it.
-func (a *auditor) whyIdle(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {
+// whyIgnored returns the cause for which a setting does nothing, and whether other keys share it.
+func (a *checker) whyIgnored(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {
 	v := a.v
 	switch {
 	case strings.HasPrefix(d.Pattern, settings.QueuePrefix):
 		if cause := a.whyNoQueue(scope[0]); cause != "" {
 			return cause, true
 		}
-		return a.whyIdleInQueue(d, scope, entry)
+		return a.whyIgnoredInQueue(d, scope, entry)
 	case d.IsDefault(entry.Value, v.Version()):
 	case strings.HasPrefix(d.Pattern, settings.PreemptionPrefix) && !preempts(v):
 		return "preemption is off; it needs " + settings.MonitorEnable.Name() + " and the proportional policy", true
@@ -69,7 +69,7 @@ func (a *auditor) whyIdle(d settings.Declaration, scope []string, entry settings
 }
 
 // whyNoQueue says why path is neither a queue nor a template that is in use.
-func (a *auditor) whyNoQueue(path string) string {
+func (a *checker) whyNoQueue(path string) string {
 	if _, listed := a.children[path]; listed {
 		return ""
 	}
@@ -102,7 +102,7 @@ var leafOnly = []string{
 	settings.QueueMultiNodePolicy.Name(),
 }
 
-func (a *auditor) whyIdleInQueue(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {
+func (a *checker) whyIgnoredInQueue(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {
 	v, path := a.v, scope[0]
 	if d.IsDefault(entry.Value, v.Version()) {
 		return "", false
@@ -133,14 +133,14 @@ func (a *auditor) whyIdleInQueue(d settings.Declaration, scope []string, entry s
 			return "root may always use every label", false
 		}
 	case settings.QueueCapacity.Name(), settings.LabelCapacity.Name():
-		return a.whyIdleCapacity(scope), false
+		return a.whyIgnoredCapacity(scope), false
 	case settings.QueueMaximumCapacity.Name(), settings.LabelMaximumCapacity.Name():
-		return a.whyIdleMaximum(scope), false
+		return a.whyIgnoredMaximum(scope), false
 	}
 	return "", false
 }
 
-func (a *auditor) ordersByPriority(path string) bool {
+func (a *checker) ordersByPriority(path string) bool {
 	for path != root {
 		path = path[:strings.LastIndexByte(path, '.')]
 		if settings.QueueOrdering.IsSet(a.v, path) {
@@ -151,12 +151,12 @@ func (a *auditor) ordersByPriority(path string) bool {
 }
 
 // written returns the capacity and maximum for a scope of a queue and perhaps a label.
-func (a *auditor) written(scope []string) (guarantee, limit settings.Share) {
+func (a *checker) written(scope []string) (guarantee, limit settings.Share) {
 	guaranteeKey, limitKey, _ := shareKeys(strings.Join(scope[1:], ""))
 	return guaranteeKey.Get(a.v, scope...), limitKey.Get(a.v, scope...)
 }
 
-func (a *auditor) whyIdleCapacity(scope []string) string {
+func (a *checker) whyIgnoredCapacity(scope []string) string {
 	guarantee, _ := a.written(scope)
 	if scope[0] == root && guarantee.Suffix == "%" && guarantee.Number != 100 {
 		return "root always has the whole cluster"
@@ -164,7 +164,7 @@ func (a *auditor) whyIdleCapacity(scope []string) string {
 	return ""
 }
 
-func (a *auditor) whyIdleMaximum(scope []string) string {
+func (a *checker) whyIgnoredMaximum(scope []string) string {
 	guarantee, limit := a.written(scope)
 	mixed := (guarantee.Vector == nil) != (limit.Vector == nil)
 	if mixed && limit.Number != 100 && scope[0] != root && settings.LegacyQueueMode.Get(a.v) {
@@ -174,7 +174,7 @@ func (a *auditor) whyIdleMaximum(scope []string) string {
 }
 
 // droppedResource returns a resource that a capacity names although the cluster has no such type.
-func (a *auditor) droppedResource(d settings.Declaration, scope []string) string {
+func (a *checker) droppedResource(d settings.Declaration, scope []string) string {
 	for _, key := range []*settings.Key[settings.Share]{
 		settings.QueueCapacity, settings.QueueMaximumCapacity, settings.LabelCapacity, settings.LabelMaximumCapacity,
 	} {

@@ -61,7 +61,7 @@ func build(v *settings.Values, extras *cluster.Extras, warn Warn) (*policy.Confi
 	if !v.Version().Release().OptionalDefaultQueue && !b.declared["root.default"] {
 		b.adopt(c.Root, c.ChildOf(c.Root, "default"))
 	}
-	b.refuseStrays()
+	b.refuseUndeclared()
 	return c, b.err
 }
 
@@ -184,8 +184,8 @@ func (b *builder) limit(key *settings.Key[settings.Limit], unset policy.Limit, o
 	return policy.Limit{Amount: cluster.FromArray(amounts)}
 }
 
-// refuseStrays refuses settings of a queue that no parent lists, which are most often slips.
-func (b *builder) refuseStrays() {
+// refuseUndeclared refuses settings of a queue that no parent lists, which are most often typing errors.
+func (b *builder) refuseUndeclared() {
 	for _, entry := range b.v.Entries() {
 		d, scope, _ := settings.Lookup(entry.Key)
 		if strings.HasPrefix(d.Pattern, settings.AllocationPrefix+"<queue>") && !b.declared[scope[0]] {

@@ -126,7 +126,7 @@ func (r *reader) queue(path string, queue *xmltree.Element) error {
 		case "minShare":
 			err = e.Place.Errorf("<minShare> belongs to a Spark pools file, which spark.scheduler.allocation.file names; a YARN queue has <minResources>")
 		case "allowPreemptionFrom":
-			err = r.shield(path, e)
+			err = r.allowPreemptionFrom(path, e)
 		default:
 			err = r.value(e, queueElements, path)
 		}
@@ -137,8 +137,8 @@ func (r *reader) queue(path string, queue *xmltree.Element) error {
 	return nil
 }
 
-// shield reads allowPreemptionFrom, for which Hadoop takes any word but true as false, for good.
-func (r *reader) shield(path string, e *xmltree.Element) error {
+// allowPreemptionFrom takes any word but true as false, as Hadoop does. A later true does not undo a false.
+func (r *reader) allowPreemptionFrom(path string, e *xmltree.Element) error {
 	if word := strings.TrimSpace(e.Text); e.Text != "" && !strings.EqualFold(word, "true") && !strings.EqualFold(word, "false") {
 		r.warn(e.Place, "<allowPreemptionFrom> is neither true nor false, which Hadoop takes as false")
 		e.Text = "false"

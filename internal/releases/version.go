@@ -59,9 +59,6 @@ func (v Version) Before(w Version) bool {
 	return cmp.Or(v.major-w.major, v.minor-w.minor, v.patch-w.patch) < 0
 }
 
-// AtLeast reports whether v is major.minor or later.
-func (v Version) AtLeast(major, minor int) bool { return !v.Before(Line(major, minor)) }
-
 // Patch returns the patch level, if one was given.
 func (v Version) Patch() (level int, known bool) { return v.patch, v.hasPatch }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"allocbench/allocator/cluster"
-	"allocbench/internal/hadoop/sealed"
+	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/hadoop/yarn"
 	policy "allocbench/internal/policy/capacity"
 	"allocbench/internal/scheduler/capacity"
@@ -89,7 +89,7 @@ func TestAllotmentsMatchHadoop(t *testing.T) {
 }
 
 type resourceManager struct {
-	*sealed.Process
+	*daemon.Process
 	admin yarn.Admin
 }
 
@@ -101,11 +101,11 @@ func must[T any](value T, err error) T {
 }
 
 func startHadoop(t *testing.T, conf string) resourceManager {
-	installation := must(sealed.Find(t.Context(), settings.DefaultVersion, func(string) {}))
-	config := must(sealed.NewConfig(values(t, conf), nil, nil))
-	process := must(sealed.Start(t.Context(), installation, config, sealed.Options{Timeout: time.Minute, Stepped: true}))
+	installation := must(daemon.Find(t.Context(), settings.DefaultVersion, func(string) {}))
+	config := must(daemon.NewConfig(values(t, conf), nil, nil))
+	process := must(daemon.Start(t.Context(), installation, config, daemon.Options{Timeout: time.Minute, Stepped: true}))
 	t.Cleanup(process.Stop)
-	tracker := must(yarn.DialTracker(process.Tracker, sealed.AdminUser))
+	tracker := must(yarn.DialTracker(process.Tracker, daemon.AdminUser))
 	must(tracker.Register(yarn.NodeID{Host: "127.0.0.1", Port: 1}, yarn.Resource{MB: int64(oddCluster.Memory), VCores: oddCluster.VCores}, yarn.Status{}))
 	if err := process.Await(t.Context(), "add the node", func() (bool, error) {
 		added, err := process.Handled("NODE_ADDED")
@@ -113,11 +113,11 @@ func startHadoop(t *testing.T, conf string) resourceManager {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	return resourceManager{process, must(yarn.DialAdmin(process.Admin, sealed.AdminUser))}
+	return resourceManager{process, must(yarn.DialAdmin(process.Admin, daemon.AdminUser))}
 }
 
 func (rm resourceManager) refresh(t *testing.T, conf string) error {
-	if err := rm.Reconfigure(must(sealed.NewConfig(values(t, conf), nil, nil))); err != nil {
+	if err := rm.Reconfigure(must(daemon.NewConfig(values(t, conf), nil, nil))); err != nil {
 		t.Fatal(err)
 	}
 	return rm.admin.RefreshQueues()

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"allocbench/internal/hadoop"
-	"allocbench/internal/hadoop/sealed"
+	"allocbench/internal/hadoop/daemon"
 )
 
 // runOnHadoop runs trials one at a time on a stock ResourceManager.
@@ -47,7 +47,7 @@ func byProcess(tasks []*task) (batches [][]*task, err error) {
 // startupKey stands for the settings that a ResourceManager reads only when it starts. It refuses a
 // cell that Hadoop cannot run.
 func (c *Cell) startupKey() (string, error) {
-	if _, err := sealed.Release(c.Settings.Version()); err != nil {
+	if _, err := daemon.Release(c.Settings.Version()); err != nil {
 		return "", err
 	}
 	setup, err := c.Setup(0)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"allocbench/internal/hadoop/sealed"
+	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/hadoop/yarn"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
@@ -30,7 +30,7 @@ const heap = 6 << 10
 
 // Manager is a ResourceManager that serves one shape after another, so that it stays warm.
 type Manager struct {
-	*sealed.Process
+	*daemon.Process
 	mode    Mode
 	version settings.Version
 	tracker yarn.Tracker
@@ -41,7 +41,7 @@ type Manager struct {
 
 // Start starts a ResourceManager. The caller must Close it.
 func Start(ctx context.Context, version settings.Version, mode Mode, say func(string)) (*Manager, error) {
-	installation, err := sealed.Find(ctx, version, say)
+	installation, err := daemon.Find(ctx, version, say)
 	if err != nil {
 		return nil, err
 	}
@@ -50,11 +50,11 @@ func Start(ctx context.Context, version settings.Version, mode Mode, say func(st
 	if err != nil {
 		return nil, err
 	}
-	if m.Process, err = sealed.Start(ctx, installation, config, sealed.Options{Heap: heap, Timeout: time.Minute}); err != nil {
+	if m.Process, err = daemon.Start(ctx, installation, config, daemon.Options{Heap: heap, Timeout: time.Minute}); err != nil {
 		return nil, err
 	}
-	if m.tracker, err = yarn.DialTracker(m.Tracker, sealed.AdminUser); err == nil {
-		m.admin, err = yarn.DialAdmin(m.Admin, sealed.AdminUser)
+	if m.tracker, err = yarn.DialTracker(m.Tracker, daemon.AdminUser); err == nil {
+		m.admin, err = yarn.DialAdmin(m.Admin, daemon.AdminUser)
 	}
 	if err != nil {
 		m.Stop()
@@ -74,7 +74,7 @@ func (m *Manager) queue(name string) string { return fmt.Sprintf("r%d%s", m.roun
 
 // configure returns the fastest settings, with new queues in place of the old: no pause between
 // sweeps, no limit on one heartbeat, memory alone counted, and no limit that can bind.
-func (m *Manager) configure(queues int) (*sealed.Config, error) {
+func (m *Manager) configure(queues int) (*daemon.Config, error) {
 	values := settings.New(m.version)
 	var err error
 	set := func(key string, value any) {
@@ -103,7 +103,7 @@ func (m *Manager) configure(queues int) (*sealed.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := sealed.NewConfig(values, nil, nil)
+	config, err := daemon.NewConfig(values, nil, nil)
 	if err != nil {
 		return nil, err
 	}

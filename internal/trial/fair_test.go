@@ -54,7 +54,7 @@ func fairScheduler(d dice) []string {
 
 func TestSkippingChangesNoFairResult(t *testing.T) { checkSkipping(t, fairScheduler) }
 
-// Every trial also ends with an audit of the books.
+// Every trial also ends with an audit of the cluster.
 func TestFairTrialsEndWithACause(t *testing.T) {
 	causes, kills := map[cluster.Cause]int{}, int64(0)
 	forRandomTrials(func(seed uint64, allocator string) {

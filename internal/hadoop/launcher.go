@@ -23,7 +23,7 @@ const defaultTimeout = 30 * time.Second
 type Cluster struct {
 	Settings *settings.Values // its version chooses the release
 	Extras   cluster.Extras
-	// Nodes lists, by NodeID, the nodes whose labels and racks asks may name. They join only through AddNode.
+	// Nodes lists, by NodeID, every node that may join, for its label and rack. They join only through AddNode.
 	Nodes  []cluster.NodeSpec
 	Groups map[string][]string // by user
 }

@@ -43,9 +43,6 @@ func (s *Session) register(id cluster.NodeID, spec cluster.NodeSpec) error {
 		}
 	}
 	if spec.Label != "" {
-		if err := s.server.declareLabel(spec.Label); err != nil {
-			return err
-		}
 		if err := s.server.admin.LabelNode(address, spec.Label); err != nil {
 			return err
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -143,15 +142,6 @@ func (s *server) refresh(config *daemon.Config) error {
 		return err
 	}
 	return s.admin.RefreshQueues()
-}
-
-// declareLabel makes sure that a partition exists.
-func (s *server) declareLabel(label string) error {
-	if label == "" || slices.Contains(s.labels, label) {
-		return nil
-	}
-	s.labels = append(s.labels, label)
-	return s.admin.AddLabel(label)
 }
 
 // listenIn makes sure that masters can be launched in a rack.

@@ -3,6 +3,7 @@ package hadoop
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -69,7 +70,11 @@ func newSession(ctx context.Context, server *server, c Cluster) (*Session, error
 
 func (s *Session) begin() (err error) {
 	for _, spec := range s.cluster.Nodes {
-		if err := s.server.declareLabel(spec.Label); err != nil {
+		if spec.Label == "" || slices.Contains(s.server.labels, spec.Label) {
+			continue
+		}
+		s.server.labels = append(s.server.labels, spec.Label)
+		if err := s.server.admin.AddLabel(spec.Label); err != nil {
 			return err
 		}
 	}

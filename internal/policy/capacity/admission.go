@@ -1,11 +1,11 @@
 package capacity
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/reason"
 )
 
 // checkCounts rejects an application if its queue, its user or the cluster has too many already.
@@ -16,16 +16,16 @@ func (p *Policy) checkCounts(q *queue, user string) *cluster.Refusal {
 		largest = max(largest, partition.queues[q.state.Index].AbsoluteCapacity)
 	}
 	inQueue, perUser := p.config.ApplicationLimits(q.QueueConfig, largest)
-	full := func(who string, limit int) *cluster.Refusal {
-		return &cluster.Refusal{Cause: cluster.AppLimit, Message: fmt.Sprintf("%s already has its maximum-applications of %d", who, limit)}
+	full := func(why reason.Code, limit int) *cluster.Refusal {
+		return &cluster.Refusal{Cause: cluster.AppLimit, Reason: why, Queue: q.Path, User: user, Limit: limit}
 	}
 	switch {
 	case q.apps >= inQueue-q.countedTwice():
-		return full("queue "+q.Path, inQueue)
+		return full(reason.QueueFull, inQueue)
 	case q.user(user).pending+q.user(user).active >= perUser:
-		return full(fmt.Sprintf("user %s in queue %s", user, q.Path), perUser)
+		return full(reason.UserFull, perUser)
 	case p.apps >= p.config.MaxApplications:
-		return full("the cluster", p.config.MaxApplications)
+		return full(reason.ClusterFull, p.config.MaxApplications)
 	}
 	return nil
 }

@@ -1,11 +1,11 @@
 package capacity
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/reason"
 )
 
 // Mapping is one rule that chooses a queue for an application.
@@ -53,7 +53,7 @@ func (m Mapping) matches(s Applicant) bool {
 }
 
 // mapped applies the mappings in order, and reports whether one of them chose a queue. See CSMappingPlacementRule.getPlacementForApp.
-func (c *Config) mapped(s Applicant) (to destination, ok bool, err error) {
+func (c *Config) mapped(s Applicant) (to destination, ok bool, refusal *cluster.Refusal) {
 	if s.Queue != defaultQueue && !c.MappingsOverride {
 		return to, false, nil
 	}
@@ -62,35 +62,36 @@ func (c *Config) mapped(s Applicant) (to destination, ok bool, err error) {
 		if !m.matches(s) {
 			continue
 		}
-		action, why := m.Action, "it rejects all that it matches"
+		action := m.Action
+		var why *cluster.Refusal
 		if action == ToQueue {
-			if to, err = c.target(c.expand(m.Target, s, fallback), m.Create); err == nil {
+			if to, refusal = c.target(c.expand(m.Target, s, fallback), m.Create); refusal == nil {
 				return to, true, nil
 			}
-			action, why = m.Fallback, err.Error()
+			action, why = m.Fallback, refusal
 		}
 		switch action {
 		case SetDefault:
 			fallback = c.expand(m.Target, s, fallback)
 		case ToDefault:
-			if to, err = c.target(fallback, false); err == nil {
+			if to, refusal = c.target(fallback, false); refusal == nil {
 				return to, true, nil
 			}
-			why = err.Error()
+			why = refusal
 			fallthrough
 		case Reject:
-			return to, false, fmt.Errorf("queue mapping %d refused the application: %s", i+1, why)
+			return to, false, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.MappingRejects, Count: i + 1, Because: why}
 		}
 	}
 	return destination{}, false, nil
 }
 
-func (c *Config) target(name string, create bool) (destination, error) {
-	to, err := c.locate(name)
-	if err == nil && len(to.missing) > 0 && !create {
-		err = c.unknown(name)
+func (c *Config) target(name string, create bool) (destination, *cluster.Refusal) {
+	to, refusal := c.locate(name)
+	if refusal == nil && len(to.missing) > 0 && !create {
+		refusal = c.unknown(name)
 	}
-	return to, err
+	return to, refusal
 }
 
 // expand fills in a target's variables.
@@ -127,28 +128,20 @@ func (c *Config) expand(target string, s Applicant, fallback string) string {
 
 // CheckTarget returns why Hadoop would not start with m, or nil.
 func (c *Config) CheckTarget(m Mapping) *cluster.Refusal {
-	if err := c.CheckMapping(m); err != nil {
-		return &cluster.Refusal{Cause: cluster.QueueRefused, Message: err.Error()}
-	}
-	return nil
-}
-
-// CheckMapping returns the reason for which Hadoop would not start with m, if there is one.
-func (c *Config) CheckMapping(m Mapping) error {
 	if m.Action != ToQueue || strings.HasPrefix(m.Target, "%") {
 		return nil
 	}
 	fixed, _, hasVariable := strings.Cut(m.Target, ".%")
 	if !hasVariable {
-		_, err := c.locate(m.Target)
-		return err
+		_, refusal := c.locate(m.Target)
+		return refusal
 	}
-	to, err := c.nearest(fixed)
+	to, refusal := c.nearest(fixed)
 	switch {
-	case err != nil:
-		return err
+	case refusal != nil:
+		return refusal
 	case to.queue.Leaf:
-		return fmt.Errorf("queue %s is a leaf, so no queue can be below it", to.queue.Path)
+		return &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.BelowLeaf, Parent: to.queue.Path}
 	case len(to.missing) > 1 || len(to.missing) == 1 && to.queue.Creation == NoCreation:
 		return c.unknown(fixed)
 	}

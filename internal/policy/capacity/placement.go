@@ -1,13 +1,12 @@
 package capacity
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/reason"
 )
 
 // Applicant is what placement knows of an application.
@@ -24,12 +23,12 @@ const defaultQueue = "default"
 // Place returns the leaf that an application goes to. If that leaf, and perhaps parents of it, had to
 // be created they are now in the tree, and every allotment may have changed. A refusal changes nothing.
 func (c *Config) Place(s Applicant) (leaf *QueueConfig, created bool, refusal *cluster.Refusal) {
-	leaf, top, err := c.choose(s)
-	if err == nil && !s.Placed {
-		err = c.admit(s, leaf)
+	leaf, top, refusal := c.choose(s)
+	if refusal == nil && !s.Placed {
+		refusal = c.admit(s, leaf)
 	}
-	if err != nil {
-		return nil, false, &cluster.Refusal{Cause: cluster.QueueRefused, Message: err.Error()}
+	if refusal != nil {
+		return nil, false, refusal
 	}
 	if top != nil {
 		top.Parent.Children = append(top.Parent.Children, top)
@@ -38,29 +37,29 @@ func (c *Config) Place(s Applicant) (leaf *QueueConfig, created bool, refusal *c
 }
 
 // choose finds or builds the leaf. top is the highest queue that it built, not yet among its parent's children.
-func (c *Config) choose(s Applicant) (leaf, top *QueueConfig, err error) {
+func (c *Config) choose(s Applicant) (leaf, top *QueueConfig, refusal *cluster.Refusal) {
 	if s.Queue == "" {
 		s.Queue = defaultQueue
 	}
 	var to destination
 	var mapped bool
 	if !s.Placed {
-		to, mapped, err = c.mapped(s)
+		to, mapped, refusal = c.mapped(s)
 	}
-	if err == nil && !mapped {
-		to, err = c.locate(s.Queue)
+	if refusal == nil && !mapped {
+		to, refusal = c.locate(s.Queue)
 	}
 	switch {
-	case err != nil:
-		return nil, nil, err
+	case refusal != nil:
+		return nil, nil, refusal
 	case !mapped && !s.Placed && (to.queue.Creation == LegacyCreation || to.queue.Created && to.queue.Parent.Creation == LegacyCreation):
-		return nil, nil, fmt.Errorf("queue %q can be reached only through a queue mapping", s.Queue)
+		return nil, nil, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.NeedsMapping, Queue: s.Queue}
 	}
 	leaf = to.queue
 	for i, name := range to.missing {
-		child, err := c.create(leaf, name, i == len(to.missing)-1)
-		if err != nil {
-			return nil, nil, err
+		child, refusal := c.create(leaf, name, i == len(to.missing)-1)
+		if refusal != nil {
+			return nil, nil, refusal
 		}
 		if top == nil {
 			top = child
@@ -73,16 +72,16 @@ func (c *Config) choose(s Applicant) (leaf, top *QueueConfig, err error) {
 }
 
 // admit follows CapacityScheduler.addApplication.
-func (c *Config) admit(s Applicant, leaf *QueueConfig) error {
+func (c *Config) admit(s Applicant, leaf *QueueConfig) *cluster.Refusal {
 	allowed := !c.EnforceACLs
 	for q := leaf; q != nil; q = q.Parent {
 		allowed = allowed || q.Submit.Admits(s.User, s.Groups) || q.Administer.Admits(s.User, s.Groups)
 	}
 	switch {
 	case !allowed:
-		return fmt.Errorf("user %q is in no ACL of queue %s or its parents", s.User, leaf.Path)
+		return &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.NotInACL, User: s.User, Queue: leaf.Path}
 	case leaf.Stopped:
-		return fmt.Errorf("queue %s is stopped", leaf.Path)
+		return &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.Stopped, Queue: leaf.Path}
 	}
 	return nil
 }
@@ -94,11 +93,11 @@ type destination struct {
 }
 
 // nearest follows a name as far as its queues exist. Its first part may be any queue's short name.
-func (c *Config) nearest(name string) (destination, error) {
+func (c *Config) nearest(name string) (destination, *cluster.Refusal) {
 	names := strings.Split(name, ".")
 	queue, ambiguous := c.Find(names[0])
 	if ambiguous {
-		return destination{}, fmt.Errorf("several queues are named %q; give the full path", names[0])
+		return destination{}, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.AmbiguousQueue, Queue: names[0]}
 	}
 	if queue == nil || slices.Contains(names, "") {
 		return destination{}, c.unknown(name)
@@ -114,13 +113,13 @@ func (c *Config) nearest(name string) (destination, error) {
 }
 
 // locate resolves the name of a leaf that exists or may be created.
-func (c *Config) locate(name string) (destination, error) {
-	to, err := c.nearest(name)
+func (c *Config) locate(name string) (destination, *cluster.Refusal) {
+	to, refusal := c.nearest(name)
 	switch {
-	case err != nil:
-		return to, err
+	case refusal != nil:
+		return to, refusal
 	case len(to.missing) == 0 && !to.queue.Leaf:
-		return to, fmt.Errorf("queue %s is a parent; applications go in leaves", to.queue.Path)
+		return to, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.ParentQueue, Queue: to.queue.Path}
 	case len(to.missing) == 0:
 		return to, nil
 	case to.queue.Creation == NoCreation:
@@ -131,48 +130,46 @@ func (c *Config) locate(name string) (destination, error) {
 		depth++
 	}
 	if depth > configured.MaxDepth {
-		return to, fmt.Errorf("queue %q would be %d levels below %s, which creates at most %d", name, depth, configured.Path, configured.MaxDepth)
+		return to, &cluster.Refusal{
+			Cause: cluster.QueueRefused, Reason: reason.TooDeep,
+			Queue: name, Count: depth, Parent: configured.Path, Limit: configured.MaxDepth,
+		}
 	}
 	return to, nil
 }
 
-func (c *Config) unknown(name string) error {
-	const shown = 5
-	var leaves []string
+func (c *Config) unknown(name string) *cluster.Refusal {
+	refusal := &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.UnknownQueue, Queue: name}
 	for q := range c.Queues() {
-		if len(leaves) > shown {
-			leaves[shown] = "..."
-			break
-		}
-		if q.Leaf {
-			leaves = append(leaves, q.Path)
+		if q.Leaf && len(refusal.Leaves) <= reason.ListedLeaves {
+			refusal.Leaves = append(refusal.Leaves, q.Path)
 		}
 	}
-	if len(leaves) == 0 {
-		return fmt.Errorf("there is no queue %q", name)
-	}
-	return fmt.Errorf("there is no queue %q; the leaves are %s", name, strings.Join(leaves, ", "))
+	return refusal
 }
 
 // create follows CapacitySchedulerQueueManager.createQueue.
-func (c *Config) create(parent *QueueConfig, name string, leaf bool) (*QueueConfig, error) {
+func (c *Config) create(parent *QueueConfig, name string, leaf bool) (*QueueConfig, *cluster.Refusal) {
 	if len(parent.Children) >= parent.MaxChildren {
-		return nil, fmt.Errorf("queue %s already has its limit of %d children", parent.Path, parent.MaxChildren)
+		return nil, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.TooManyChildren, Parent: parent.Path, Limit: parent.MaxChildren}
 	}
 	weighted := func(q *QueueConfig) bool { return q.Shares[""].Capacity.Form() == Weight }
 	if parent.Creation == FlexibleCreation && !c.VectorMode && len(parent.Children) > 0 && !slices.ContainsFunc(parent.Children, weighted) {
-		return nil, fmt.Errorf("queue %s creates no queues, because its children's capacities are not weights", parent.Path)
+		return nil, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.NotWeighted, Parent: parent.Path}
 	}
 	child, err := c.NewQueue(parent, name, leaf)
-	if err != nil || parent.Creation != LegacyCreation {
-		return child, err
+	if err != nil {
+		return nil, &cluster.Refusal{Cause: cluster.QueueRefused, Message: err.Error()}
+	}
+	if parent.Creation != LegacyCreation {
+		return child, nil
 	}
 	return child, withholdGuarantees(child)
 }
 
 // withholdGuarantees leaves a new legacy leaf without a guarantee wherever its siblings have used
 // up the parent's.
-func withholdGuarantees(leaf *QueueConfig) error {
+func withholdGuarantees(leaf *QueueConfig) *cluster.Refusal {
 	const tolerance = 1e-4
 	leaf.Shares = maps.Clone(leaf.Shares)
 	for label, share := range leaf.Shares {
@@ -188,7 +185,7 @@ func withholdGuarantees(leaf *QueueConfig) error {
 			continue
 		}
 		if leaf.Parent.StrictCreation && label == "" {
-			return errors.New("queue " + leaf.Parent.Path + " has no guarantee left for another leaf")
+			return &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.NoGuaranteeLeft, Parent: leaf.Parent.Path}
 		}
 		share.Capacity = Uniform(share.Capacity.Form(), 0)
 		leaf.Shares[label] = share

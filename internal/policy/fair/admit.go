@@ -11,16 +11,15 @@ import (
 // Admit places an application, and makes it runnable unless maxRunningApps says otherwise. See FairScheduler.addApplication.
 func (p *Policy) Admit(now time.Duration, applicant allocator.Submission) (*cluster.App, *cluster.Refusal) {
 	p.resize()
-	leaf, err := p.place(now, applicant)
-	if err != nil {
-		return nil, &cluster.Refusal{Cause: cluster.QueueRefused, Message: err.Error()}
+	leaf, refusal := p.place(now, applicant)
+	if refusal != nil {
+		return nil, refusal
 	}
 	a := &app{leaf: leaf, user: p.user(applicant.User), atFairShare: now}
 	a.demand.Swap(&nothing)
 	a.share.Swap(&nothing)
 	a.owed.Swap(new(starvation))
 	spec := cluster.AppSpec{ID: applicant.ID, Name: applicant.Name, Priority: applicant.Priority, Submitted: now, Policy: a}
-	var refusal *cluster.Refusal
 	if !applicant.Master.IsZero() {
 		if spec.Master, refusal = p.normalize(leaf, applicant.Master, applicant.Label); refusal != nil {
 			return nil, refusal

@@ -16,8 +16,6 @@ type Config struct {
 	// AdHoc holds the top-level defaults that a queue created by a placement rule starts from.
 	AdHoc     Queue
 	Placement []Rule
-	// Unborn gives, by path, the reason why Hadoop does not create a queue that the file declares.
-	Unborn map[string]string
 	// NotCreated gives, by path, why Hadoop does not create a queue that the file declares.
 	NotCreated map[string]*cluster.Refusal
 	// UserMaxApps overrides DefaultUserMaxApps for some users.
@@ -94,19 +92,6 @@ const (
 	ByDominant Ordering = "drf"
 	ByArrival  Ordering = "fifo"
 )
-
-// Forbids returns why Hadoop would not create child under q, or "" if it would.
-func (q *Queue) Forbids(child *Queue) string {
-	switch {
-	case !q.IsParent:
-		return q.Path + " is a leaf"
-	case q.Ordering == ByArrival, child.IsParent && child.Ordering == ByArrival:
-		return "fifo is for leaves only"
-	case q.Ordering == ByMemory && child.Ordering == ByDominant:
-		return "a drf queue cannot stand under " + q.Path + ", whose policy is fair"
-	}
-	return ""
-}
 
 // CheckChild returns why Hadoop would not create child under q, or nil (QueueManager.createNewQueues).
 func (q *Queue) CheckChild(child *Queue) *cluster.Refusal {

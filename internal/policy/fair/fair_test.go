@@ -11,10 +11,11 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
-	"allocbench/internal/fairconf"
 	"allocbench/internal/input"
 	"allocbench/internal/policy/fair"
+	fairconf "allocbench/internal/scheduler/fair"
 	"allocbench/internal/settings"
+	"allocbench/internal/view/refusal"
 )
 
 type fataler interface{ Fatal(...any) }
@@ -166,8 +167,8 @@ func TestPlacement(t *testing.T) {
 	} {
 		r := newRig(t, 1, size(8, 8), "fair.root.queues=ops,teams", "fair.root.teams.type=parent", "fair.root.aclAdministerApps= ", c.setting)
 		got := ""
-		if app, refusal := r.policy.Admit(0, allocator.Submission{User: "j.doe", Groups: []string{"staff", "ops"}, Queue: c.queue}); refusal != nil {
-			got = refusal.Message
+		if app, why := r.policy.Admit(0, allocator.Submission{User: "j.doe", Groups: []string{"staff", "ops"}, Queue: c.queue}); why != nil {
+			got = refusal.Text(why)
 		} else {
 			got = app.Queue.Path
 		}

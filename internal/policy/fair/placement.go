@@ -2,57 +2,55 @@ package fair
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
-	"allocbench/internal/view/refusal"
+	"allocbench/internal/policy/reason"
 )
 
 // maxDepth bounds the queues that one submission can create.
 const maxDepth = 200
 
 // place returns the leaf that an application goes to, creating it if need be.
-func (p *Policy) place(now time.Duration, a allocator.Submission) (leaf *queue, err error) {
+func (p *Policy) place(now time.Duration, a allocator.Submission) (leaf *queue, refusal *cluster.Refusal) {
 	path := underRoot(a.Queue)
 	if !a.Running && !a.Placed || a.Queue == "" {
-		path, err = choose(p.config.Placement, applicant{user: a.User, queue: a.Queue, groups: a.Groups}, func(path string) (declared, leaf bool) {
+		path, refusal = choose(p.config.Placement, applicant{user: a.User, queue: a.Queue, groups: a.Groups}, func(path string) (declared, leaf bool) {
 			q := p.queues[path]
 			return q != nil && q.declared, q != nil && !q.IsParent
 		})
-		if err != nil {
-			return nil, err
+		if refusal != nil {
+			return nil, refusal
 		}
 	}
 	if plan := p.queues[path]; plan != nil && plan.Reservable {
 		path += path[strings.LastIndexByte(path, '.'):] + "-default"
 	}
-	if leaf, err = p.reach(now, path); err != nil {
-		return nil, fmt.Errorf("queue %.200s cannot be created: %w", path, err)
+	if leaf, refusal = p.reach(now, path); refusal != nil {
+		return nil, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.CannotCreate, Queue: path, Because: refusal}
 	}
 	if leaf.IsParent {
-		return nil, fmt.Errorf("%s is not a leaf queue", path)
+		return nil, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.NotLeaf, Queue: path}
 	}
 	for q := leaf; q != nil; q = q.parent {
 		if a.Running || a.Placed || slices.ContainsFunc(q.ACLs, func(acl cluster.ACL) bool { return acl.Admits(a.User, a.Groups) }) {
 			return leaf, nil
 		}
 	}
-	return nil, fmt.Errorf("user %q is in no ACL of queue %s or its parents", a.User, path)
+	return nil, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.NotInACL, User: a.User, Queue: path}
 }
 
 // reach returns the queue at a path, creating it as a leaf, and any parents that it lacks. See QueueManager.createNewQueues.
-func (p *Policy) reach(now time.Duration, path string) (*queue, error) {
+func (p *Policy) reach(now time.Duration, path string) (*queue, *cluster.Refusal) {
 	if q := p.queues[path]; q != nil {
 		return q, nil
 	}
 	names := strings.Split(path, ".")[1:]
 	if len(names) > maxDepth || slices.ContainsFunc(names, func(name string) bool { return name == "" || !validPath(name) }) {
-		return nil, errors.New("its name is not a legal one")
+		return nil, &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.IllegalPath}
 	}
 	q := p.root
 	for i, name := range names {
@@ -65,11 +63,8 @@ func (p *Policy) reach(now time.Duration, path string) (*queue, error) {
 		if q.MaxChild != nil {
 			config.Max = *q.MaxChild
 		}
-		if why := p.config.NotCreated[config.Path]; why != nil {
-			return nil, errors.New(refusal.Text(why))
-		}
-		if why := cmp.Or(p.config.Unborn[config.Path], q.Forbids(config)); why != "" {
-			return nil, errors.New(why)
+		if why := cmp.Or(p.config.NotCreated[config.Path], q.CheckChild(config)); why != nil {
+			return nil, why
 		}
 		q = p.addQueue(now, config, q)
 	}

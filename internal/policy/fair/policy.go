@@ -1,7 +1,6 @@
 package fair
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/atom"
+	"allocbench/internal/policy/reason"
 )
 
 // Policy is the Fair Scheduler. The control goroutine works out demand and shares on the update
@@ -176,15 +176,14 @@ func (p *Policy) normalize(leaf *queue, size cluster.Resources, label string) (c
 	}
 	switch {
 	case label != "":
-		return size, &cluster.Refusal{Cause: cluster.LabelRefused, Message: "the Fair Scheduler does not support node labels"}
+		return size, &cluster.Refusal{Cause: cluster.LabelRefused, Reason: reason.NoLabels, Label: label}
 	case !size.FitsIn(largest):
-		return size, allocator.TooLarge(c.Extras, size, largest)
+		return size, &cluster.Refusal{Cause: cluster.MaxAllocation, Reason: reason.TooLarge, Size: size, Maximum: largest, Extras: c.Extras}
 	}
 	limit := leaf.state.Usage[0].Limit().Array()
 	for resource, amount := range size.Array() {
 		if amount > 0 && limit[resource] == 0 {
-			return size, &cluster.Refusal{Cause: cluster.QueueMax, Message: fmt.Sprintf(
-				"a container of %s needs a resource of which the maxResources of %s allows none", c.Extras.Describe(size), leaf.Path)}
+			return size, &cluster.Refusal{Cause: cluster.QueueMax, Reason: reason.ZeroMaximum, Queue: leaf.Path, Size: size, Extras: c.Extras}
 		}
 	}
 	return cluster.Dominant.Normalize(size, c.Minimum, largest, c.Increment), nil

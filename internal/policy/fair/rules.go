@@ -2,12 +2,10 @@ package fair
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/reason"
 )
 
 // RuleKind names a placement rule as the allocation file does.
@@ -32,49 +30,6 @@ type Rule struct {
 	Parent *Rule  // chooses the parent of a user's or group's queue
 }
 
-// CheckRules returns why Hadoop would refuse a list of rules, and the index of the rule at fault.
-func CheckRules(rules []Rule) (at int, err error) {
-	for i, rule := range rules {
-		switch err, last := rule.check(), i == len(rules)-1; {
-		case err != nil:
-			return i, err
-		case rule.Terminal() && !last && rule.Kind != NestedUserQueue:
-			return i + 1, fmt.Errorf("rule %d (%s) places every application, so the rules after it can never be reached", i+1, rule.Kind)
-		case !rule.Terminal() && last:
-			return i, errors.New("an application could get past the last rule; end with default or reject")
-		}
-	}
-	return 0, nil
-}
-
-// Reachable returns the rules up to the first that places every application. [CheckRules] lets
-// rules follow a nestedUserQueue that does, as Cloudera Manager writes them; Hadoop 3.4 does not.
-func Reachable(rules []Rule) []Rule { return rules[:slices.IndexFunc(rules, Rule.Terminal)+1] }
-
-func (r Rule) check() error {
-	switch r.Kind {
-	case Specified, Default, Reject:
-		if r.Parent != nil {
-			return fmt.Errorf("the %s rule cannot have a rule inside it", r.Kind)
-		}
-	case NestedUserQueue:
-		if r.Parent == nil {
-			return errors.New("nestedUserQueue needs a rule inside it that gives the parent queue")
-		}
-	case User, PrimaryGroup, SecondaryGroup:
-	default:
-		return fmt.Errorf("no placement rule is called %.60q; there are %s, %s, %s, %s, %s, %s and %s",
-			r.Kind, Specified, User, PrimaryGroup, SecondaryGroup, NestedUserQueue, Default, Reject)
-	}
-	if r.Parent == nil {
-		return nil
-	}
-	if inner := r.Parent.Kind; inner == Reject || inner == NestedUserQueue || inner == r.Kind || inner == User && r.Kind == NestedUserQueue {
-		return fmt.Errorf("the %s rule cannot stand inside %s", inner, r.Kind)
-	}
-	return r.Parent.check()
-}
-
 // Terminal reports whether the rule places or rejects every application.
 func (r Rule) Terminal() bool {
 	if r.Kind == Specified || r.Kind == SecondaryGroup {
@@ -94,22 +49,22 @@ type directory func(path string) (declared, leaf bool)
 
 // choose returns the path of the queue that the rules give an application, which may not exist yet.
 // See PlacementManager.placeApplication.
-func choose(rules []Rule, who applicant, queues directory) (string, error) {
+func choose(rules []Rule, who applicant, queues directory) (string, *cluster.Refusal) {
 	for _, rule := range rules {
-		if path, err := rule.apply(who, queues); path != "" || err != nil {
-			return path, err
+		if path, refusal := rule.apply(who, queues); path != "" || refusal != nil {
+			return path, refusal
 		}
 	}
-	return "", fmt.Errorf("the placement rules reject an application of user %s that names queue %s", who.user, cmp.Or(who.queue, "default"))
+	return "", &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.RulesReject, User: who.user, Queue: cmp.Or(who.queue, "default")}
 }
 
 // apply returns "" if the rule does not match.
-func (r Rule) apply(who applicant, queues directory) (string, error) {
+func (r Rule) apply(who applicant, queues directory) (string, *cluster.Refusal) {
 	var names []string
 	switch r.Kind {
 	case Specified:
 		if !validPath(who.queue) {
-			return "", fmt.Errorf("%q is not a legal queue name", who.queue)
+			return "", &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.IllegalName, Queue: who.queue}
 		}
 		if who.queue != "default" && who.queue != "" {
 			names = append(names, who.queue)
@@ -122,7 +77,7 @@ func (r Rule) apply(who applicant, queues directory) (string, error) {
 		names = append(names, withoutDots(who.user))
 	case PrimaryGroup:
 		if len(who.groups) == 0 {
-			return "", fmt.Errorf("the primaryGroup rule fails because user %s has no group", who.user)
+			return "", &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.NoGroup, User: who.user}
 		}
 		names = append(names, withoutDots(who.groups[0]))
 	case SecondaryGroup: // in 3.4.1 the primary group is tried too
@@ -132,9 +87,9 @@ func (r Rule) apply(who applicant, queues directory) (string, error) {
 	}
 	prefix := ""
 	if r.Parent != nil {
-		parent, err := r.Parent.apply(who, queues)
-		if _, leaf := queues(parent); err != nil || parent == "" || leaf {
-			return "", err
+		parent, refusal := r.Parent.apply(who, queues)
+		if _, leaf := queues(parent); refusal != nil || parent == "" || leaf {
+			return "", refusal
 		}
 		prefix = parent + "."
 	}

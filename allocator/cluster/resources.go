@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // MB is an amount of memory in mebibytes, which YARN calls MB.
@@ -85,22 +86,13 @@ type Extras []string
 func (e Extras) Resources(memory MB, vcores int64, named map[string]int64) (Resources, error) {
 	amounts := [Dimensions]int64{int64(memory), vcores}
 	for name, amount := range named {
-		slot := e.slot(name)
+		slot := slices.Index(e[:min(len(e), MaxExtras)], name)
 		if slot < 0 {
 			return Resources{}, fmt.Errorf("no node has the resource %q; add it to the nodes' resources", name)
 		}
 		amounts[2+slot] = amount
 	}
 	return FromArray(amounts), nil
-}
-
-func (e Extras) slot(name string) int {
-	for slot, known := range e[:min(len(e), MaxExtras)] {
-		if known == name {
-			return slot
-		}
-	}
-	return -1
 }
 
 // Describe writes r for people, leaving out the extras that it has none of.

@@ -68,7 +68,7 @@ func (cm *Committer) Commit(now time.Duration, p *Proposal, userCeiling *Resourc
 		}
 	}
 	// After a failure too, if other goroutines may have seen the claims that were undone.
-	if done > 0 || !cm.cluster.SingleThreaded && cm.cluster.Observer == nil || p.Ask.reservations.Load() != reserved {
+	if done > 0 || !cm.cluster.SingleThreaded || p.Ask.reservations.Load() != reserved {
 		p.Ask.App.touch(cm.own)
 	}
 	return done

@@ -92,7 +92,7 @@ func TestTranscriptsCatchEachMutant(t *testing.T) {
 		{Name: "absolute-tie-break", Dir: capacity, Old: "!writtenA.IsZero() && !writtenB.IsZero()", New: "false"},
 		{
 			Name: "master-ends-after-pass", Dir: local,
-			Old: "rm.allocator.Heartbeat(now, node)", New: "rm.settle(); rm.allocator.Heartbeat(now, node)",
+			Old: "rm.allocator.Heartbeat(now, node)", New: "rm.followUp(); rm.allocator.Heartbeat(now, node)",
 		},
 	}, "-ldflags=-s -w", "-run", "TestModelMatchesTranscripts")
 }

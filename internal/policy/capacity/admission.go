@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/policy/reason"
 )
@@ -110,3 +111,6 @@ func (p *Policy) parallelLimit(app *cluster.App) (cluster.Verdict, bool) {
 	user := app.User.Name
 	return reached(cluster.UserScope+user, p.runningBy[user], p.config.MaxParallelFor(user))
 }
+
+// enterAs is enter for a submission.
+func (p *Policy) enterAs(app *cluster.App, a allocator.Submission) { p.enter(app, a.Running) }

@@ -21,6 +21,10 @@ const (
 	Worse             Verdict = "worse"
 	NoClearDifference Verdict = "no clear difference"
 	TooFewTrials      Verdict = "too few trials"
+
+	// A [Judgement] has these in place of the last two.
+	Same    Verdict = "same"
+	Unclear Verdict = "unclear"
 )
 
 // Change is one measure of one cell in two runs.

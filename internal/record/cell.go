@@ -94,3 +94,14 @@ func AnyApp(cells []*Cell, test func(*AppTrial) bool) bool {
 		})
 	})
 }
+
+// First returns the cell as it stood after n trials.
+func (c *Cell) First(n int) *Cell {
+	if n >= len(c.Trials) {
+		return c
+	}
+	first := *c
+	first.Trials = c.Trials[:n:n]
+	first.Summarize()
+	return &first
+}

@@ -277,3 +277,8 @@ func Binds(cause cluster.Cause) bool {
 		cluster.AwaitingOffer, cluster.UpdateTick, cluster.LocalityDelay, cluster.NotAsking, cluster.Submitting, cluster.MasterStart,
 	}, cause)
 }
+
+// StartingUp reports whether a cause is the time that a process takes to start, which no scheduler shortens.
+func StartingUp(cause cluster.Cause) bool {
+	return cause == cluster.Submitting || cause == cluster.MasterStart || cause == cluster.Launching
+}

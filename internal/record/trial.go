@@ -54,6 +54,12 @@ type AppTrial struct {
 	Granted   int    `json:"granted"`
 	Held      int    `json:"held"` // when it finished, or when the trial ended
 	Killed    int    `json:"killed"`
+	// Surplus were granted beyond its need, and given back.
+	Surplus int `json:"surplus,omitempty"`
+	// Restarts counts the masters that were started after one was lost.
+	Restarts int `json:"restarts,omitempty"`
+	// Traced marks a selected application of a trace, which its queue's totals count as well.
+	Traced bool `json:"traced,omitempty"`
 	// Started is whether its master ever ran.
 	Started bool `json:"started"`
 	// LimitedBy is what held the rest back, if it never got all that it requested.
@@ -66,6 +72,8 @@ type AppTrial struct {
 
 	SubmittedAt Seconds  `json:"submitted_at_s"`
 	AskedAt     *Seconds `json:"asked_at_s,omitempty"`
+	// MasterWait is from SubmittedAt to the grant of its first master's container.
+	MasterWait *Seconds `json:"master_wait_s,omitempty"`
 	// These four count from AskedAt.
 	FirstGrant     *Seconds `json:"first_grant_s,omitempty"`
 	FullAllocation *Seconds `json:"full_allocation_s,omitempty"`
@@ -116,15 +124,37 @@ type JobTrial struct {
 type QueueTrial struct {
 	Queue      string `json:"queue"`
 	Apps       int    `json:"apps"`
-	Unfinished int    `json:"unfinished"` // refused, or still there when the trial ended
-	Containers int64  `json:"containers"`
-	Killed     int64  `json:"killed"`
+	Unfinished int    `json:"unfinished"`            // refused, or still there when the trial ended
+	NotStarted int    `json:"not_started,omitempty"` // those of them whose master never ran
+	// Unserved divides the unfinished applications by cause.
+	Unserved   []Unserved `json:"unserved,omitempty"`
+	Requested  int64      `json:"requested,omitempty"`
+	Containers int64      `json:"containers"` // granted
+	Killed     int64      `json:"killed"`
 	// Wait is from ask to grant, over task containers; AppWait is from submission until the master
 	// could start, over applications.
 	Wait    Quantiles `json:"wait_s"`
 	AppWait Quantiles `json:"app_wait_s"`
+	Longest Seconds   `json:"longest_s,omitempty"`
 	// Waits sums the time that its applications spent in each state.
 	Waits []Wait `json:"waits,omitempty"`
+}
+
+// Unserved is the applications that one cause turned away or held back for good.
+type Unserved struct {
+	Wait
+	Apps    int    `json:"apps"`
+	Refusal string `json:"refusal,omitempty"` // that of the first of them
+	// Refused is what Refusal is worded from. It is not stored.
+	Refused *cluster.Refusal `json:"-"`
+}
+
+// AddUnserved counts one application under its refusal or, if that is nil, under what it was waiting for.
+func (q *QueueTrial) AddUnserved(wait Wait, refused *cluster.Refusal) {
+	if refused != nil {
+		wait = Wait{Cause: refused.Cause}
+	}
+	q.Unserved = addUnserved(q.Unserved, Unserved{Wait: wait, Apps: 1, Refused: refused})
 }
 
 // Quantiles summarises more samples than can be kept. The percentiles are within 1%.

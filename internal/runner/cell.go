@@ -19,6 +19,8 @@ type Cell struct {
 	Allocator string
 	Trials    int
 	Seed      int64
+	// Done are the first of its trials, if those have been run already.
+	Done []record.Trial
 
 	// These tell it from the other cells of its run.
 	Containers int

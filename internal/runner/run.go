@@ -35,6 +35,19 @@ func (o Options) announce(text string) {
 	}
 }
 
+// Open returns options for several calls of [RunCells] whose trials cannot be counted beforehand. Progress
+// hears of one count through all of them, with a total of 0.
+func (o Options) Open() Options {
+	open, done := Options{Journal: o.Journal}, 0
+	if o.Progress != nil {
+		open.Progress = func(int, int) {
+			done++
+			o.Progress(done, 0)
+		}
+	}
+	return open
+}
+
 // task is one trial of one cell.
 type task struct {
 	cell  *Cell
@@ -66,8 +79,13 @@ func RunCells(ctx context.Context, cells []*Cell, options Options) ([]record.Cel
 			return nil, err
 		}
 		for index := range cell.Trials {
-			key := fmt.Sprint(cellKey, "/", index)
-			tasks[i] = append(tasks[i], task{cell: cell, index: index, weight: 1, journalEntry: options.Journal.find(key)})
+			t := task{cell: cell, index: index, weight: 1}
+			if index < len(cell.Done) {
+				t.Trial = &cell.Done[index]
+			} else {
+				t.journalEntry = options.Journal.find(fmt.Sprint(cellKey, "/", index))
+			}
+			tasks[i] = append(tasks[i], t)
 		}
 	}
 	model, live, stock := pending(tasks, record.Model), pending(tasks, record.Live), pending(tasks, record.Hadoop)

@@ -20,12 +20,23 @@ func Trial(t *record.Trial) {
 			app.Notes = append(app.Notes, note)
 		}
 	}
+	for i := range t.Queues {
+		unserved(t.Queues[i].Unserved)
+	}
 	if t.Contention != nil && t.Contention.Cycle != nil {
 		cycle := t.Contention.Cycle
 		for _, event := range cycle.Events {
 			cycle.Steps = append(cycle.Steps, cycleStep(event))
 		}
 		cycle.Events = nil
+	}
+}
+
+func unserved(list []record.Unserved) {
+	for i := range list {
+		if u := &list[i]; u.Refused != nil {
+			u.Refusal, u.Refused = refusal.Text(u.Refused), nil
+		}
 	}
 }
 

@@ -1,0 +1,96 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+
+	"allocbench/internal/compare"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+)
+
+// Effect is what a change does.
+type Effect struct {
+	Change
+	// Rejected says why Hadoop would refuse the change. Nothing else is set then.
+	Rejected error
+
+	Cell   *runner.Cell
+	Record *record.Cell
+	// Base holds the unchanged cell's trials on the same seeds.
+	Base *record.Cell
+
+	Selected compare.Judgement
+	Queues   []compare.Judgement
+	// Decided is false if some verdict was still unclear when the trials stopped.
+	Decided bool
+	// Saturates says that the ResourceManager cannot keep up with the change, though it did without.
+	Saturates bool
+
+	trials *trials
+	who    record.Selection
+	rule   compare.Rule
+}
+
+func (e *Effect) judge(base *record.Cell) {
+	e.Cell, e.Base, e.Record = e.trials.cell, base, e.trials.record.First(len(base.Trials))
+	pair := record.Pair{Base: base, Other: e.Record}
+	e.Selected, e.Queues = compare.Judge(pair, e.who, e.rule), compare.Queues(pair, e.rule)
+	unclear := func(j compare.Judgement) bool { return j.Verdict == compare.Unclear }
+	e.Decided = !unclear(e.Selected) && !slices.ContainsFunc(e.Queues, unclear)
+}
+
+// Helps reports whether the change may be advised: the selected applications gain, and the ResourceManager keeps up.
+func (e *Effect) Helps() bool { return e.Rejected == nil && !e.Saturates && e.Selected.Gains(e.rule) }
+
+// Losers returns the queues that the change makes worse, the worst first.
+func (e *Effect) Losers() []compare.Judgement {
+	losers := slices.DeleteFunc(slices.Clone(e.Queues), func(j compare.Judgement) bool { return j.Verdict != compare.Worse })
+	slices.SortStableFunc(losers, func(a, b compare.Judgement) int { return cmp.Compare(b.Loss(), a.Loss()) })
+	return losers
+}
+
+// StopsWork reports whether some queue no longer gets its work done.
+func (e *Effect) StopsWork() bool {
+	return slices.ContainsFunc(e.Queues, func(j compare.Judgement) bool { return j.Work == compare.Worse })
+}
+
+// Beats reports whether the selected applications clearly fare better than with another change.
+func (e *Effect) Beats(other *Effect) bool {
+	if e.Rejected != nil || other.Rejected != nil {
+		return e.Rejected == nil
+	}
+	return e.against(other).Gains(e.rule)
+}
+
+// against judges the step from another change to this one.
+func (e *Effect) against(other *Effect) compare.Judgement {
+	n := min(len(e.Record.Trials), len(other.Record.Trials))
+	return compare.Judge(record.Pair{Base: other.Record.First(n), Other: e.Record.First(n)}, e.who, e.rule)
+}
+
+// Least returns the first effect that helps and that none of the others beats, or nil. List the mildest first.
+func Least(effects []*Effect) *Effect {
+	for _, effect := range effects {
+		if effect.Helps() && !slices.ContainsFunc(effects, func(other *Effect) bool { return other.Helps() && other.Beats(effect) }) {
+			return effect
+		}
+	}
+	return nil
+}
+
+// Rank sorts effects by how the selected applications fare, the best first.
+func Rank(effects []*Effect) { slices.SortStableFunc(effects, byService) }
+
+func byService(a, b *Effect) int {
+	unusable := func(e *Effect) int {
+		if e.Rejected != nil || e.Saturates {
+			return 1
+		}
+		return 0
+	}
+	x, y := a.Selected.After, b.Selected.After
+	// The saving is compared, not the wait: the two may have had different numbers of trials.
+	return cmp.Or(unusable(a)-unusable(b), cmp.Compare(x.NotStarted, y.NotStarted), cmp.Compare(x.Unfinished, y.Unfinished),
+		cmp.Compare(x.Missing, y.Missing), cmp.Compare(x.Wait-a.Selected.Before.Wait, y.Wait-b.Selected.Before.Wait))
+}

@@ -1,0 +1,168 @@
+package compare
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"allocbench/internal/record"
+)
+
+// Rule says what counts as a difference.
+type Rule struct {
+	// Alpha is the accepted chance of a false verdict.
+	Alpha float64
+	// A wait has to change by both Seconds and Share of what it was.
+	Seconds, Share float64
+}
+
+// Difference is a time on both sides of a change.
+type Difference struct {
+	Before float64 `json:"before_s"`
+	After  float64 `json:"after_s"`
+	// Low and High bound After less Before. They are nil if there was only one trial.
+	Low     *float64 `json:"low_s"`
+	High    *float64 `json:"high_s"`
+	Verdict Verdict  `json:"verdict"`
+}
+
+// Judgement is what a change does to some applications. Whether their work gets done comes first, and
+// only then how long they wait: a queue that runs nothing has no waits at all.
+type Judgement struct {
+	Name    string         `json:"queue"`
+	Verdict Verdict        `json:"verdict"`
+	Before  record.Service `json:"before"`
+	After   record.Service `json:"after"`
+
+	Work Verdict    `json:"work"`
+	Wait Difference `json:"wait"`
+	Tail Difference `json:"tail"`
+}
+
+// Judge sets the selected applications in the other cell against the same ones in the base.
+func Judge(p record.Pair, who record.Selection, rule Rule) Judgement {
+	return judge(cmp.Or(who.App, who.Queue, who.User), p.Base.Services(who), p.Other.Services(who), p.Paired(), rule)
+}
+
+// Queues judges every queue, in order of name. The rule's chance of a false verdict is for all of them together.
+func Queues(p record.Pair, rule Rule) (judgements []Judgement) {
+	byQueue, paired := record.ServicesByQueue(p.Base, p.Other), p.Paired()
+	rule.Alpha /= float64(max(1, len(byQueue)))
+	for _, queue := range slices.Sorted(maps.Keys(byQueue)) {
+		judgements = append(judgements, judge(queue, byQueue[queue][0], byQueue[queue][1], paired, rule))
+	}
+	return judgements
+}
+
+func judge(name string, before, after record.Services, paired bool, rule Rule) Judgement {
+	j := Judgement{Name: name, Before: before.Mean(), After: after.Mean()}
+	rule.Alpha /= 3 // for the work, the mean and the tail
+	j.Work = workVerdict(before, after, paired, rule.Alpha)
+	timedBefore, timedAfter := before.Timed(), after.Timed()
+	paired = paired && slices.EqualFunc(before, after, func(a, b record.Service) bool { return a.Timed == b.Timed })
+	j.Wait = difference(timedBefore.Sample(record.MeanWait), timedAfter.Sample(record.MeanWait), paired, rule)
+	j.Tail = difference(timedBefore.Sample(record.TailWait), timedAfter.Sample(record.TailWait), paired, rule)
+	switch {
+	case j.Work.differs():
+		j.Verdict = j.Work
+	case j.Wait.Verdict.differs():
+		j.Verdict = j.Wait.Verdict
+	case j.Tail.Verdict.differs():
+		j.Verdict = j.Tail.Verdict
+	case j.Work == Same && j.Wait.Verdict == Same && j.Tail.Verdict == Same:
+		j.Verdict = Same
+	default:
+		j.Verdict = Unclear
+	}
+	// Shorter waits prove nothing while it may be that less work got done.
+	if j.Verdict == Better && j.Work == Unclear && j.After.Unfinished > j.Before.Unfinished {
+		j.Verdict = Unclear
+	}
+	return j
+}
+
+func (v Verdict) differs() bool { return v == Better || v == Worse }
+
+// shortfalls are the ways in which work does not get done, the gravest first. They are shares, since
+// generated loads differ in size from seed to seed.
+var shortfalls = []func(*record.Service) float64{
+	func(s *record.Service) float64 { return s.NotStarted / max(1, s.Apps) },
+	func(s *record.Service) float64 { return s.Unfinished / max(1, s.Apps) },
+	func(s *record.Service) float64 { return s.Missing / max(1, s.Requested) },
+}
+
+func workVerdict(before, after record.Services, paired bool, alpha float64) Verdict {
+	const negligible = 0.01 // where the shortfall varies from trial to trial
+	verdicts := make([]Verdict, len(shortfalls))
+	for i, shortfall := range shortfalls {
+		a, b := before.Sample(shortfall), after.Sample(shortfall)
+		if len(a.Values) == 0 || len(b.Values) == 0 {
+			return Unclear
+		}
+		lowA, highA, lowB, highB := slices.Min(a.Values), slices.Max(a.Values), slices.Min(b.Values), slices.Max(b.Values)
+		// "Never" against "always" needs no test, and nor do two answers that each came every time.
+		certain := highA == 0 || highB == 0 || lowA == 1 || lowB == 1 || lowA == highA && lowB == highB && (paired || len(a.Values) > 2)
+		switch {
+		case certain && lowB > highA:
+			verdicts[i] = Worse
+		case certain && highB < lowA:
+			verdicts[i] = Better
+		case slices.Equal(a.Values, b.Values):
+			verdicts[i] = Same
+		default:
+			verdicts[i] = difference(a, b, paired, Rule{Alpha: alpha / float64(len(shortfalls)), Seconds: negligible}).Verdict
+		}
+	}
+	switch first := slices.IndexFunc(verdicts, Verdict.differs); {
+	case first >= 0:
+		return verdicts[first]
+	case slices.Contains(verdicts, Unclear):
+		return Unclear
+	}
+	return Same
+}
+
+func difference(before, after record.Sample, paired bool, rule Rule) Difference {
+	d := Difference{Before: before.Mean(), After: after.Mean(), Verdict: Unclear}
+	if len(before.Values)+len(after.Values) == 0 {
+		d.Verdict = Same
+	}
+	change := record.DifferenceOf(after, before, paired)
+	reach, known := change.Reach(rule.Alpha)
+	if !known {
+		return d
+	}
+	d.Low, d.High = new(change.Value-reach), new(change.Value+reach)
+	switch size, margin := math.Abs(change.Value), rule.margin(d.Before); {
+	case size+reach <= margin:
+		d.Verdict = Same
+	case size <= reach || size <= margin:
+	case change.Value > 0:
+		d.Verdict = Worse
+	default:
+		d.Verdict = Better
+	}
+	return d
+}
+
+func (r Rule) margin(wait float64) float64 { return max(r.Seconds, r.Share*wait, 1e-6) }
+
+// Gains reports whether the change is for the better. Where one trial is all there is, it takes that at its word.
+func (j Judgement) Gains(rule Rule) bool {
+	lone := j.Wait.Low == nil && j.Before.Timed && j.After.Timed && j.Work == Same
+	return j.Verdict == Better || lone && j.Wait.Before-j.Wait.After > rule.margin(j.Wait.Before)
+}
+
+// Loss is how much longer the applications clearly wait, as a fraction. Work that no longer runs loses without bound.
+func (j Judgement) Loss() (loss float64) {
+	if j.Work == Worse {
+		return math.Inf(1)
+	}
+	for _, d := range []Difference{j.Wait, j.Tail} {
+		if d.Verdict == Worse && j.Verdict == Worse {
+			loss = max(loss, d.After/d.Before-1)
+		}
+	}
+	return min(loss, math.MaxFloat64)
+}

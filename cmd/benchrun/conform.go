@@ -40,7 +40,7 @@ It counts the cases in which each rule decided something, and exits 1 on a misma
 	flags.IntVar(&f.cases, "cases", 30, "generate `N` cases of each family, and fewer of the slow ones")
 	flags.Uint64Var(&f.seed, "seed", 1, "the `N` that fixes the cases")
 	flags.StringVar(&f.family, "family", "", "generate only cases of the family `NAME`")
-	flags.StringVar(&f.hadoop, "hadoop", "", "the `VERSION` to run: 3.4 (the default) or 3.5")
+	flags.StringVar(&f.hadoop, "hadoop", "", "the `VERSION` to run: 2.10, or 3.1 to 3.5 (default 3.4)")
 	flags.StringVar(&f.record, "record", "", "write every transcript to `DIR`; with this or --hadoop, FILEs are run on Hadoop again")
 	flags.IntVar(&f.shrink, "shrink", 3, "shrink the first `N` mismatches")
 	flags.StringVar(&f.out, "out", "", "write mismatches to `DIR` (default a new one in "+outdir.DefaultParent+")")

@@ -38,6 +38,7 @@ func (g *generator) queues() {
 		root.form = pick(g, percentages, percentages, weights)
 		g.Set(settings.LabelCapacity.Name("root", label), 100)
 	}
+	root.form = g.form(root.form)
 	for _, node := range g.Nodes {
 		root.guarantee = root.guarantee.Add(node.resources())
 	}
@@ -87,7 +88,7 @@ func (g *generator) children(parent queueDraft, names []string) {
 		switch nests := parent.path == "root" && shares[i] > 0; {
 		case nests && g.chance(20):
 			g.children(q, []string{name + "1", name + "2"})
-		case nests && q.form != amounts && !g.labels && g.chance(19):
+		case nests && q.form != amounts && !g.labels && g.chance(19) && g.has(settings.QueueAutoCreateLegacy.Name(q.path)):
 			g.autoCreatingParent(q)
 		default:
 			g.leaf(q.path)
@@ -156,7 +157,7 @@ func (g *generator) leaf(path string) {
 // autoCreatingParent makes a parent whose leaves are created on demand, in either of Hadoop's two ways.
 func (g *generator) autoCreatingParent(q queueDraft) {
 	name := strings.TrimPrefix(q.path, "root.")
-	if g.chance(50) {
+	if g.chance(50) && g.has(settings.QueueAutoCreate.Name(q.path)) {
 		g.Set(settings.QueueAutoCreate.Name(q.path), true)
 		g.maybe(50, settings.QueueCapacity.Name(q.path+settings.LeafTemplate), "2w", "3w")
 		g.maybe(30, settings.QueueMaximumCapacity.Name(q.path+settings.LeafTemplate), 40, 70)

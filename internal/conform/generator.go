@@ -12,6 +12,7 @@ import (
 type generator struct {
 	*rand.Rand
 	*Case
+	version             settings.Version
 	gpus, labels, racks bool
 	fragmented          bool // the case opens with room on every node, but not enough on any
 	leaves              []*leafQueue

@@ -103,7 +103,7 @@ func generatePreemption(g *generator) {
 
 // competingQueues builds a flat or a nested tree, and returns its leaves.
 func (g *generator) competingQueues() (leaves []string) {
-	nested, ranked := g.chance(50), g.chance(65)
+	nested, ranked := g.chance(50) && g.version.Release().RepeatedLeafNames, g.chance(65)
 	tops := g.guarantees("root", pick(g, "a,b,c", "a,b,c,d"))
 	for i, top := range tops {
 		if nested && i < 2 {

@@ -18,7 +18,9 @@ func (f *Family) Cases(release settings.Version, seed uint64, count int) []Case 
 	cases := make([]Case, count)
 	for i := range cases {
 		cases[i] = Case{Name: fmt.Sprintf("%s-%d-%03d", f.Name, seed, i+1), Family: f.Name, Hadoop: release.String(), Config: map[string]string{}, Groups: maps.Clone(groups)}
-		f.Generate(&generator{Rand: rand.New(rand.NewPCG(seed, uint64(i))), Case: &cases[i]})
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(i))), Case: &cases[i], version: release}
+		f.Generate(g)
+		g.fitRelease()
 	}
 	return cases
 }

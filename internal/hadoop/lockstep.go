@@ -60,7 +60,11 @@ func (s *server) addSentinel(ctx context.Context) (err error) {
 	if s.sentinel, err = s.register(id, 0, yarn.Resource{MB: math.MaxInt32, VCores: math.MaxInt32}, yarn.Status{HealthReport: "new"}); err != nil {
 		return err
 	}
-	// Hadoop tells the scheduler to remove it all the same, which no session must count as its own.
+	// Older releases take a node's health only from its heartbeats.
+	if _, err := s.sentinel.Heartbeat(yarn.Status{HealthReport: "new"}); err != nil {
+		return err
+	}
+	// Hadoop tells the scheduler to remove it, which no session must count as its own.
 	return s.awaitHandled(ctx, nodeRemoved, 1)
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"sync"
 	"sync/atomic"
 
@@ -17,6 +18,7 @@ import (
 // server is a ResourceManager process with the connections that last as long as it does.
 type server struct {
 	*daemon.Process
+	config     *daemon.Config // as last loaded
 	startupKey string
 	lockStep   bool
 
@@ -40,12 +42,12 @@ func (l *Launcher) startServer(ctx context.Context, c Cluster, config *daemon.Co
 		return nil, err
 	}
 	options := daemon.Options{Timeout: cmp.Or(l.Timeout, defaultTimeout), Stepped: l.LockStep}
-	s := &server{startupKey: config.StartupKey(), lockStep: l.LockStep, racks: map[daemon.Rack]error{0: nil}}
-	if s.nodeManagers, err = yarn.ServeNodes(s.launched); err != nil {
+	s := &server{config: config, startupKey: config.StartupKey(), lockStep: l.LockStep, racks: map[daemon.Rack]error{0: nil}}
+	if s.Process, err = daemon.Start(ctx, in, config, options); err != nil {
 		return nil, err
 	}
-	if s.Process, err = daemon.Start(ctx, in, config, options); err != nil {
-		s.nodeManagers.Close()
+	if s.nodeManagers, err = yarn.ServeNodes(net.ListenConfig{Control: s.Client.Control}, s.launched); err != nil {
+		s.Stop()
 		return nil, err
 	}
 	if err := s.connect(ctx); err != nil {
@@ -98,6 +100,7 @@ func (s *server) stop() {
 // reconfigure gives an empty ResourceManager the queues of config and no others.
 func (s *server) reconfigure(c Cluster, config *daemon.Config) error {
 	logged := s.Follow()
+	defer func(loaded *daemon.Config) { s.config = loaded }(config)
 	if c.scheduler().Facts().RefreshKeepsLimits {
 		// A queue that a refresh keeps also keeps its cached limits, so all are deleted first.
 		const placeholder = "benchrun-placeholder"
@@ -127,6 +130,11 @@ func (s *server) deleteQueues(blank *daemon.Config) error {
 	queues, err := s.observer.Queues()
 	if err != nil {
 		return err
+	}
+	if s.config.StopsBeforeDeleting() {
+		if err := s.refresh(s.config.Deleting(queues...)); err != nil {
+			return err
+		}
 	}
 	if err := s.refresh(blank.Deleting(queues...)); err != nil {
 		return err

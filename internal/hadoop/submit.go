@@ -3,6 +3,8 @@ package hadoop
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -148,6 +150,13 @@ func (s *Session) admit(a *app) (queue string, token *ipc.Token, err error) {
 		}
 		return token != nil, nil
 	})
+	if err == nil && !strings.HasPrefix(queue, "root.") { // older releases give a leaf's name, which there is unique
+		var paths []string
+		paths, err = a.client.Queues()
+		if i := slices.IndexFunc(paths, func(path string) bool { return strings.HasSuffix(path, "."+queue) }); i >= 0 {
+			queue = paths[i]
+		}
+	}
 	return queue, token, err
 }
 

@@ -10,6 +10,8 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/releases"
+	"allocbench/internal/scheduler"
 	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
 )
@@ -19,6 +21,7 @@ type properties map[string]string
 // Config is the scheduling configuration of a ResourceManager. Only NewConfig makes one, so it holds
 // nothing but declared scheduling keys.
 type Config struct {
+	scheduler                scheduler.Facts
 	version                  settings.Version
 	startup, startupCapacity properties        // these take a restart to change
 	site, capacity           properties        // and these a refresh
@@ -55,7 +58,7 @@ func NewConfig(v *settings.Values, extras cluster.Extras, groups map[string][]st
 			return nil, err
 		}
 	}
-	c := &Config{version: v.Version(), startup: properties{}, site: properties{}, capacity: properties{}, startupCapacity: properties{}, others: deployment.Files}
+	c := &Config{scheduler: schedulers.Of(v).Facts(), version: v.Version(), startup: properties{}, site: properties{}, capacity: properties{}, startupCapacity: properties{}, others: deployment.Files}
 	for _, entry := range v.Entries() {
 		d, _, _ := settings.Lookup(entry.Key)
 		switch {
@@ -118,6 +121,9 @@ func (c *Config) WithoutQueues(placeholder string) *Config {
 	blank.capacity = properties{settings.Queues.Name("root"): placeholder, settings.QueueCapacity.Name("root." + placeholder): "100"}
 	return &blank
 }
+
+// StopsBeforeDeleting reports whether a queue must be stopped by an earlier refresh than the one that deletes it.
+func (c *Config) StopsBeforeDeleting() bool { return c.version.Before(releases.Line(3, 1)) }
 
 // Deleting returns c with the queues at paths stopped, which lets a refresh delete them.
 func (c *Config) Deleting(paths ...string) *Config {

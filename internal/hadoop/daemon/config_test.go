@@ -115,16 +115,13 @@ func TestHomeGivesJarsOnly(t *testing.T) {
 }
 
 func TestSaysWhatToInstall(t *testing.T) {
-	for _, name := range []string{"PATH", "HOME", "XDG_CACHE_HOME", "LocalAppData"} {
-		t.Setenv(name, t.TempDir())
-	}
-	t.Setenv("JAVA_HOME", "")
+	hideJavas(t)
 	_, err := Find(t.Context(), settings.DefaultVersion, nil)
 	wantError(t, err, "install Java 17")
 	_, err = mavenJars(t.Context(), "3.4.1", nil)
 	wantError(t, err, "install Maven")
-	_, err = Find(t.Context(), version(t, "3.3"), nil)
-	wantError(t, err, "runs Hadoop 3.4 and 3.5, not 3.3")
+	_, err = Find(t.Context(), version(t, "2.7"), nil)
+	wantError(t, err, "runs Hadoop 2.10 and 3.1 to 3.5, not 2.7")
 }
 
 func TestCacheNoticesAMissingJar(t *testing.T) {
@@ -162,4 +159,13 @@ func TestLogNamesTheRootCause(t *testing.T) {
 	if _, rest, _ := strings.Cut(sampleLog, "\n"); Crash([]byte(rest)) != "" {
 		t.Error("an ordinary error was taken for a crash")
 	}
+}
+
+func hideJavas(t *testing.T) {
+	for _, name := range strings.Fields("PATH HOME XDG_CACHE_HOME LocalAppData JAVA_HOME CONDA_PREFIX MAMBA_ROOT_PREFIX SDKMAN_DIR") {
+		t.Setenv(name, t.TempDir())
+	}
+	installed := systemJavas
+	t.Cleanup(func() { systemJavas = installed })
+	systemJavas = nil
 }

@@ -77,7 +77,7 @@ func (p *Process) prepare(in Installation, config *Config, options Options) erro
 	}
 	err = writeFiles(p.dir, map[string][]byte{
 		hostsFile: []byte(p.ownHosts), racksFile: rackTable(), optionsFile: javaOptions(in, options),
-		confFolder + "/log4j.properties": logging(options),
+		confFolder + "/log4j.properties": p.logging(options),
 		// Counters are cached for this long, and benchrun waits on them.
 		confFolder + "/hadoop-metrics2.properties": fmt.Appendf(nil, "*.periodMillis=%d\n", period),
 		"tmp/.keep": nil,
@@ -133,7 +133,7 @@ func javaOptions(in Installation, options Options) []byte {
 	return text
 }
 
-func logging(options Options) []byte {
+func (p *Process) logging(options Options) []byte {
 	text := []byte(`log4j.rootLogger=WARN,out
 log4j.appender.out=org.apache.log4j.ConsoleAppender
 log4j.appender.out.layout=org.apache.log4j.PatternLayout
@@ -145,6 +145,9 @@ log4j.appender.out.layout.ConversionPattern=%d{ISO8601} %p %c{1}: %m%n
 		levels = append(levels, rmPackage+"scheduler.common.fica.FiCaSchedulerNode=DEBUG", rmPackage+"scheduler.common.fica.FiCaSchedulerApp=INFO",
 			rmPackage+"scheduler.fair.FSSchedulerNode=INFO", rmPackage+"scheduler.fair.FSAppAttempt=INFO",
 			rmPackage+"monitor.capacity.ProportionalCapacityPreemptionPolicy=DEBUG")
+	}
+	if p.events != nil {
+		levels = append(levels, p.scheduler.Class+"=INFO")
 	}
 	for _, level := range levels {
 		text = fmt.Appendf(text, "log4j.logger.%s\n", level)

@@ -8,13 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"allocbench/internal/input"
+	"allocbench/internal/releases"
 	"allocbench/internal/settings"
 )
 
@@ -46,47 +45,27 @@ func Find(ctx context.Context, version settings.Version, say func(string)) (Inst
 	return in, err
 }
 
+// runFacts returns a release's row, completed for the lines before 3.4 that benchrun runs.
+func runFacts(version settings.Version) releases.Release {
+	r := version.Release()
+	for _, build := range []string{"2.10.2", "3.1.4", "3.2.4", "3.3.6"} {
+		if line := strings.TrimSuffix(build, filepath.Ext(build)); strings.HasPrefix(version.String()+".", line+".") {
+			r.Build, r.MinJava, r.MaxJava = build, 11, 17
+		}
+	}
+	return r
+}
+
 // Release returns the release that Maven is asked for when the user names version.
 func Release(version settings.Version) (string, error) {
-	build := version.Release().Build
+	build := runFacts(version).Build
 	if build == "" {
-		return "", input.Errorf("the hadoop target runs Hadoop 3.4 and 3.5, not %s; use --hadoop 3.4, or the model target", version)
+		return "", input.Errorf("the hadoop target runs Hadoop 2.10 and 3.1 to 3.5, not %s; use one of those, or the model target", version)
 	}
 	if _, exact := version.Patch(); exact {
 		return version.String(), nil
 	}
 	return build, nil
-}
-
-var javaVersion = regexp.MustCompile(`version "(?:1\.)?(\d+)`)
-
-func findJava(ctx context.Context, version settings.Version) (string, error) {
-	const advice = "install Java 17, and put it on PATH or set JAVA_HOME"
-	java := "java"
-	if home := os.Getenv("JAVA_HOME"); home != "" {
-		java = filepath.Join(home, "bin", "java")
-	}
-	java, err := exec.LookPath(java)
-	if err == nil {
-		java, err = filepath.Abs(java)
-	}
-	if err != nil {
-		return "", fmt.Errorf("the hadoop target needs Java (%w); %s", err, advice)
-	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	command := exec.CommandContext(ctx, java, "-version")
-	command.Env, command.WaitDelay = environment(""), time.Second
-	output, err := command.CombinedOutput()
-	match := javaVersion.FindSubmatch(output)
-	if err != nil || match == nil {
-		return "", fmt.Errorf("%s -version printed %.200q; %s", java, output, advice)
-	}
-	major, _ := strconv.Atoi(string(match[1]))
-	if r := version.Release(); major < r.MinJava || r.MaxJava > 0 && major > r.MaxJava {
-		return "", fmt.Errorf("%s is Java %d, on which benchrun cannot run Hadoop %s; %s", java, major, version, advice)
-	}
-	return java, nil
 }
 
 const serverArtifact = "hadoop-yarn-server-resourcemanager"
@@ -118,7 +97,7 @@ func homeJars(home string, want settings.Version) ([]string, error) {
 	// Defaults differ between release lines, so another line's jars would answer another question.
 	have, err := settings.ParseVersion(release)
 	patch, exact := want.Patch()
-	if havePatch, _ := have.Patch(); err != nil || have.Rules() != want.Rules() || exact && havePatch != patch {
+	if havePatch, _ := have.Patch(); err != nil || runFacts(have).Build != runFacts(want).Build || exact && havePatch != patch {
 		return nil, input.Errorf("HADOOP_HOME holds Hadoop %s, but this run is for %s; give --hadoop that version, or %s", release, want, advice)
 	}
 	return jars, nil

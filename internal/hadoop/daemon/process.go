@@ -4,6 +4,7 @@
 package daemon
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoop/ipc"
+	"allocbench/internal/scheduler"
 )
 
 // Options are what cannot change while the process runs.
@@ -37,13 +39,16 @@ type Process struct {
 	Version                        string
 	Client, Master, Tracker, Admin ipc.Endpoint
 
-	dir      string
-	ownHosts string
-	web      ipc.Endpoint
-	http     *http.Client
-	command  *exec.Cmd
-	exited   chan struct{}
-	keepLog  atomic.Bool
+	dir       string
+	ownHosts  string
+	web       ipc.Endpoint
+	http      *http.Client
+	command   *exec.Cmd
+	exited    chan struct{}
+	keepLog   atomic.Bool
+	network   *network
+	scheduler scheduler.Facts
+	events    *eventLog // nil if the release counts its scheduler's events
 }
 
 // Start returns when the ResourceManager is ready. The caller must Stop it.
@@ -55,7 +60,11 @@ func Start(ctx context.Context, in Installation, config *Config, options Options
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{dir: dir, exited: make(chan struct{}), web: ipc.Endpoint{Timeout: options.Timeout}, http: newHTTPClient(options.Timeout)}
+	p := &Process{dir: dir, exited: make(chan struct{}), web: ipc.Endpoint{Timeout: options.Timeout}, scheduler: config.scheduler}
+	p.http = newHTTPClient(&p.web)
+	if !countsEvents(config.version) {
+		p.events = &eventLog{log: &Log{path: p.logPath()}, counts: map[string]int64{}}
+	}
 	if err = p.prepare(in, config, options); err == nil {
 		err = p.spawn(in)
 	}
@@ -79,14 +88,18 @@ func (p *Process) spawn(in Installation) error {
 		return err
 	}
 	defer log.Close()
-	if p.command, err = guarded(in.Java, "@"+optionsFile, rmPackage+"ResourceManager"); err != nil {
+	p.command, p.network, err = startIsolated(func() (*exec.Cmd, error) {
+		command, err := guarded(in.Java, "@"+optionsFile, rmPackage+"ResourceManager")
+		if err == nil {
+			command.Dir, command.Stdout, command.Stderr = p.dir, log, log
+			command.Env = append(environment(in.Home), "HADOOP_USER_NAME="+AdminUser)
+		}
+		return command, err
+	})
+	if err != nil {
 		return err
 	}
-	p.command.Dir, p.command.Stdout, p.command.Stderr = p.dir, log, log
-	p.command.Env = append(environment(in.Home), "HADOOP_USER_NAME="+AdminUser)
-	if err := p.command.Start(); err != nil {
-		return err
-	}
+	p.web.Control = p.network.control
 	go func() {
 		_ = p.command.Wait() // Explain reads the outcome from ProcessState
 		close(p.exited)
@@ -94,16 +107,16 @@ func (p *Process) spawn(in Installation) error {
 	return nil
 }
 
-var readyLines = regexp.MustCompile(`(?s)Web app \S+ started at (\d+).*Transitioned to active state`)
+var webPortLine = regexp.MustCompile(`Web app \S+ started at (\d+)`)
 
 func (p *Process) awaitReady(ctx context.Context) error {
 	err := p.poll(ctx, "come up", 4*p.web.Timeout, func() (bool, error) {
 		log, err := os.ReadFile(p.logPath())
-		match := readyLines.FindSubmatch(log)
+		match := webPortLine.FindSubmatch(log)
 		if match != nil {
 			p.web.Port, err = parsePort(string(match[1]))
 		}
-		return match != nil, err
+		return match != nil && bytes.Contains(log, []byte("Transitioned to active state")), err
 	})
 	if err != nil {
 		return err
@@ -132,7 +145,7 @@ func (p *Process) readAddresses() error {
 		if host != loopback && host != "localhost" {
 			return fmt.Errorf("%s is %q, which is not loopback", key, address)
 		}
-		endpoint.Timeout = p.web.Timeout
+		*endpoint = p.web
 		if endpoint.Port, err = parsePort(port); err != nil {
 			return err
 		}
@@ -158,6 +171,7 @@ func (p *Process) Exited() <-chan struct{} { return p.exited }
 func (p *Process) Stop() {
 	_ = p.command.Process.Kill() // it may have ended already
 	<-p.exited
+	p.network.close()
 	p.http.CloseIdleConnections()
 	if !p.keepLog.Load() {
 		os.RemoveAll(p.dir)

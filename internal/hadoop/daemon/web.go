@@ -1,11 +1,13 @@
 package daemon
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -13,9 +15,10 @@ import (
 )
 
 // newHTTPClient returns a client that uses no proxy and follows no redirect.
-func newHTTPClient(timeout time.Duration) *http.Client {
+func newHTTPClient(web *ipc.Endpoint) *http.Client {
+	dial := func(context.Context, string, string) (net.Conn, error) { return web.Connect() }
 	return &http.Client{
-		Timeout: timeout, Transport: &http.Transport{DisableCompression: true},
+		Timeout: web.Timeout, Transport: &http.Transport{DialContext: dial, DisableCompression: true},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
@@ -39,18 +42,14 @@ func (p *Process) Get(path string) ([]byte, error) {
 	return body, err
 }
 
+var errNoMetric = errors.New("it has no metric")
+
 // Metric reads one number from one of the ResourceManager's metrics sources.
 func (p *Process) Metric(source, name string) (float64, error) {
 	reply, err := p.Get("/jmx?get=" + url.QueryEscape("Hadoop:service=ResourceManager,name="+source+"::"+name))
 	value := gjson.GetBytes(reply, "beans.0."+name)
 	if err == nil && value.Type != gjson.Number {
-		err = fmt.Errorf("%s has no metric %s", source, name)
+		err = fmt.Errorf("%w %s in %s", errNoMetric, name, source)
 	}
 	return value.Float(), err
-}
-
-// Handled returns how many events of a kind, such as NODE_UPDATE, the scheduler has finished with.
-func (p *Process) Handled(event string) (int64, error) {
-	count, err := p.Metric("GenericEventTypeMetrics for "+rmPackage+"scheduler.event.SchedulerEventType", event+"_event_count")
-	return int64(count), err
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"allocbench/internal/hadoop/wire"
@@ -21,11 +22,18 @@ type Endpoint struct {
 	Port uint16
 	// Timeout bounds connecting, and then each call.
 	Timeout time.Duration
+	// Control, if set, prepares each socket as [net.Dialer.Control] does.
+	Control func(network, address string, socket syscall.RawConn) error
 }
 
 // Address returns the loopback address of the service.
 func (e Endpoint) Address() netip.AddrPort {
 	return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), e.Port)
+}
+
+// Connect opens a TCP connection to the service.
+func (e Endpoint) Connect() (net.Conn, error) {
+	return (&net.Dialer{Timeout: e.Timeout, Control: e.Control}).Dial("tcp4", e.Address().String())
 }
 
 // Identity is who calls: the holder of Token if there is one, and otherwise User.
@@ -59,7 +67,7 @@ type Conn struct {
 
 // Dial connects to a protocol, named by its Java interface.
 func Dial(endpoint Endpoint, protocol string, who Identity) (*Conn, error) {
-	socket, err := net.DialTimeout("tcp", endpoint.Address().String(), endpoint.Timeout)
+	socket, err := endpoint.Connect()
 	if err != nil {
 		return nil, err
 	}

@@ -27,12 +27,12 @@ func echo(method string, request wire.Reader) (wire.Message, error) {
 }
 
 func TestCallsSurviveAnException(t *testing.T) {
-	server, err := Serve(echo)
+	server, err := Serve(net.ListenConfig{}, echo)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer server.Close()
-	conn, err := Dial(Endpoint{server.Port(), time.Minute}, "Echo", Identity{User: "alice"})
+	conn, err := Dial(Endpoint{Port: server.Port(), Timeout: time.Minute}, "Echo", Identity{User: "alice"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +67,7 @@ func fake(t *testing.T, timeout time.Duration, script func(net.Conn)) Endpoint {
 			script(socket)
 		}
 	}()
-	return Endpoint{listener.Addr().(*net.TCPAddr).AddrPort().Port(), timeout}
+	return Endpoint{Port: listener.Addr().(*net.TCPAddr).AddrPort().Port(), Timeout: timeout}
 }
 
 func success(id int32, body wire.Message) []byte { return replyFrame(id, body, nil) }

@@ -19,14 +19,15 @@ type Handler func(method string, request wire.Reader) (wire.Message, error)
 type Server struct {
 	handle  Handler
 	port    uint16
+	config  net.ListenConfig
 	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
 
 // Serve starts a server.
-func Serve(handle Handler) (*Server, error) {
-	s := &Server{handle: handle}
+func Serve(config net.ListenConfig, handle Handler) (*Server, error) {
+	s := &Server{handle: handle, config: config}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	port, err := s.listen(Endpoint{}.Address())
 	s.port = port
@@ -43,7 +44,7 @@ func (s *Server) listen(address netip.AddrPort) (port uint16, err error) {
 	if !address.Addr().IsLoopback() {
 		return 0, fmt.Errorf("%v is not a loopback address", address.Addr())
 	}
-	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
+	listener, err := s.config.Listen(s.ctx, "tcp4", address.String())
 	if err != nil {
 		return 0, err
 	}

@@ -91,6 +91,14 @@ func (r Reader) Int(field Field) int64 {
 	return 0
 }
 
+// Has reports whether a field that Int reads is present.
+func (r Reader) Has(field Field) bool {
+	for range r.values(field, protowire.VarintType) {
+		return true
+	}
+	return false
+}
+
 // Sint reads a zigzag-encoded field.
 func (r Reader) Sint(field Field) int64 { return protowire.DecodeZigZag(uint64(r.Int(field))) }
 

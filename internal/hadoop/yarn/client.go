@@ -1,6 +1,8 @@
 package yarn
 
 import (
+	"strings"
+
 	"allocbench/internal/hadoop/ipc"
 	"allocbench/internal/hadoop/wire"
 )
@@ -103,11 +105,17 @@ func (c Client) HealthReports() (reports []string, err error) {
 // Queues returns the full path of every queue below root.
 func (c Client) Queues() (paths []string, err error) {
 	err = c.Call("getQueueInfo", wire.Message{}.Text(1, "root").Bool(3, true).Bool(4, true), func(r wire.Reader) {
-		for queues := []wire.Reader{r.Message(1)}; len(queues) > 0; queues = queues[1:] {
-			for child := range queues[0].Messages(6) {
-				paths, queues = append(paths, child.Text(15)), append(queues, child)
-			}
-		}
+		paths = childPaths("root", r.Message(1))
 	})
 	return paths, err
+}
+
+// childPaths builds paths from names, since older releases give only those.
+func childPaths(parent string, queue wire.Reader) (paths []string) {
+	for child := range queue.Messages(6) {
+		name := child.Text(1)
+		path := parent + "." + name[strings.LastIndexByte(name, '.')+1:]
+		paths = append(append(paths, path), childPaths(path, child)...)
+	}
+	return paths
 }

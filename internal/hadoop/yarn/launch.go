@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net"
 
 	"allocbench/internal/hadoop/ipc"
 	"allocbench/internal/hadoop/wire"
@@ -17,8 +18,8 @@ type Launch struct {
 
 // ServeNodes answers the ResourceManager on behalf of all nodes. It starts no process: it passes each
 // launch to launched, from any goroutine.
-func ServeNodes(launched func(Launch)) (*ipc.Server, error) {
-	return ipc.Serve(func(method string, request wire.Reader) (reply wire.Message, err error) {
+func ServeNodes(config net.ListenConfig, launched func(Launch)) (*ipc.Server, error) {
+	return ipc.Serve(config, func(method string, request wire.Reader) (reply wire.Message, err error) {
 		switch method {
 		case "startContainers":
 			for start := range request.Messages(1) {

@@ -69,7 +69,11 @@ func (m *Master) Allocate(requests []Request, release []ContainerID) (response A
 
 func readAllocateResponse(r wire.Reader) (response AllocateResponse) {
 	for container := range r.Messages(3) {
-		response.Granted = append(response.Granted, readContainerToken(container.Message(6)))
+		granted := readContainerToken(container.Message(6))
+		if container.Has(8) { // older tokens lack it
+			granted.RequestID = container.Int(8)
+		}
+		response.Granted = append(response.Granted, granted)
 	}
 	for status := range r.Messages(4) {
 		response.Exited = append(response.Exited, Exit{readContainerID(status.Message(1)), ExitStatus(status.Int(4))})

@@ -102,6 +102,9 @@ func readContainerToken(token wire.Reader) Container {
 		ID: readContainerID(r.Message(1)), Address: r.Text(2), Size: readResource(r.Message(4)),
 		Priority: int32(r.Message(8).Int(1)), Created: time.UnixMilli(r.Int(9)), RequestID: r.Int(15),
 	}
+	if !r.Has(15) {
+		c.RequestID = -1 // the default, which a master's container has
+	}
 	if c.Address == "" {
 		token.Fail("a container token names no node")
 	}

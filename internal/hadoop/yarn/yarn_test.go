@@ -3,6 +3,7 @@ package yarn
 import (
 	"bytes"
 	"fmt"
+	"net"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -64,7 +65,7 @@ func TestNews(t *testing.T) {
 
 func TestNodeEchoesRepliesUntilRefused(t *testing.T) {
 	heard := make(chan string, 3)
-	server, err := ipc.Serve(func(method string, r wire.Reader) (wire.Message, error) {
+	server, err := ipc.Serve(net.ListenConfig{}, func(method string, r wire.Reader) (wire.Message, error) {
 		if method == "registerNodeManager" {
 			return wire.Message{}.Text(1, "key1").Text(2, "node-key"), nil
 		}
@@ -94,7 +95,7 @@ func TestNodeEchoesRepliesUntilRefused(t *testing.T) {
 
 func TestNodesTakeALaunch(t *testing.T) {
 	launches := make(chan Launch, 1)
-	server, err := ServeNodes(func(launch Launch) { launches <- launch })
+	server, err := ServeNodes(net.ListenConfig{}, func(launch Launch) { launches <- launch })
 	must(t, err)
 	conn, err := ipc.Dial(endpoint(t, server), "ContainerManagement", ipc.Identity{User: "rm"})
 	must(t, err)
@@ -142,7 +143,7 @@ func FuzzReplies(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	var reply atomic.Pointer[[]byte]
-	server, err := ipc.Serve(func(string, wire.Reader) (wire.Message, error) { return *reply.Load(), nil })
+	server, err := ipc.Serve(net.ListenConfig{}, func(string, wire.Reader) (wire.Message, error) { return *reply.Load(), nil })
 	must(f, err)
 	conn, err := ipc.Dial(endpoint(f, server), "Any", ipc.Identity{User: "alice"})
 	must(f, err)

@@ -1,0 +1,40 @@
+package conform
+
+import (
+	"strings"
+
+	"allocbench/internal/releases"
+	"allocbench/internal/settings"
+)
+
+// has reports whether the case's release reads a key.
+func (g *generator) has(key string) bool {
+	d, _, _ := settings.Lookup(key)
+	return d.ExistsIn(g.version)
+}
+
+// form returns a form of capacity, or percentages if the release lacks it.
+func (g *generator) form(form capacityForm) capacityForm {
+	if r := g.version.Release(); form == weights && !r.Weights || form == amounts && !r.AbsoluteCapacities {
+		return percentages
+	}
+	return form
+}
+
+// fitRelease takes out of a finished case the keys and spellings that its release lacks.
+func (g *generator) fitRelease() {
+	r := g.version.Release()
+	for key, value := range g.Config {
+		namesResources := strings.HasPrefix(key, settings.AllocationPrefix) && strings.HasSuffix(key, "Resources") && strings.Contains(value, "=")
+		switch {
+		case !g.has(key), namesResources && g.version.Before(releases.Line(3, 2)):
+			delete(g.Config, key)
+		case strings.HasSuffix(key, ".user-limit-factor") && value == "-1" && !r.UnlimitedUserFactor:
+			g.Set(key, 1000)
+		}
+	}
+	if r.RepeatedLeafNames || g.childrenOf("root") == nil {
+		return
+	}
+	eachStep(Submit, func(s *Step) { s.Queue = s.Queue[strings.LastIndexByte(s.Queue, '.')+1:] })(g.Case)
+}

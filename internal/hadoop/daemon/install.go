@@ -150,6 +150,9 @@ func pom(release string) []byte {
 	for _, artifact := range []string{serverArtifact, "hadoop-common", "hadoop-yarn-server-timelineservice"} {
 		text = fmt.Appendf(text, "<dependency><groupId>org.apache.hadoop</groupId><artifactId>%s</artifactId><version>%s</version></dependency>", artifact, release)
 	}
+	if strings.HasPrefix(release, "3.1.") { // this line alone expects it of Java, which dropped it in 11
+		text = append(text, "<dependency><groupId>javax.activation</groupId><artifactId>activation</artifactId><version>1.1.1</version></dependency>"...)
+	}
 	return append(text, "</dependencies></project>"...)
 }
 

@@ -3,7 +3,6 @@ package conform
 import (
 	"strings"
 
-	"allocbench/internal/releases"
 	"allocbench/internal/settings"
 )
 
@@ -26,10 +25,9 @@ func (g *generator) fitRelease() {
 	r := g.version.Release()
 	for key, value := range g.Config {
 		namesResources := strings.HasPrefix(key, settings.AllocationPrefix) && strings.HasSuffix(key, "Resources") && strings.Contains(value, "=")
-		// An older Fair Scheduler does not take nestedUserQueue as its last rule.
 		endsNested := key == settings.FairPlacement.Name() && strings.Contains(value, "nestedUserQueue")
 		switch {
-		case !g.has(key), namesResources && g.version.Before(releases.Line(3, 2)), endsNested && g.version.Before(releases.Line(3, 3)):
+		case !g.has(key), namesResources && !r.NamedFairResources, endsNested && !r.NestedRuleEndsPolicy:
 			delete(g.Config, key)
 		case strings.HasSuffix(key, ".user-limit-factor") && value == "-1" && !r.UnlimitedUserFactor:
 			g.Set(key, 1000)

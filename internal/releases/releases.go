@@ -21,7 +21,12 @@ type Release struct {
 	FairModelled         bool // it has the update thread and the preemption by application that the model follows
 	OptionalDefaultQueue bool // root.default exists only if it is declared
 	LeafOnlyAMShare      bool // a maxAMShare on a parent is refused
+	NamedFairResources   bool // an amount may be written as memory-mb=1024, vcores=1
+	NestedRuleEndsPolicy bool // nestedUserQueue may be the last placement rule
 
+	// The ResourceManager, as benchrun runs it.
+	CountsEvents    bool // it has GenericEventTypeMetrics
+	StopsAndDeletes bool // one refresh can both stop a queue and delete it
 	// Build is what Maven is asked for when no patch level is given. It is empty if benchrun cannot run the release.
 	Build            string
 	MinJava, MaxJava int // MaxJava is 0 if no limit is known
@@ -40,11 +45,17 @@ var table = []row{
 	{Line(2, 9), Line(2, 6), func(r *Release) {
 		r.Rules, r.ProposeAndCommit, r.ParentOrdering, r.FairModelled = Line(3, 3), true, true, true
 	}},
-	{Line(3, 1), Line(2, 9), func(r *Release) { r.AbsoluteCapacities = true }},
-	{Line(3, 3), Line(3, 1), func(r *Release) { r.RepeatedLeafNames = true }},
+	{Line(2, 10), Line(2, 9), func(r *Release) { r.Build, r.MinJava, r.MaxJava = "2.10.2", 11, 17 }},
+	{Line(3, 0), Line(2, 9), func(*Release) {}},
+	{Line(3, 1), Line(3, 0), func(r *Release) {
+		r.AbsoluteCapacities, r.StopsAndDeletes = true, true
+		r.Build, r.MinJava, r.MaxJava = "3.1.4", 11, 17
+	}},
+	{Line(3, 2), Line(3, 1), func(r *Release) { r.Build, r.NamedFairResources = "3.2.4", true }},
+	{Line(3, 3), Line(3, 2), func(r *Release) { r.Build, r.RepeatedLeafNames, r.NestedRuleEndsPolicy = "3.3.6", true, true }},
 	{Line(3, 4), Line(3, 3), func(r *Release) {
 		r.Rules, r.Weights, r.UnlimitedUserFactor, r.MappingsFallBack, r.MultiNodeByPartition = Line(3, 4), true, true, true, true
-		r.OptionalDefaultQueue, r.LeafOnlyAMShare = true, true
+		r.OptionalDefaultQueue, r.LeafOnlyAMShare, r.CountsEvents = true, true, true
 		r.Build, r.MinJava, r.MaxJava = "3.4.1", 11, 22 // it calls Subject.getSubject, which Java 23 turned off
 	}},
 	{Line(3, 5), Line(3, 4), func(r *Release) {

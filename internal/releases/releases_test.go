@@ -38,7 +38,7 @@ func TestPatchAndVendorRowsChangeOnlyTheirOwnReleases(t *testing.T) {
 	weights := func(r *Release) { r.Weights = true }
 	original := table
 	t.Cleanup(func() { table = original })
-	table = append(slices.Insert(slices.Clone(table), 3, row{exact(3, 1, 4), Line(3, 1), weights}), row{vendor, exact(3, 3, 6), weights})
+	table = append(slices.Insert(slices.Clone(table), 5, row{exact(3, 1, 4), Line(3, 1), weights}), row{vendor, exact(3, 3, 6), weights})
 	for text, want := range map[string]bool{"3.1": false, "3.1.3": false, "3.1.4": true, "3.3.6": false, "ACME-7": true, "3.4": true} {
 		version, err := Parse(text)
 		if r := version.Release(); err != nil || r.Weights != want || !r.AbsoluteCapacities || !strings.EqualFold(version.String(), text) {

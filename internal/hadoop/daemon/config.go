@@ -10,7 +10,6 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
-	"allocbench/internal/releases"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
@@ -123,7 +122,7 @@ func (c *Config) WithoutQueues(placeholder string) *Config {
 }
 
 // StopsBeforeDeleting reports whether a queue must be stopped by an earlier refresh than the one that deletes it.
-func (c *Config) StopsBeforeDeleting() bool { return c.version.Before(releases.Line(3, 1)) }
+func (c *Config) StopsBeforeDeleting() bool { return !c.version.Release().StopsAndDeletes }
 
 // Deleting returns c with the queues at paths stopped, which lets a refresh delete them.
 func (c *Config) Deleting(paths ...string) *Config {

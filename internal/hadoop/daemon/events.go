@@ -3,15 +3,9 @@ package daemon
 import (
 	"errors"
 	"regexp"
-
-	"allocbench/internal/releases"
-	"allocbench/internal/settings"
 )
 
-// countsEvents reports whether a release has GenericEventTypeMetrics.
-func countsEvents(v settings.Version) bool { return !v.Before(releases.Line(3, 4)) }
-
-// eventLog counts, in a release without those metrics, the events that the scheduler logs.
+// eventLog counts, in a release without GenericEventTypeMetrics, the events that the scheduler logs.
 type eventLog struct {
 	log    *Log
 	counts map[string]int64

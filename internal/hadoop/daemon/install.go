@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"allocbench/internal/input"
-	"allocbench/internal/releases"
 	"allocbench/internal/settings"
 )
 
@@ -45,20 +44,9 @@ func Find(ctx context.Context, version settings.Version, say func(string)) (Inst
 	return in, err
 }
 
-// runFacts returns a release's row, completed for the lines before 3.4 that benchrun runs.
-func runFacts(version settings.Version) releases.Release {
-	r := version.Release()
-	for _, build := range []string{"2.10.2", "3.1.4", "3.2.4", "3.3.6"} {
-		if line := strings.TrimSuffix(build, filepath.Ext(build)); strings.HasPrefix(version.String()+".", line+".") {
-			r.Build, r.MinJava, r.MaxJava = build, 11, 17
-		}
-	}
-	return r
-}
-
 // Release returns the release that Maven is asked for when the user names version.
 func Release(version settings.Version) (string, error) {
-	build := runFacts(version).Build
+	build := version.Release().Build
 	if build == "" {
 		return "", input.Errorf("the hadoop target runs Hadoop 2.10 and 3.1 to 3.5, not %s; use one of those, or the model target", version)
 	}
@@ -97,7 +85,7 @@ func homeJars(home string, want settings.Version) ([]string, error) {
 	// Defaults differ between release lines, so another line's jars would answer another question.
 	have, err := settings.ParseVersion(release)
 	patch, exact := want.Patch()
-	if havePatch, _ := have.Patch(); err != nil || runFacts(have).Build != runFacts(want).Build || exact && havePatch != patch {
+	if havePatch, _ := have.Patch(); err != nil || have.Release().Build != want.Release().Build || exact && havePatch != patch {
 		return nil, input.Errorf("HADOOP_HOME holds Hadoop %s, but this run is for %s; give --hadoop that version, or %s", release, want, advice)
 	}
 	return jars, nil

@@ -46,7 +46,7 @@ func javaCandidates() (programs []string) {
 
 // findJava returns the first installed Java that suits a release.
 func findJava(ctx context.Context, version settings.Version) (string, error) {
-	r := runFacts(version)
+	r := version.Release()
 	var unsuitable []string
 	for _, candidate := range javaCandidates() {
 		java, err := exec.LookPath(candidate)

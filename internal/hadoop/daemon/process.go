@@ -62,7 +62,7 @@ func Start(ctx context.Context, in Installation, config *Config, options Options
 	}
 	p := &Process{dir: dir, exited: make(chan struct{}), web: ipc.Endpoint{Timeout: options.Timeout}, scheduler: config.scheduler}
 	p.http = newHTTPClient(&p.web)
-	if !countsEvents(config.version) {
+	if !config.version.Release().CountsEvents {
 		p.events = &eventLog{log: &Log{path: p.logPath()}, counts: map[string]int64{}}
 	}
 	if err = p.prepare(in, config, options); err == nil {

@@ -11,6 +11,7 @@ import (
 	"allocbench/internal/input"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
+	"allocbench/internal/settings"
 )
 
 // scenarioFlag overrides part of a scenario. [scenario.Scenario.Set] knows how, by the flag's name.
@@ -30,14 +31,15 @@ var scenarioFlagTable = []scenarioFlag{
 	{name: "busy", help: "fill a `SHARE` of the cluster, such as 85%, with other people's work"},
 	{name: "snapshot", help: "start from the ResourceManager's REST replies saved in `DIR`"},
 	{name: "turnover", help: "mean `TIME` until a container of that load ends (by default none does)"},
+	{name: "size-load", help: "`BY` which nodes --busy or a generated trace is sized: scenario (default), flags, or each cell", choices: []string{"scenario", "flags", "cell"}},
 
 	{name: "containers", help: "`COUNTS` that an application asks for (default 2,20,50,100)"},
 	{name: "container-memory", help: "memory `SIZE` of a container, or an executor's heap (default 1g)"},
 	{name: "container-vcores", help: "`N` vcores in a container (default 1)"},
 	{name: "sleep", help: "`TIME` that an application works, or forever (default 1s)"},
 	{name: "apps", help: "`N` applications submitted together (default 1)"},
-	{name: "queue", help: "`NAME` of the queue to submit to"},
-	{name: "user", help: "`NAME` of the user who submits"},
+	{name: "queue", help: "`NAME` of the queue to submit to; with a trace or snapshot and no request, to ask about"},
+	{name: "user", help: "`NAME` of the user who submits, or who is asked about"},
 	{name: "driver", help: "`NAME`: plain, or spark (the default with Spark settings)", choices: drivers.Names(func(t driver.Traits) bool { return !t.Fills })},
 	{name: "trace", help: "replay an SLS trace or DynoYARN workload `FILE`"},
 	{name: "trace-nodes", help: "take the nodes from an SLS node `FILE`"},
@@ -112,6 +114,7 @@ func (f scenarioFlags) load(args []string) (*scenario.Scenario, error) {
 			return nil, err
 		}
 	}
+	s.Inputs = &input.Files{}
 	if len(f.given("sweep")) > 0 {
 		s.Sweep = nil
 	}
@@ -154,7 +157,7 @@ func applyFlag(s *scenario.Scenario, name, value string) error {
 	case "set":
 		key, setting, ok := strings.Cut(value, "=")
 		if !ok {
-			return at.Errorf("%.80q is not of the form KEY=VALUE", value)
+			return at.Errorf("%s is not of the form KEY=VALUE", settings.Quote(value))
 		}
 		return s.SetAt(key, setting, at)
 	case "sweep":
@@ -166,4 +169,18 @@ func applyFlag(s *scenario.Scenario, name, value string) error {
 		return at.Errorf("a value is missing")
 	}
 	return s.SetAt(name, value, at)
+}
+
+// recordedCommand returns the arguments as results may show them.
+func recordedCommand(args []string) (shown []string) {
+	for i, arg := range args {
+		switch {
+		case strings.HasPrefix(arg, "--spark-submit="):
+			arg = "--spark-submit=..."
+		case i > 0 && args[i-1] == "--spark-submit":
+			arg = "..."
+		}
+		shown = append(shown, input.WithoutCredentials(arg))
+	}
+	return shown
 }

@@ -18,8 +18,8 @@ const maxTotalSize = 4 * xmltree.MaxSize
 // Load reads files and directories in order, later ones over earlier ones, and adds their scheduling
 // keys to into. What into already holds wins over the files, so that a flag can stand in for a value
 // that a file has wrong. Its errors are [input.Error]s.
-func Load(paths []string, into *settings.Values) (*Report, error) {
-	l := &loader{into: into, report: &Report{}, given: map[string]settings.Entry{}, properties: map[string]property{}}
+func Load(files *input.Files, paths []string, into *settings.Values) (*Report, error) {
+	l := &loader{files: files, into: into, report: &Report{}, given: map[string]settings.Entry{}, properties: map[string]property{}}
 	for _, entry := range into.Entries() {
 		l.given[entry.Key] = entry
 	}
@@ -30,6 +30,7 @@ func Load(paths []string, into *settings.Values) (*Report, error) {
 }
 
 type loader struct {
+	files  *input.Files
 	into   *settings.Values
 	given  map[string]settings.Entry // what into held beforehand
 	report *Report
@@ -60,7 +61,7 @@ func (l *loader) load(paths []string) error {
 }
 
 func (l *loader) read(path string) ([]byte, error) {
-	data, err := input.ReadFile(path, xmltree.MaxSize)
+	data, err := l.files.ReadFile(path, xmltree.MaxSize)
 	if l.bytesRead += len(data); l.bytesRead > maxTotalSize {
 		return nil, input.Place{File: path}.Errorf("the configuration is larger than the limit of %d MB in all", maxTotalSize>>20)
 	}

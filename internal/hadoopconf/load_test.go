@@ -37,7 +37,7 @@ func writeFiles(t testing.TB, archive string) string {
 func transcript(t *testing.T, paths ...string) string {
 	t.Helper()
 	values := settings.New(settings.DefaultVersion)
-	report, err := Load(paths, values)
+	report, err := Load(nil, paths, values)
 	if err != nil {
 		if !input.IsError(err) {
 			t.Errorf("not an input error: %v", err)
@@ -257,7 +257,7 @@ func TestWhatIsAlreadySetWins(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if _, err := Load([]string{writeFiles(t, c.files)}, values); err != nil {
+		if _, err := Load(nil, []string{writeFiles(t, c.files)}, values); err != nil {
 			t.Error(err)
 		} else if diff := cmp.Diff(want, values.Map()); diff != "" {
 			t.Error(diff)

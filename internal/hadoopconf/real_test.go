@@ -15,7 +15,7 @@ import (
 // start loads a path and builds its scheduler's configuration, as a ResourceManager does when it starts.
 func start(path string) (*settings.Values, error) {
 	values := settings.New(settings.DefaultVersion)
-	if _, err := Load([]string{path}, values); err != nil {
+	if _, err := Load(nil, []string{path}, values); err != nil {
 		return nil, err
 	}
 	_, err := schedulers.Of(values).Layout(values, nil)

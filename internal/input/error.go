@@ -38,7 +38,7 @@ type Error struct {
 	Err   error
 }
 
-func (e *Error) Error() string { return e.Place.Label(e.Err.Error()) }
+func (e *Error) Error() string { return WithoutCredentials(e.Place.Label(e.Err.Error())) }
 
 func (e *Error) Unwrap() error { return e.Err }
 

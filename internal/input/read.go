@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -17,14 +19,31 @@ func Text(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// ReadFile reads a text file of at most limit bytes.
+// unzipped is [Text] for a file that may be gzipped.
+func unzipped(file io.Reader) (io.Reader, error) {
+	r := bufio.NewReader(file)
+	if head, _ := r.Peek(2); string(head) != "\x1f\x8b" { // a failure shows again on the first read
+		return Text(r), nil
+	}
+	plain, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, err
+	}
+	return Text(plain), nil
+}
+
+// ReadFile reads a text file of at most limit bytes. It may be gzipped, or a pipe.
 func ReadFile(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, FileError(path, err)
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(Text(file), limit+1))
+	text, err := unzipped(file)
+	if err != nil {
+		return nil, FileError(path, err)
+	}
+	data, err := io.ReadAll(io.LimitReader(text, limit+1))
 	if err != nil {
 		return nil, FileError(path, err)
 	}
@@ -38,6 +57,9 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 func FileError(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the compressed data is cut short")
 	}
 	return Place{File: path}.Errorf("%w", err)
 }

@@ -64,6 +64,20 @@ type Follower interface {
 	Follow(id string) Load
 }
 
+// Selector is a Load whose own applications can be asked about.
+type Selector interface {
+	// Select returns the load with those applications measured, or false if it has none of them.
+	Select(Selection) (Load, bool)
+}
+
+// Portable is a Load that can move to other nodes and settings, and stay the same work.
+type Portable interface {
+	// On fits the load to the draft, where it may declare the queues that it needs.
+	On(*Draft) (Load, error)
+	// Demand returns what stays the same, in a form for JSON.
+	Demand() any
+}
+
 // Inliner is a Load that can be written into a scenario, in place of the files that it came from.
 type Inliner interface {
 	Inline(on *Cluster, into *scenario.Config)
@@ -111,6 +125,10 @@ type Draft struct {
 	Files    *hadoopconf.Report // on the configuration files
 	// Real says that the files or a load describe a real cluster, for which no example's default may stand in.
 	Real bool
+	// ModeUnknown says that a load comes from a real cluster, and nothing tells which allocator that runs.
+	ModeUnknown bool
+	// Sized holds the loads of the cluster that a made-up one is a share of. It is nil if that is this one.
+	Sized []Load
 	// Assumption says what other load the cluster is taken to be under.
 	Assumption string
 	Notes      []string
@@ -127,4 +145,14 @@ func TrialSeed(seed int64, index int) uint64 {
 	var key [32]byte
 	copy(key[:], fmt.Sprintf("%x/%x", seed, index))
 	return rand.NewChaCha8(key).Uint64() >> 11
+}
+
+// SizedAlready returns the load of this type that was made up for another cluster.
+func SizedAlready[T Load](d *Draft) (l T, ok bool) {
+	for _, sized := range d.Sized {
+		if l, ok = sized.(T); ok {
+			break
+		}
+	}
+	return l, ok
 }

@@ -16,8 +16,9 @@ import (
 
 type compiler struct {
 	load.Draft
-	sources []load.Source
-	hadoop  string // the release that the scenario or a load names
+	sources  []load.Source
+	hadoop   string // the release that the scenario or a load names
+	recorded string // the release that a load names
 }
 
 // Compile reads the files that a scenario names. The scenario has no variants or sweep.
@@ -32,18 +33,23 @@ func Compile(s *scenario.Scenario) (*Plan, error) {
 			return nil, err
 		}
 	}
-	p := &Plan{Deadline: time.Duration(s.Deadline), About: About{Hadoop: c.hadoop, Read: c.settingsNotGiven()}}
+	p := &Plan{Deadline: time.Duration(s.Deadline), About: About{Hadoop: c.hadoop, Read: c.settingsNotGiven()}, ignored: s.Ignore}
+	p.otherRelease = !s.RunsToday(c.recorded, sameRelease)
 	if err := c.BuildNodes(); err != nil {
 		return nil, err
 	}
-	for _, source := range c.sources {
-		l, err := source.Load(&c.Draft)
-		if err != nil {
-			return nil, err
-		}
-		p.Loads = append(p.Loads, l)
+	c.sizeMadeUpLoad(p)
+	if p.Loads, err = c.buildLoads(); err != nil {
+		return nil, err
 	}
-	if p.Listed, err = listed.New(&c.Draft, p.Traced()); err != nil {
+	p.offered = p.Loads
+	selects := p.hasSelectable() && !s.HasRequest() && len(s.Containers) == 0
+	asked := Selection{App: s.Select.App}
+	if selects {
+		asked.Queues, asked.Users = s.Select.Queue, s.Select.User
+		asked.All = s.Select.All && asked.Empty() && !p.Traced()
+	}
+	if p.Listed, err = listed.New(&c.Draft, p.Traced() || selects && !asked.Empty()); err != nil {
 		return nil, err
 	}
 	if err := buildEvents(&c.Draft, p.Listed); err != nil {
@@ -54,7 +60,29 @@ func Compile(s *scenario.Scenario) (*Plan, error) {
 	if p.Assumption, p.Notes = c.Assumption, c.Notes; !p.Steady() && p.Listed.Background().Len() == 0 {
 		p.Assumption = cmp.Or(p.Assumption, "The cluster is assumed to be otherwise idle; --busy or --snapshot adds other people's load.")
 	}
+	if p, err = p.Selecting(asked); err != nil {
+		return nil, s.Select.PlaceOf("app", "user", "queue").Errorf("%w", err)
+	}
 	return p, nil
+}
+
+func (c *compiler) buildLoads() (loads []load.Load, err error) {
+	for _, source := range c.sources {
+		l, err := source.Load(&c.Draft)
+		if err != nil {
+			return nil, err
+		}
+		if l != nil {
+			loads = append(loads, l)
+		}
+	}
+	return loads, nil
+}
+
+func sameRelease(a, b string) bool {
+	first, _ := settings.ParseVersion(a)
+	second, _ := settings.ParseVersion(b)
+	return first == second
 }
 
 // configure layers the settings: the scenario's over its files', over those saved with a load.
@@ -72,6 +100,7 @@ func configure(s *scenario.Scenario) (*compiler, error) {
 	for _, source := range c.sources {
 		if configured, ok := source.(load.Configured); ok {
 			release, files := configured.Configuration()
+			c.recorded = cmp.Or(c.recorded, release.Value)
 			if paths = append(paths, files...); c.hadoop == "" && release.Value != "" {
 				if version, err = settings.ParseVersion(release.Value); err != nil {
 					return nil, release.Place.Errorf("%w, with --hadoop", err)
@@ -84,7 +113,7 @@ func configure(s *scenario.Scenario) (*compiler, error) {
 	if err := s.Settings.ApplyTo(c.Settings); err != nil {
 		return nil, err
 	}
-	if c.Files, err = hadoopconf.Load(append(paths, s.Conf...), c.Settings); err != nil {
+	if c.Files, err = hadoopconf.Load(s.Inputs, append(paths, s.Conf...), c.Settings); err != nil {
 		return nil, err
 	}
 	c.Real = c.Files.DescribesYARN()

@@ -24,7 +24,7 @@ func (c *compiler) askForWhatIsOpen(needsRelease bool) error {
 		need(vcores, "how many vcores a node has", "--node-vcores N")
 	}
 	// The version decides which mode runs today. One who names the allocators has not asked that.
-	need(needsRelease && c.hadoop == "" && facts.AsyncByRelease && !facts.AsyncKey.IsSet(c.Settings) && len(c.Scenario.Allocators) == 0,
+	need(needsRelease && !c.ModeUnknown && c.hadoop == "" && facts.AsyncByRelease && !facts.AsyncKey.IsSet(c.Settings) && len(c.Scenario.Allocators) == 0,
 		"which Hadoop runs them (scheduling is asynchronous by default from 3.5)", "--hadoop VERSION")
 	if len(questions) == 0 {
 		return nil
@@ -55,7 +55,7 @@ func (c *compiler) openSizes() (count, memory, vcores bool) {
 // that it runs today, and the largest container, which benchrun raises only for a cluster of its own.
 func (c *compiler) pinDefaults() error {
 	var keys []settings.Declaration
-	if facts := c.Scheduler().Facts(); c.hadoop != "" || !facts.AsyncByRelease {
+	if facts := c.Scheduler().Facts(); !c.ModeUnknown && (c.hadoop != "" || !facts.AsyncByRelease) {
 		keys = append(keys, facts.AsyncKey.Declaration())
 	}
 	if c.Files.DescribesYARN() {

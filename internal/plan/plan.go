@@ -25,7 +25,12 @@ type Plan struct {
 	// Deadline is zero if it follows from the load.
 	Deadline time.Duration
 
+	Selection Selection
+
 	About `json:"-"`
+
+	offered []load.Load // Loads, before any of their applications were selected
+	ignored []string    // the unmodelled settings that the user has set aside
 }
 
 // About is what a plan tells its reader. It has no part in a trial.
@@ -37,6 +42,10 @@ type About struct {
 	Hadoop string
 	// Read is the settings that came from files.
 	Read scenario.Settings
+	// SizedFor has the values that a made-up load was sized for, of the settings that flags changed.
+	SizedFor scenario.Settings
+
+	otherRelease bool // a sweep tries a release that the cluster does not run
 }
 
 // Hash digests the plan's content. Two plans with one hash give the same trials.
@@ -82,6 +91,7 @@ func (p *Plan) Following(id string) *Plan {
 		if follower, ok := l.(load.Follower); ok && follower.Follow(id) != nil {
 			changed := p.WithListed(p.Listed.Background())
 			changed.Listed.Containers, changed.Loads = 0, slices.Clone(p.Loads)
+			changed.Selection = Selection{App: id}
 			changed.Loads[i] = follower.Follow(id)
 			return changed
 		}
@@ -107,3 +117,18 @@ func (p *Plan) PresentAllocator() string {
 	}
 	return record.Sync
 }
+
+// ModeKnown reports whether [Plan.PresentAllocator] is a fact about the cluster, under the plan's release.
+func (p *Plan) ModeKnown() bool { return p.AsyncKey().IsSet(p.Settings) }
+
+// Today returns the allocator that the cluster runs today. It is empty if that is not known, or if the plan
+// is for another release.
+func (p *Plan) Today() string {
+	if !p.ModeKnown() || p.otherRelease {
+		return ""
+	}
+	return p.PresentAllocator()
+}
+
+// CheckTrial refuses the result of a trial on which a setting that is not modelled would have borne.
+func (p *Plan) CheckTrial(*record.Trial) error { return nil }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -101,6 +102,10 @@ func (c *Config) anchor(dir string) {
 func (s *Scenario) YAML() ([]byte, error) {
 	file := *s
 	file.Format = Format
+	sweepsBusy := slices.ContainsFunc(s.Sweep, func(a Axis) bool { return a.Key == "busy" })
+	if !s.MakesUpLoad() && !sweepsBusy && !slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.MakesUpLoad() }) {
+		file.SizedFor = Baseline{}
+	}
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)

@@ -24,7 +24,9 @@ var overrides = map[string]override{
 	"warmup":    configField("warmup"),
 	"window":    configField("window"),
 	"snapshot":  configField("snapshot"),
-	"busy":      configField("busy"),
+	"busy":      setBusy,
+	"size-load": configField("size-load"),
+	"ignore":    addIgnored,
 	"conf":      addConf,
 	"trace":     setTrace,
 
@@ -39,8 +41,8 @@ var overrides = map[string]override{
 	"container-memory": appField("memory"),
 	"container-vcores": appField("vcores"),
 	"sleep":            appField("sleep"),
-	"queue":            appField("queue"),
-	"user":             appField("user"),
+	"queue":            submitterField("queue"),
+	"user":             submitterField("user"),
 	"driver":           appField("driver"),
 }
 
@@ -61,7 +63,7 @@ func (s *Scenario) Set(key, value string) error {
 
 // SetAt is Set for a value that came from a place which errors should name.
 func (s *Scenario) SetAt(key, value string, at input.Place) error {
-	key = strings.TrimSpace(key)
+	key, value = strings.TrimSpace(key), input.WithoutCredentials(value)
 	if apply, ok := overrides[key]; ok {
 		return apply(s, value, at)
 	}
@@ -71,7 +73,7 @@ func (s *Scenario) SetAt(key, value string, at input.Place) error {
 	flags := slices.AppendSeq(slices.Collect(maps.Keys(overrides)), maps.Keys(Shorthands))
 	slices.Sort(flags)
 	if !strings.Contains(key, ".") && (settings.Suggest(key) == "" || settings.Closest(key, flags) != "") {
-		return at.Errorf("%.80q is neither a setting nor a flag; %s", key, settings.Hint(key, flags))
+		return at.Errorf("%s is neither a setting nor a flag; %s", settings.Quote(key), settings.Hint(key, flags))
 	}
 	return s.setEverywhere([]string{key}, value, at)
 }
@@ -103,6 +105,7 @@ func configField(key string) override {
 func nodeField(key string) override {
 	return func(s *Scenario, value string, at input.Place) error {
 		return s.eachConfig(func(c *Config, isVariant bool) error {
+			c.keepNodes()
 			if c.Nodes = slices.Clone(c.Nodes); len(c.Nodes) == 0 && !isVariant {
 				c.Nodes = []NodeGroup{{}}
 			}
@@ -119,11 +122,28 @@ func nodeField(key string) override {
 	}
 }
 
+// setBusy is --busy. Its share is of the nodes that flags give, since it is a flag itself.
+func setBusy(s *Scenario, value string, at input.Place) error {
+	return s.eachConfig(func(c *Config, isVariant bool) error {
+		if c.SizedFor.Nodes = nil; isVariant {
+			c.Busy = 0
+			return nil
+		}
+		return strictyaml.Set(c, "busy", value, at)
+	})
+}
+
+// HasRequest reports whether any listed application is measured.
+func (c *Config) HasRequest() bool {
+	return slices.ContainsFunc(c.Apps, func(a App) bool { return !a.Background })
+}
+
 // measuredApps returns c's measured applications for editing. It adds the default one if need be.
 func (c *Config) measuredApps(isVariant bool) []*App {
 	c.Apps = slices.Clone(c.Apps)
-	if !isVariant && !slices.ContainsFunc(c.Apps, func(a App) bool { return !a.Background }) {
-		c.Apps = append(c.Apps, App{})
+	if !isVariant && !c.HasRequest() {
+		c.Apps = append(c.Apps, c.Select.Request())
+		c.Select.Queue, c.Select.User = nil, nil
 	}
 	var measured []*App
 	for i := range c.Apps {
@@ -136,19 +156,21 @@ func (c *Config) measuredApps(isVariant bool) []*App {
 
 func appField(key string) override {
 	return func(s *Scenario, value string, at input.Place) error {
-		return s.eachConfig(func(c *Config, isVariant bool) error {
-			apps := c.measuredApps(isVariant)
-			if key == "count" && len(apps) > 1 {
-				return at.Errorf("the scenario has %d kinds of application; change their counts in its file", len(apps))
-			}
-			for _, app := range apps {
-				if err := strictyaml.Set(app, key, value, at); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		return s.eachConfig(func(c *Config, isVariant bool) error { return c.setOnMeasured(key, value, at, isVariant) })
 	}
+}
+
+func (c *Config) setOnMeasured(key, value string, at input.Place, isVariant bool) error {
+	apps := c.measuredApps(isVariant)
+	if key == "count" && len(apps) > 1 {
+		return at.Errorf("the scenario has %d kinds of application; change their counts in its file", len(apps))
+	}
+	for _, app := range apps {
+		if err := strictyaml.Set(app, key, value, at); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func setContainers(s *Scenario, value string, at input.Place) error {
@@ -163,6 +185,9 @@ func setContainers(s *Scenario, value string, at input.Place) error {
 func (s *Scenario) setEverywhere(keys []string, value string, at input.Place) error {
 	return s.eachConfig(func(c *Config, isVariant bool) error {
 		for _, key := range keys {
+			if !isVariant {
+				c.keepSetting(key)
+			}
 			c.Settings, c.Apps = c.Settings.Without(key), withoutOwn(c.Apps, key)
 			if isVariant {
 				continue
@@ -193,6 +218,16 @@ func addConf(s *Scenario, path string, at input.Place) error {
 		if !isVariant || len(c.Conf) > 0 {
 			c.Conf = append(slices.Clone(c.Conf), path)
 			c.SetPlace("conf", at)
+		}
+		return nil
+	})
+}
+
+// addIgnored is --ignore, which also adds to what the scenario has.
+func addIgnored(s *Scenario, keys string, _ input.Place) error {
+	return s.eachConfig(func(c *Config, isVariant bool) error {
+		if !isVariant || len(c.Ignore) > 0 {
+			c.Ignore = slices.Concat(c.Ignore, settings.SplitList(keys))
 		}
 		return nil
 	})

@@ -37,23 +37,53 @@ func (s *Scenario) Points() ([]Point, error) {
 	if len(variants) == 0 {
 		variants = []Variant{{}}
 	}
+	whole := *s
+	whole.Inputs = cmp.Or(s.Inputs, &input.Files{})
 	var points []Point
 	for _, variant := range variants {
 		for _, swept := range combinations {
-			p := Point{Scenario: *s, Variant: variant, Swept: swept}
-			p.Config, p.Variants, p.Fitted, p.Sweep = s.under(variant.Config), nil, nil, nil
-			for _, setting := range swept {
-				if err := p.SetAt(setting.Key, setting.Value, setting.Place); err != nil {
-					return nil, err
-				}
+			p := Point{Variant: variant, Swept: swept}
+			at, err := whole.at(variant, swept)
+			if err == nil && len(s.Variants)+len(s.Sweep) > 0 {
+				at.unswept, at.first, err = whole.withLoadOf(p, Point{Variant: variants[0], Swept: combinations[0]})
 			}
-			if err := p.checkTimes(); err != nil {
+			if err != nil {
 				return nil, err
 			}
+			if err := at.checkTimes(); err != nil {
+				return nil, err
+			}
+			p.Scenario = *at
 			points = append(points, p)
 		}
 	}
 	return points, nil
+}
+
+// at folds a variant and a point of the sweep into a copy of the scenario.
+func (s *Scenario) at(variant Variant, swept Settings) (*Scenario, error) {
+	folded := *s
+	folded.Config, folded.Variants, folded.Fitted, folded.Sweep = s.under(variant.Config), nil, nil, nil
+	for _, setting := range swept {
+		if err := folded.SetAt(setting.Key, setting.Value, setting.Place); err != nil {
+			return nil, err
+		}
+	}
+	return &folded, nil
+}
+
+// withLoadOf returns the scenario without its variants and sweep, and at its first point, but for the parts
+// of p that describe the load itself.
+func (s *Scenario) withLoadOf(p, start Point) (unswept, first *Scenario, err error) {
+	var own Variant
+	if p.Variant.MakesUpLoad() {
+		own, start.Variant = p.Variant, p.Variant
+	}
+	ofLoad := slices.DeleteFunc(slices.Clone(p.Swept), func(s Setting) bool { return s.Key != "busy" })
+	if unswept, err = s.at(own, ofLoad); err == nil {
+		first, err = s.at(start.Variant, slices.Concat(start.Swept, ofLoad))
+	}
+	return unswept, first, err
 }
 
 func (s *Scenario) checkVariants(points int) error {

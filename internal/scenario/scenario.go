@@ -35,6 +35,11 @@ type Scenario struct {
 	Custom map[string]allocator.Factory `yaml:"-"`
 	// Policy, if set, is a scheduling policy written in Go, which replaces the one that the settings choose.
 	Policy allocator.PolicyFactory `yaml:"-"`
+	// Inputs, if set, holds the files that have been read, for all scenarios that share it.
+	Inputs *input.Files `yaml:"-"`
+
+	// A point knows the scenario that it was expanded from, and the first point, each with this one's load.
+	unswept, first *Scenario
 }
 
 // Config is the part of a scenario that a variant can override.
@@ -53,7 +58,14 @@ type Config struct {
 	Busy     Share       `yaml:"busy,omitempty"`
 	Settings Settings    `yaml:"settings,omitempty"`
 
+	// SizeLoad and SizedFor decide which cluster a made-up load is a share of.
+	SizeLoad SizeLoad `yaml:"size-load,omitempty"`
+	SizedFor Baseline `yaml:"sized-for,omitempty"`
+	// Ignore sets aside settings that are not modelled, by their keys.
+	Ignore []string `yaml:"ignore,omitempty"`
+
 	Residents []Resident `yaml:"residents,omitempty"`
+	Select    Select     `yaml:"select,omitempty"`
 
 	// Containers gives one cell for each count. Applications without a count of their own take it.
 	Containers []int   `yaml:"containers,omitempty,flow" range:"1,10000000"`

@@ -41,7 +41,7 @@ func (s *Settings) AddEntry(key string, values []string, place input.Place) {
 	if len(values) > 1 && strings.Contains(values[0], "=") {
 		value = "[" + value + "]" // YAML took the brackets of [memory=1024,vcores=1] for its own
 	}
-	*s = append(*s, Setting{Key: key, Value: value, Place: place})
+	*s = append(*s, Setting{Key: key, Value: input.WithoutCredentials(value), Place: place})
 }
 
 // MarshalYAML implements [yaml.Marshaler].

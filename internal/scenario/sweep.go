@@ -26,7 +26,7 @@ func ParseAxis(text string, place input.Place) (Axis, error) {
 	var sweep Sweep
 	sweep.AddEntry(strings.TrimSpace(key), []string{list}, place)
 	if sweep[0].Key == "" || slices.Contains(sweep[0].Values, "") {
-		return Axis{}, place.Errorf("%.80q is not of the form KEY=A,B,C", text)
+		return Axis{}, place.Errorf("%s is not of the form KEY=A,B,C", settings.Quote(text))
 	}
 	return sweep[0], nil
 }
@@ -37,7 +37,7 @@ func (s *Sweep) AddEntry(key string, values []string, place input.Place) {
 		values = strings.Split(values[0], ",")
 	}
 	for i := range values {
-		values[i] = strings.TrimSpace(values[i])
+		values[i] = input.WithoutCredentials(strings.TrimSpace(values[i]))
 	}
 	*s = append(*s, Axis{Key: key, Values: values, Place: place})
 }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -8,7 +9,10 @@ import (
 
 var (
 	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|key|auth|pin\b`)
-	harmless   = regexp.MustCompile(`^\s*(?i:true|false|-?\d{1,10}(\.\d{1,10})?([kmgtw]b?|m?s)?|\$\{[^}$ ]+\})\s*$`)
+	// runOn finds where a second setting starts on the line of the first.
+	runOn     = regexp.MustCompile(`[^,\s]\s+(-D|--conf\s+)?([\w-]+(\.[\w-]+)+\s*=|(spark|yarn|hadoop|mapreduce|fs|dfs)(\.[\w-]+){2,}[\s:])`)
+	firstWord = regexp.MustCompile(`^[\w.%-]*`)
+	harmless  = regexp.MustCompile(`^\s*(?i:true|false|-?\d{1,10}(\.\d{1,10})?([kmgtw]b?|m?s)?|\$\{[^}$ ]+\})\s*$`)
 )
 
 // MayBeShown reports whether the value of a variable can be expanded into a setting, and so reach
@@ -36,4 +40,13 @@ func fileName(key, help string) *Key[string] {
 	k := Custom(SparkDefaults, key, "string", "", help, func(text string) (string, error) { return FileName(text), nil })
 	k.reformat = true
 	return k
+}
+
+// Quote returns text that was refused, for a message. If it may hold a secret, only its first word is given.
+func Quote(text string) string {
+	text = strings.TrimSpace(text)
+	if word := firstWord.FindString(text); word != text && (secretName.MatchString(text) || runOn.MatchString(text) || strings.Contains(text, "@")) {
+		text = word + "..."
+	}
+	return fmt.Sprintf("%.80q", text)
 }

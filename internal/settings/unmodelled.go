@@ -1,10 +1,14 @@
 package settings
 
+import "slices"
+
 // unmodelled declares real keys that have no effect on benchrun's results, each with the value at
 // which it has none on Hadoop's either.
 func unmodelled(file File, prefix, help string, defaults map[string]string) {
 	for suffix, fallback := range defaults {
-		String(file, prefix+suffix, fallback, help).Unmodelled()
+		if !slices.ContainsFunc(declared, func(d *Declaration) bool { return d.Pattern == prefix+suffix }) {
+			String(file, prefix+suffix, fallback, help).Unmodelled()
+		}
 	}
 }
 

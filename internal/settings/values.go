@@ -57,17 +57,23 @@ func (v *Values) Set(key, value string, at input.Place) error {
 	}
 	d, scope := find(key)
 	if d == nil {
+		if strings.ContainsAny(key, " \t=:") {
+			return at.Errorf("unknown setting %s; docs/settings.md lists the known ones", Quote(key))
+		}
 		if meant := Suggest(key); meant != "" {
 			return at.Errorf("unknown setting %.200q; did you mean %s?", key, meant)
 		}
 		return at.Errorf("unknown setting %.200q; docs/settings.md lists the known ones", key)
+	}
+	if value = input.WithoutCredentials(value); runOn.MatchString(value) {
+		return at.Errorf("%s is %s: another setting follows on the same line; give each a line of its own", key, Quote(value))
 	}
 	parsed, kept, err := d.read(value)
 	if d.inHadoopFile != nil && strings.EqualFold(filepath.Ext(at.File), ".xml") {
 		err = cmp.Or(d.inHadoopFile(strings.TrimSpace(value)), err)
 	}
 	if err != nil {
-		return at.Errorf("%s is %.80q: %w", key, strings.TrimSpace(value), err)
+		return at.Errorf("%s is %s: %w", key, Quote(value), err)
 	}
 	v.derived.Clear()
 	v.set[key] = &stored{Entry{key, kept, at}, d, scope, parsed}

@@ -9,22 +9,29 @@ import (
 	"strings"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/scheduler"
+	"allocbench/internal/settings"
 	"allocbench/workloads"
 )
 
-// Busy makes up applications that hold a share of a cluster's memory. It is plain data.
+// Busy makes up applications that hold a share of a cluster. It is plain data.
 type Busy struct {
 	Partitions []BusyPartition
-	Total      cluster.MB
+	// Containers are multiples of Step, and at most Largest.
+	Step         cluster.Resources
+	Largest      cluster.MB
+	CountsVCores bool
 }
 
 // BusyPartition is the load on one partition.
 type BusyPartition struct {
 	Label  string
-	Slots  []workloads.Held // one container each; together they fill the nodes
-	Queues []BusyQueue      // root first
-	Leaves []int            // into Queues, in the order in which they take their slots
+	Queues []BusyQueue // root first
+	Leaves []int       // into Queues, in the order in which they take their slots
 }
+
+// BusySlots has, for each partition, one container in each place; together they fill its nodes.
+type BusySlots map[string][]workloads.Held
 
 // BusyQueue is a queue's limits in one partition.
 type BusyQueue struct {
@@ -40,44 +47,69 @@ type BusyQueue struct {
 
 // NewBusy plans a load that holds fraction of each partition, or as much as the queues' limits allow.
 // Queues share it in proportion to their guarantees or weights.
-func NewBusy(fraction float64, nodes []cluster.NodeSpec, limits Limits) *Busy {
-	slots, totals := map[string][]workloads.Held{}, map[string]cluster.Resources{}
-	b := &Busy{}
-	for id, spec := range nodes {
+func NewBusy(fraction float64, nodes []cluster.NodeSpec, values *settings.Values, limits Limits) *Busy {
+	b := &Busy{Step: limits.Step, Largest: limits.Largest, CountsVCores: limits.countsVCores}
+	totals := map[string]cluster.Resources{}
+	for _, spec := range nodes {
 		label := limits.facts.PartitionOf(spec)
-		slots[label] = limits.appendSlots(slots[label], cluster.NodeID(id), spec.Size)
 		totals[label] = totals[label].Add(spec.Size)
-		b.Total += spec.Size.Memory
 	}
-	for _, label := range slices.Sorted(maps.Keys(slots)) {
-		p := BusyPartition{Label: label, Slots: slots[label], Queues: limits.openQueues(label, totals[label])}
+	slots := b.Slots(nodes, limits.facts)
+	for _, label := range slices.Sorted(maps.Keys(totals)) {
+		p := BusyPartition{Label: label, Queues: limits.openQueues(label, totals[label], values)}
+		var room cluster.Resources
+		for _, slot := range slots[label] {
+			room = room.Add(slot.Size)
+		}
+		// Where the largest containers use up the vcores first, the share is of those.
+		memory := float64(totals[label].Memory)
+		if b.CountsVCores && room.VCores > 0 {
+			memory = min(memory, float64(room.Memory)*float64(totals[label].VCores)/float64(room.VCores))
+		}
 		if len(p.Queues) > 0 {
-			p.share(0, fraction*float64(totals[label].Memory))
+			p.share(0, min(fraction*memory, float64(room.Memory)))
 		}
 		b.Partitions = append(b.Partitions, p)
 	}
 	return b
 }
 
-// appendSlots cuts a node into one-vcore containers with its memory per vcore, so that both fill together.
-func (l Limits) appendSlots(slots []workloads.Held, id cluster.NodeID, size cluster.Resources) []workloads.Held {
+// Slots cuts each node into one-vcore containers with its memory per vcore, so that both fill together.
+func (b *Busy) Slots(nodes []cluster.NodeSpec, under scheduler.Facts) BusySlots {
 	const mostPerNode = 64
-	vcores := max(1, l.Step.VCores)
-	count := cluster.MB(min(max(1, size.VCores/vcores), mostPerNode))
-	step := max(1, l.Step.Memory)
-	each := max(step, min((size.Memory+count*step-1)/(count*step), l.Largest/step)*step)
-	for left := size.Memory / step * step; left > 0; left -= each {
-		slots = append(slots, workloads.Held{Node: id, Size: cluster.Resources{Memory: min(each, left), VCores: vcores}, Count: 1})
+	slots := BusySlots{}
+	vcores, step := max(1, b.Step.VCores), max(1, b.Step.Memory)
+	for id, spec := range nodes {
+		label, left := under.PartitionOf(spec), spec.Size
+		count := cluster.MB(min(max(1, left.VCores/vcores), mostPerNode))
+		each := max(step, min((left.Memory+count*step-1)/(count*step), b.Largest/step)*step)
+		for left.Memory >= step && (left.VCores >= vcores || !b.CountsVCores) {
+			size := cluster.Resources{Memory: min(each, left.Memory/step*step), VCores: vcores}
+			slots[label] = append(slots[label], workloads.Held{Node: cluster.NodeID(id), Size: size, Count: 1})
+			left.Memory, left.VCores = left.Memory-size.Memory, left.VCores-vcores
+		}
 	}
 	return slots
 }
 
+// asksElsewhere reports whether a queue's requests go to a labelled partition unless they name one.
+func asksElsewhere(path string, values *settings.Values) bool {
+	for ; path != ""; path = parentPath(path) {
+		if settings.QueueDefaultLabel.IsSet(values, path) {
+			return settings.QueueDefaultLabel.Get(values, path) != ""
+		}
+	}
+	return false
+}
+
+func parentPath(path string) string { return path[:max(0, strings.LastIndexByte(path, '.'))] }
+
 // openQueues returns the queues that can run applications in a partition.
-func (l Limits) openQueues(label string, total cluster.Resources) (queues []BusyQueue) {
+func (l Limits) openQueues(label string, total cluster.Resources, values *settings.Values) (queues []BusyQueue) {
 	index := map[string]int{"": -1}
 	for _, q := range l.Allot(label, total) {
-		parent, open := index[q.Path[:max(0, strings.LastIndexByte(q.Path, '.'))]]
-		if !open || q.Closed {
+		parent, open := index[parentPath(q.Path)]
+		if !open || q.Closed || q.Leaf && label == "" && l.facts.Partitions && asksElsewhere(q.Path, values) {
 			continue
 		}
 		// A queue without a share still takes what nobody else can.
@@ -118,32 +150,50 @@ func (p *BusyPartition) share(at int, memory float64) {
 	}
 }
 
-// Apps returns the load, with its containers scattered over the nodes as seed decides, and the
-// fraction of the cluster's memory that it holds. Each application has a user of its own.
-func (b *Busy) Apps(seed uint64) (apps []App, fraction float64) {
+// Apps returns the load, with its containers scattered over the slots as seed decides, and what it holds.
+// Each application has a user of its own. On fewer nodes than it was planned for, the rest is asked for.
+func (b *Busy) Apps(on BusySlots, seed uint64) (apps []App, held cluster.Resources) {
 	random := rand.New(rand.NewPCG(seed, 1))
-	var held cluster.MB
 	for _, p := range b.Partitions {
-		slots := slices.Clone(p.Slots)
+		slots := slices.Clone(on[p.Label])
+		if len(slots) == 0 || len(p.Queues) == 0 {
+			continue
+		}
 		random.Shuffle(len(slots), func(i, j int) { slots[i], slots[j] = slots[j], slots[i] })
+		usual, room := slots[0].Size, 0.0
+		for _, slot := range slots {
+			usual, room = usual.Max(slot.Size), room+float64(slot.Size.Memory)
+		}
+		fits := min(1, room/max(1, p.Queues[0].Memory))
 		used := make([]cluster.Resources, len(p.Queues))
 		owed := 0.0 // carried from leaf to leaf, so that rounding does not add up
 		for _, leaf := range p.Leaves {
 			q, byUser := p.Queues[leaf], cluster.MB(-1)
-			owed += q.Memory
-			for ; len(slots) > 0 && float64(slots[0].Size.Memory) <= owed+0.5 && p.charge(used, leaf, slots[0].Size); slots = slots[1:] {
-				size := slots[0].Size.Memory
+			appWithRoomFor := func(size cluster.MB) *App {
 				if byUser < 0 || byUser+size > q.PerUser {
 					name := fmt.Sprint("busy", len(apps)+1)
 					apps, byUser = append(apps, App{ID: name, User: name, Queue: q.Path, Label: p.Label, Holding: slots[:0]}), 0
 				}
-				app := &apps[len(apps)-1]
+				byUser += size
+				return &apps[len(apps)-1]
+			}
+			owed += q.Memory * fits
+			for ; len(slots) > 0 && float64(slots[0].Size.Memory) <= owed+0.5 && p.charge(used, leaf, slots[0].Size); slots = slots[1:] {
+				size := slots[0].Size
+				app := appWithRoomFor(size.Memory)
 				app.Holding = app.Holding[:len(app.Holding)+1] // its slots lie side by side
-				byUser, held, owed = byUser+size, held+size, owed-float64(size)
+				held, owed = held.Add(size), owed-float64(size.Memory)
+			}
+			for range int(q.Memory * (1 - fits) / float64(usual.Memory)) {
+				app := appWithRoomFor(usual.Memory)
+				if len(app.Pending) == 0 {
+					app.Pending = []workloads.Ask{{Size: usual, Label: p.Label}}
+				}
+				app.Pending[0].Count++
 			}
 		}
 	}
-	return apps, float64(held) / float64(max(1, b.Total))
+	return apps, held
 }
 
 // charge adds a container to what a queue and its ancestors use, if it is within all their maximums.

@@ -46,7 +46,8 @@ func TestBusySharesTheLoadWithinLimits(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			apps, _ := NewBusy(c.fraction, nodes, limits).Apps(1)
+			busy := NewBusy(c.fraction, nodes, valuesOf(t, c.settings), limits)
+			apps, _ := busy.Apps(busy.Slots(nodes, limits.facts), 1)
 			got := map[string][]int{}
 			for _, app := range apps {
 				got[app.Queue] = append(got[app.Queue], int(app.Memory()/1024))
@@ -65,9 +66,10 @@ func TestBusyFitsUnevenNodesAndFollowsItsSeed(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, fraction := range []float64{0.85, 1} {
-		busy := NewBusy(fraction, nodes, limits)
-		apps, held := busy.Apps(1)
-		if math.Abs(held-fraction) > 0.005 {
+		busy := NewBusy(fraction, nodes, valuesOf(t, ""), limits)
+		slots := busy.Slots(nodes, limits.facts)
+		apps, total := busy.Apps(slots, 1)
+		if held := float64(total.Memory) / (20 * (131072 + 27648)); math.Abs(held-fraction) > 0.005 {
 			t.Errorf("holds %v, want %v", held, fraction)
 		}
 		used := make([]cluster.Resources, len(nodes))
@@ -76,8 +78,8 @@ func TestBusyFitsUnevenNodesAndFollowsItsSeed(t *testing.T) {
 				t.Fatalf("node %d carries %v", h.Node, used[h.Node])
 			}
 		}
-		again, _ := busy.Apps(1)
-		other, _ := busy.Apps(2)
+		again, _ := busy.Apps(slots, 1)
+		other, _ := busy.Apps(slots, 2)
 		if !cmp.Equal(apps, again) || cmp.Equal(apps, other) {
 			t.Error("the load does not follow from the seed")
 		}

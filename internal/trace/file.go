@@ -12,7 +12,6 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
-	"allocbench/workloads"
 )
 
 // Cluster is what reading a trace needs to know of the cluster.
@@ -25,7 +24,7 @@ type Cluster struct {
 }
 
 // File is a trace file that has been checked from end to end. It can be read any number of times,
-// also at once.
+// also at once, and whatever becomes of the file.
 type File struct {
 	Summary
 	Format Format
@@ -36,7 +35,7 @@ type File struct {
 	// Digest is the SHA-256 of the text.
 	Digest []byte
 
-	path   string
+	text   *input.Copy
 	extras cluster.Extras
 	origin time.Duration // the first submission
 	// late holds the jobs that come after a later one in the file, in time order.
@@ -50,8 +49,12 @@ type repeated struct {
 }
 
 // Open checks a whole trace, so that a fault near its end is found before any work starts.
-func Open(path string, on Cluster) (*File, error) {
-	f := &File{path: path, extras: on.Extras, Nodes: on.Nodes}
+func Open(files *input.Files, path string, on Cluster) (*File, error) {
+	text, err := files.Copy(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{text: text, extras: on.Extras, Nodes: on.Nodes}
 	learning := on.FromTrace && on.Nodes == nil
 	if learning {
 		f.Nodes = newNodes()
@@ -61,7 +64,6 @@ func Open(path string, on Cluster) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer p.records.close()
 	p.learning = learning
 	if err := f.scan(p); err != nil {
 		return nil, err
@@ -78,7 +80,7 @@ func Open(path string, on Cluster) (*File, error) {
 }
 
 func (f *File) parser(copyTo io.Writer) (*parser, error) {
-	records, err := openRecords(f.path, copyTo)
+	records, err := openRecords(f.text, copyTo)
 	if err != nil {
 		return nil, err
 	}
@@ -140,8 +142,7 @@ func (f *File) count(job *App, copies int) (bytes int) {
 	return bytes
 }
 
-// Jobs reads the trace from its start, with the first submission at time 0. The file is opened by
-// the first Next and closed by the last; one that is left half read is closed when it is collected.
+// Jobs reads the trace from its start, with the first submission at time 0.
 func (f *File) Jobs() Jobs { return &fileJobs{File: f, late: f.late} }
 
 // fileJobs merges the jobs that the file has in order with the late ones.
@@ -152,7 +153,6 @@ type fileJobs struct {
 	late    []repeated
 	current repeated
 	latest  time.Duration
-	served  int64
 	err     error // why the file gives no more
 }
 
@@ -163,17 +163,9 @@ func (r *fileJobs) Next() (*App, error) {
 		}
 	}
 	r.current.copies--
-	r.served++
 	job := *r.current.job
 	job.At -= r.origin
-	if job.At < 0 || job.At > workloads.Never {
-		return nil, r.changed()
-	}
 	return &job, nil
-}
-
-func (r *fileJobs) changed() error {
-	return input.Place{File: r.path}.Errorf("changed while it was being replayed")
 }
 
 func (r *fileJobs) advance() error {
@@ -187,8 +179,6 @@ func (r *fileJobs) advance() error {
 		r.current, r.late = r.late[0], r.late[1:]
 	case r.ahead.job != nil:
 		r.current, r.ahead = r.ahead, repeated{}
-	case r.served != r.Apps:
-		return r.changed()
 	default:
 		return io.EOF
 	}
@@ -204,7 +194,6 @@ func (r *fileJobs) readInOrder() (_ repeated, err error) {
 	for {
 		job, copies, err := r.parser.next()
 		if err != nil {
-			r.parser.records.close()
 			return repeated{}, err
 		}
 		if job.At >= r.latest {

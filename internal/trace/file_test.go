@@ -61,7 +61,7 @@ func collect(t testing.TB, jobs Jobs) (all []*App) {
 
 func open(t testing.TB, path string, on Cluster) *File {
 	t.Helper()
-	file, err := Open(path, on)
+	file, err := Open(nil, path, on)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +127,7 @@ b at 1.5s by default in "", master 512
 }
 
 func TestNodeFileResolvesHostsAndKeepsNoNames(t *testing.T) {
-	nodes, err := ReadNodes(save(t, nodeSample), nil)
+	nodes, err := ReadNodes(nil, save(t, nodeSample), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -148,7 +148,7 @@ func TestRacksMayShareANodeName(t *testing.T) {
 	path := save(t, `{"job.tasks": [{"duration.ms": 1, "container.host": "/a/n"}]}
 		{"job.tasks": [{"duration.ms": 1, "container.host": "/b/n"}, {"duration.ms": 1, "container.host": "/b/N"}]}
 		{"job.tasks": [{"duration.ms": 1, "container.host": "n"}]}`)
-	listed, err := ReadNodes(save(t, `{"rack": "a", "nodes": [{"node": "n"}]} {"rack": "/b", "nodes": [{"node": "n"}]}`), nil)
+	listed, err := ReadNodes(nil, save(t, `{"rack": "a", "nodes": [{"node": "n"}]} {"rack": "/b", "nodes": [{"node": "n"}]}`), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -162,7 +162,7 @@ func TestRacksMayShareANodeName(t *testing.T) {
 			t.Errorf("the jobs prefer %v of %v", preferred, file.Nodes.Specs)
 		}
 	}
-	if _, err := ReadNodes(save(t, `{"rack": "a", "nodes": [{"node": "n"}, {"node": "n"}]}`), nil); !input.IsError(err) {
+	if _, err := ReadNodes(nil, save(t, `{"rack": "a", "nodes": [{"node": "n"}, {"node": "n"}]}`), nil); !input.IsError(err) {
 		t.Errorf("a node that is twice in one rack gives %v", err)
 	}
 }
@@ -191,7 +191,7 @@ func TestFaultsNameTheLine(t *testing.T) {
 		{`{"num_jobs": 1, "workloads": []}`, "trace.generate"},
 		{nodeSample, "--trace-nodes"},
 	} {
-		_, err := Open(save(t, c.text), Cluster{})
+		_, err := Open(nil, save(t, c.text), Cluster{})
 		if !input.IsError(err) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
@@ -236,12 +236,12 @@ func TestOtherPeoplesFiles(t *testing.T) {
 		}
 	}
 	for name, count := range map[string]int{"sls/nodes.json": 20, "sls/nodes-with-resources.json": 4} {
-		if nodes, err := ReadNodes(real(name), nil); err != nil || len(nodes.Specs) != count {
+		if nodes, err := ReadNodes(nil, real(name), nil); err != nil || len(nodes.Specs) != count {
 			t.Errorf("%s: %v, %v", name, nodes, err)
 		}
 	}
 	for name, want := range map[string]string{"sls/syn.json": "synth", "rumen/wordcount2.json": "Rumen"} {
-		if _, err := Open(real(name), Cluster{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Open(nil, real(name), Cluster{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -257,10 +257,10 @@ func FuzzOpen(f *testing.F) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := ReadNodes(path, nil); err != nil && !input.IsError(err) {
+		if _, err := ReadNodes(nil, path, nil); err != nil && !input.IsError(err) {
 			t.Fatal(err)
 		}
-		file, err := Open(path, Cluster{FromTrace: true})
+		file, err := Open(nil, path, Cluster{FromTrace: true})
 		if err != nil && !input.IsError(err) {
 			t.Fatal(err)
 		}

@@ -53,12 +53,15 @@ func newNodes() *Nodes {
 }
 
 // ReadNodes reads an SLS node file. Extras are the named resources that the cluster has already.
-func ReadNodes(path string, extras cluster.Extras) (*Nodes, error) {
-	records, err := openRecords(path, io.Discard)
+func ReadNodes(files *input.Files, path string, extras cluster.Extras) (*Nodes, error) {
+	text, err := files.Copy(path)
 	if err != nil {
 		return nil, err
 	}
-	defer records.close()
+	records, err := openRecords(text, io.Discard)
+	if err != nil {
+		return nil, err
+	}
 	nodes, f := newNodes(), fields{extras: slices.Clone(extras)}
 	for {
 		record, err := records.next()

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/tidwall/gjson"
 
@@ -16,8 +15,7 @@ import (
 
 // records reads a file of JSON objects that follow one another, or one array of them.
 type records struct {
-	path    string
-	file    *os.File
+	file    *input.Copy
 	text    *io.LimitedReader // allows one record at a time
 	decoder *json.Decoder
 	inArray bool
@@ -25,17 +23,13 @@ type records struct {
 	start   int64 // of the last record
 }
 
-func openRecords(path string, copyTo io.Writer) (*records, error) {
-	// A trace is read more than once, and opening a pipe would block.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, input.Place{File: path}.Errorf("not a regular file; save the JSON in one")
-	}
-	file, err := os.Open(path)
+func openRecords(file *input.Copy, copyTo io.Writer) (*records, error) {
+	text, err := file.Text()
 	if err != nil {
-		return nil, input.FileError(path, err)
+		return nil, err
 	}
-	r := &records{path: path, file: file}
-	r.text = &io.LimitedReader{R: bufio.NewReaderSize(io.TeeReader(input.Text(file), copyTo), 1<<16), N: maxRecordBytes}
+	r := &records{file: file}
+	r.text = &io.LimitedReader{R: bufio.NewReaderSize(io.TeeReader(text, copyTo), 1<<16), N: maxRecordBytes}
 	r.decoder = json.NewDecoder(r.text)
 	var first [1]byte
 	if r.decoder.More() {
@@ -46,8 +40,6 @@ func openRecords(path string, copyTo io.Writer) (*records, error) {
 	}
 	return r, nil
 }
-
-func (r *records) close() { r.file.Close() }
 
 // next returns the next object, or io.EOF.
 func (r *records) next() (gjson.Result, error) {
@@ -82,7 +74,7 @@ func (r *records) decodeError(err error) error {
 		return io.EOF
 	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); !ok {
-		return input.FileError(r.path, err)
+		return input.FileError(r.file.Path, err)
 	}
 	// A decoder's own offsets leave out the white space between records, so find the fault again.
 	rest, _ := io.ReadAll(r.decoder.Buffered())
@@ -90,16 +82,16 @@ func (r *records) decodeError(err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(rest, &r.raw)); ok && syntax.Error() == err.Error() {
 		offset = int(syntax.Offset) - 1
 	}
-	return r.errorAt(offset, fmt.Errorf("not JSON, or compressed: %w", err))
+	return r.errorAt(offset, fmt.Errorf("not JSON, plain or gzipped: %w", err))
 }
 
 // errorAt reports err at an offset within the last record. Lines are counted only now, by reading
 // the file again, so that good files do not pay for it.
 func (r *records) errorAt(offset int, err error) error {
-	place := input.Place{File: r.path}
-	if _, seekErr := r.file.Seek(0, io.SeekStart); seekErr == nil {
+	place := input.Place{File: r.file.Path}
+	if text, again := r.file.Text(); again == nil {
 		var lines lineCounter
-		_, _ = io.CopyN(&lines, input.Text(r.file), r.start+int64(offset))
+		_, _ = io.CopyN(&lines, text, r.start+int64(offset))
 		place.Line = 1 + int(lines)
 	}
 	return place.Errorf("%w", err)

@@ -2,8 +2,7 @@
 package busy
 
 import (
-	"fmt"
-
+	"allocbench/allocator/cluster"
 	"allocbench/internal/doc"
 	"allocbench/internal/load"
 	"allocbench/internal/load/resident"
@@ -24,27 +23,58 @@ func Open(s *scenario.Scenario) (load.Source, error) {
 func (source) Complete(*load.Draft) error { return nil }
 
 func (share source) Load(d *load.Draft) (load.Load, error) {
+	if sized, ok := load.SizedAlready[busy](d); ok {
+		return sized.On(d)
+	}
 	limits, err := snapshot.LimitsOf(d.Settings, d.Extras)
 	if err != nil {
 		return nil, err
 	}
-	l := busy{float64(share), snapshot.NewBusy(float64(share), d.Nodes, limits)}
-	apps, held := l.Apps(0)
-	resident.Assume(d, fmt.Sprintf("Made-up applications hold %s of the cluster's memory, spread over its queues and nodes", doc.Percent(held)))
-	if held < float64(share)-0.05 {
-		d.Notef("The queues' limits, or the size of a container, keep that load below the %s asked for.", d.Scenario.Busy)
+	return busy{Share: float64(share), Busy: snapshot.NewBusy(float64(share), d.Nodes, d.Settings, limits), sizedFor: sum(d.Nodes)}.On(d)
+}
+
+func sum(nodes []cluster.NodeSpec) (total cluster.Resources) {
+	for _, node := range nodes {
+		total = total.Add(node.Size)
 	}
-	return l, snapshot.Check(apps, d.Nodes, d.Settings, d.Extras)
+	return total
 }
 
 type busy struct {
 	Share float64
 	*snapshot.Busy
+
+	sizedFor cluster.Resources
+	slots    snapshot.BusySlots // they follow from the nodes
 }
 
 func (busy) Traits() load.Traits { return load.Traits{Resident: true} }
 
+func (b busy) Demand() any { return b.Busy }
+
+func (b busy) On(d *load.Draft) (load.Load, error) {
+	planned := *b.Busy
+	planned.CountsVCores = d.Scheduler().CountsVCores(d.Settings) // the nodes may hold less under these settings
+	b.slots = planned.Slots(d.Nodes, d.Scheduler().Facts())
+	apps, held := b.Apps(b.slots, 0)
+	total := sum(d.Nodes)
+	memory, vcores := float64(held.Memory)/float64(max(1, total.Memory)), float64(held.VCores)/float64(max(1, total.VCores))
+	holds, most := doc.Percent(memory)+" of the cluster's memory", memory
+	if planned.CountsVCores && vcores > memory+0.05 {
+		holds, most = holds+" and "+doc.Percent(vcores)+" of its vcores", vcores
+	}
+	resident.Assume(d, "Made-up applications hold "+holds+", spread over its queues and nodes")
+	switch asked := scenario.Share(b.Share); {
+	case total != b.sizedFor:
+		d.Notef("The made-up load stays the same as the nodes change: it is %s of %s, and what does not fit waits. --size-load cell would size it anew.",
+			asked, scenario.Memory(b.sizedFor.Memory))
+	case most < b.Share-0.02:
+		d.Notef("The queues' limits, or the size of a container, keep that load below the %s asked for.", asked)
+	}
+	return b, snapshot.Check(apps, d.Nodes, d.Settings, d.Extras)
+}
+
 func (b busy) Start(on *load.Cluster, seed uint64) (load.Work, error) {
-	apps, _ := b.Apps(seed)
+	apps, _ := b.Apps(b.slots, seed)
 	return resident.Load{Apps: apps}.Start(on, seed)
 }

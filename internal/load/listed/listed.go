@@ -35,6 +35,8 @@ type Load struct {
 	Groups []Group
 	// Containers is what applications without a count of their own ask for.
 	Containers int
+	// Implied says that nobody gave a request, so the measured application is the default one.
+	Implied bool `json:"-"`
 	// nodesAt is where to send a user whose container fits on no node.
 	nodesAt input.Place
 }
@@ -52,8 +54,8 @@ func New(d *load.Draft, otherwiseMeasured bool) (Load, error) {
 		l.nodesAt = d.Scenario.Nodes[0].PlaceOf("memory", "vcores")
 	}
 	apps := d.Scenario.Apps
-	if !otherwiseMeasured && !slices.ContainsFunc(apps, func(a scenario.App) bool { return !a.Background }) {
-		apps = append(slices.Clip(apps), scenario.App{})
+	if !otherwiseMeasured && !d.Scenario.HasRequest() {
+		apps, l.Implied = append(slices.Clip(apps), d.Scenario.Select.Request()), len(d.Scenario.Containers) == 0
 	}
 	named := map[string]bool{}
 	for _, app := range apps {

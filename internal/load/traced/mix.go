@@ -2,17 +2,37 @@ package traced
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/doc"
 	"allocbench/internal/driver"
+	"allocbench/internal/input"
 	"allocbench/internal/load"
 	"allocbench/internal/scenario"
 	"allocbench/internal/trace"
 )
 
-// generate sets up a generated trace, which depends on the size of the cluster.
+// generated is a trace that each trial draws from its own seed.
+type generated struct {
+	Mix trace.Mix
+	// Names has the name that each of the mix's queues goes by on this cluster.
+	Names []string
+
+	described *scenario.Mix
+	first     *trace.Generator // of the first trial
+	on        load.Cluster
+}
+
+// generate sets up a generated trace, which is a share of the cluster that it is sized for.
 func generate(d *load.Draft, described *scenario.Mix) (load.Load, error) {
+	if sized, ok := load.SizedAlready[generated](d); ok {
+		return sized.On(d)
+	}
+	if described.Queues > 0 && d.Scheduler().Facts().QueuesKey.IsSet(d.Settings, "root") {
+		return nil, described.PlaceOf("queues").Errorf("the settings have queues of their own; remove this count to load those")
+	}
 	mix, err := mixOf(d, described)
 	if err != nil {
 		return nil, err
@@ -21,7 +41,50 @@ func generate(d *load.Draft, described *scenario.Mix) (load.Load, error) {
 	if err != nil {
 		return nil, described.PlaceOf().Errorf("%w", err)
 	}
-	return traced{Mix: mix, Seconds: describe(d, "generated", first.Summary)}, nil
+	return generated{Mix: mix, described: described, first: first}.On(d)
+}
+
+func (generated) Traits() load.Traits { return load.Traits{ByQueue: true} }
+
+func (g generated) Demand() any { return g.Mix }
+
+func (g generated) On(d *load.Draft) (load.Load, error) {
+	describe(d, "generated", g.first.Summary)
+	total, _ := unlabelled(d.Nodes)
+	if total.Memory != g.Mix.Memory {
+		d.Notef("The generated load stays the same as the nodes change: it is %s of %s. --size-load cell would size it anew.",
+			doc.Percent(g.Mix.Load), scenario.Memory(g.Mix.Memory))
+	}
+	leaves, err := mixQueues(d, g.described, total)
+	g.Names, g.on = namesAmong(leaves, g.Mix.Queues), d.Cluster
+	return g, err
+}
+
+func (g generated) Select(s load.Selection) (load.Load, bool) {
+	return g, hasAny(g.first.Jobs(), s, &g.on)
+}
+
+func (g generated) Start(on *load.Cluster, seed uint64) (load.Work, error) {
+	mix := g.Mix
+	mix.Queues = slices.Clone(mix.Queues)
+	for i, name := range g.Names {
+		mix.Queues[i].Value = name
+	}
+	generator, err := trace.NewGenerator(mix, seed)
+	if err != nil {
+		return load.Work{}, input.Errorf("%w", err)
+	}
+	return replay(generator.Jobs(), g.first.Summary, on), nil
+}
+
+// unlabelled returns what the nodes without a label have in all, and the most that any has.
+func unlabelled(nodes []cluster.NodeSpec) (total, largest cluster.Resources) {
+	for _, node := range nodes {
+		if node.Label == "" {
+			total, largest = total.Add(node.Size), largest.Max(node.Size)
+		}
+	}
+	return total, largest
 }
 
 var defaultSizes = []scenario.MixSize{
@@ -37,12 +100,7 @@ func mixOf(d *load.Draft, m *scenario.Mix) (trace.Mix, error) {
 		Tasks:  cmp.Or(m.Containers, min(10, cmp.Or(m.MaxContainers, 10))), TaskTime: cmp.Or(time.Duration(m.TaskTime), time.Minute),
 	}
 	mix.MaxTasks = cmp.Or(m.MaxContainers, min(200*mix.Tasks, trace.MaxTasks/2))
-	var total, largest cluster.Resources
-	for _, node := range d.Nodes {
-		if node.Label == "" {
-			total, largest = total.Add(node.Size), largest.Max(node.Size)
-		}
-	}
+	total, largest := unlabelled(d.Nodes)
 	mix.Memory = total.Memory
 	sizes := m.Sizes
 	if len(sizes) == 0 {

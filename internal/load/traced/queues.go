@@ -1,12 +1,16 @@
 package traced
 
 import (
+	"cmp"
+	"strings"
+
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	"allocbench/internal/load"
 	"allocbench/internal/scenario"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/scheduler/schedulers"
+	"allocbench/internal/settings"
 	"allocbench/internal/trace"
 )
 
@@ -26,10 +30,7 @@ func declareNamedQueues(d *load.Draft, names []string, at input.Place) error {
 // mixQueues returns the leaves that a generated load goes to, after declaring them if it gives their count.
 func mixQueues(d *load.Draft, m *scenario.Mix, total cluster.Resources) (shares []trace.Share[string], err error) {
 	s := schedulers.Of(d.Settings)
-	if m.Queues > 0 {
-		if s.Facts().QueuesKey.IsSet(d.Settings, "root") {
-			return nil, m.PlaceOf("queues").Errorf("the settings have queues of their own; remove this count to load those")
-		}
+	if m.Queues > 0 && !s.Facts().QueuesKey.IsSet(d.Settings, "root") {
 		if err := s.Declare(d.Settings, scheduler.NumberedTree(m.Queues), d.Nodes, m.PlaceOf("queues")); err != nil {
 			return nil, err
 		}
@@ -39,4 +40,43 @@ func mixQueues(d *load.Draft, m *scenario.Mix, total cluster.Resources) (shares 
 		shares = append(shares, trace.Share[string]{Value: leaf.Name, Weight: leaf.Weight})
 	}
 	return shares, err
+}
+
+// namesAmong returns what each queue is called among the leaves, since one scheduler goes by short names and
+// the other by paths. A queue that is gone, or that is stopped, keeps its name.
+func namesAmong(leaves, queues []trace.Share[string]) (names []string) {
+	called := map[string]string{}
+	for _, leaf := range leaves {
+		called[shortName(leaf.Value)] = cmp.Or(called[shortName(leaf.Value)], leaf.Value)
+		called[leaf.Value] = leaf.Value
+	}
+	for _, queue := range queues {
+		names = append(names, cmp.Or(called[queue.Value], called[shortName(queue.Value)], queue.Value))
+	}
+	return names
+}
+
+func shortName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
+
+// hasAny reports whether any job is among those selected, or may be once the scheduler's rules have placed it.
+func hasAny(jobs trace.Jobs, s load.Selection, on *load.Cluster) bool {
+	byRules := on.Scheduler().Facts().QueueFile == settings.FairAllocations ||
+		settings.QueueMappings.IsSet(on.Settings) || settings.MappingRuleJSON.IsSet(on.Settings)
+	paths := map[string]string{}
+	if layout, err := on.Scheduler().Layout(on.Settings, on.Extras); err == nil { // a trial reports the error
+		total, _ := unlabelled(on.Nodes)
+		for _, q := range layout.Allot("", total) {
+			if paths[shortName(q.Path)] = q.Path; byRules && s.HasQueue(q.Path) {
+				s.Queues = nil
+			}
+		}
+	}
+	for job, err := jobs.Next(); err == nil; job, err = jobs.Next() {
+		asked := cmp.Or(job.Queue, "default")
+		path := cmp.Or(paths[asked], "root."+strings.TrimPrefix(asked, "root."))
+		if s.Has(job.Name, job.User, path) || byRules && s.Has(job.Name, job.User, "root."+job.User) {
+			return true
+		}
+	}
+	return false
 }

@@ -50,14 +50,14 @@ func (s *source) Complete(d *load.Draft) error {
 	}
 	var nodes *trace.Nodes
 	if s.Nodes != "" {
-		if nodes, err = trace.ReadNodes(s.Nodes, d.Extras); err != nil {
+		if nodes, err = trace.ReadNodes(d.Scenario.Inputs, s.Nodes, d.Extras); err != nil {
 			return err
 		}
 		d.Extras = nodes.Extras
 		s.noteOf("node file", nodes.Notes)
 	}
 	if s.File != "" {
-		if s.file, err = trace.Open(s.File, trace.Cluster{Extras: d.Extras, Nodes: nodes, FromTrace: open}); err != nil {
+		if s.file, err = trace.Open(d.Scenario.Inputs, s.File, trace.Cluster{Extras: d.Extras, Nodes: nodes, FromTrace: open}); err != nil {
 			return err
 		}
 		s.noteOf("trace", s.file.Notes)
@@ -115,35 +115,73 @@ func (s *source) Load(d *load.Draft) (load.Load, error) {
 	if s.file == nil {
 		return generate(d, s.Generate)
 	}
-	return traced{File: s.file, Seconds: describe(d, string(s.file.Format), s.file.Summary)}, declareNamedQueues(d, s.file.Queues, input.Place{File: s.File})
+	return recorded{File: s.file, at: input.Place{File: s.File}}.On(d)
 }
 
-// describe tells the user of the trace, and returns its [load.Work.Seconds].
-func describe(d *load.Draft, kind string, summary trace.Summary) float64 {
+// describe tells the user of the trace.
+func describe(d *load.Draft, kind string, summary trace.Summary) {
 	d.Assumption = cmp.Or(d.Assumption, fmt.Sprintf("The %s trace submits %d applications with %d containers over %s.",
 		kind, summary.Apps, summary.Containers, summary.Span))
-	return summary.Span.Seconds() + summary.Serial.Seconds() + 2*float64(summary.Containers)
 }
 
-// traced has a file or a mix.
-type traced struct {
-	File    *trace.File
-	Mix     trace.Mix
-	Seconds float64
-}
-
-func (traced) Traits() load.Traits { return load.Traits{ByQueue: true} }
-
-func (t traced) Start(_ *load.Cluster, seed uint64) (load.Work, error) {
-	work := load.Work{Largest: cluster.Unlimited(), Seconds: t.Seconds}
-	if t.File != nil {
-		work.Trace = trace.Replay(t.File.Jobs())
-		return work, nil
+// replay returns one trial's share of a trace.
+func replay(jobs trace.Jobs, summary trace.Summary, _ *load.Cluster) load.Work {
+	return load.Work{
+		Trace: trace.Replay(jobs), Largest: cluster.Unlimited(),
+		Seconds: summary.Span.Seconds() + summary.Serial.Seconds() + 2*float64(summary.Containers),
 	}
-	generator, err := trace.NewGenerator(t.Mix, seed)
+}
+
+// recorded is a trace that was read from a file.
+type recorded struct {
+	*trace.File
+	at input.Place
+	on load.Cluster
+}
+
+func (recorded) Traits() load.Traits { return load.Traits{ByQueue: true} }
+
+func (r recorded) Demand() any { return r.Digest }
+
+func (r recorded) On(d *load.Draft) (load.Load, error) {
+	describe(d, string(r.Format), r.Summary)
+	err := declareNamedQueues(d, r.Queues, r.at)
+	r.on = d.Cluster
+	return r, err
+}
+
+func (r recorded) Select(s load.Selection) (load.Load, bool) { return r, hasAny(r.Jobs(), s, &r.on) }
+
+func (r recorded) Start(on *load.Cluster, _ uint64) (load.Work, error) {
+	jobs := r.Jobs()
+	if r.Nodes != nil && len(r.Nodes.Specs) > len(on.Nodes) {
+		jobs = onFewerNodes{jobs, cluster.NodeID(len(on.Nodes))}
+	}
+	return replay(jobs, r.Summary, on), nil
+}
+
+// onFewerNodes deals the data of the nodes that are gone out to those that are left.
+type onFewerNodes struct {
+	trace.Jobs
+	count cluster.NodeID
+}
+
+func (f onFewerNodes) Next() (*trace.App, error) {
+	job, err := f.Jobs.Next()
 	if err != nil {
-		return work, input.Errorf("%w", err)
+		return nil, err
 	}
-	work.Trace = trace.Replay(generator.Jobs())
-	return work, nil
+	job.Stages = slices.Clone(job.Stages) // copies of a job share them
+	for i := range job.Stages {
+		job.Stages[i] = slices.Clone(job.Stages[i])
+		for j := range job.Stages[i] {
+			group := &job.Stages[i][j]
+			group.Prefer = slices.Clone(group.Prefer)
+			for k := range group.Prefer {
+				group.Prefer[k] %= f.count
+			}
+			group.Prefer = scenario.Distinct(group.Prefer)
+		}
+	}
+	return job, nil
 }

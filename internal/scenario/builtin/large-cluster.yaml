@@ -5,6 +5,7 @@ about: >-
   The generated load averages 85% of the cluster's memory and passes 100% around noon, so queues contend.
 
 nodes: {count: 10000, memory: 64g, vcores: 32}
+size-load: flags # with --nodes 500, the load is 85% of those
 
 trace:
   generate:

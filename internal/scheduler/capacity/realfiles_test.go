@@ -27,7 +27,7 @@ func TestRealFiles(t *testing.T) {
 		"yarn-site/var-expansion.xml":                 "[] ignored; []",
 	} {
 		v := settings.New(settings.DefaultVersion)
-		_, err := hadoopconf.Load([]string{testfiles.Path(t, "real-files/"+file)}, v)
+		_, err := hadoopconf.Load(nil, []string{testfiles.Path(t, "real-files/"+file)}, v)
 		var got string
 		if err == nil {
 			got, err = describe(v)

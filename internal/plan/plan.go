@@ -42,9 +42,9 @@ type About struct {
 	Hadoop string
 	// Read is the settings that came from files.
 	Read scenario.Settings
-	// SizedFor has the values that a made-up load was sized for, of the settings that flags changed.
-	SizedFor scenario.Settings
 
+	// sizedFor has the values that a made-up load was sized for, of the settings that flags changed.
+	sizedFor     scenario.Settings
 	otherRelease bool // a sweep tries a release that the cluster does not run
 }
 
@@ -132,3 +132,13 @@ func (p *Plan) Today() string {
 
 // CheckTrial refuses the result of a trial on which a setting that is not modelled would have borne.
 func (p *Plan) CheckTrial(*record.Trial) error { return nil }
+
+// Inline writes what the plan read from files into a scenario that will be without them.
+func (p *Plan) Inline(into *scenario.Config) {
+	into.Conf, into.Settings, into.SizedFor.Settings = nil, slices.Concat(p.Read, into.Settings), p.sizedFor
+	for _, l := range p.Loads {
+		if inliner, ok := l.(load.Inliner); ok {
+			inliner.Inline(&p.Cluster, into)
+		}
+	}
+}

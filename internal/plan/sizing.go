@@ -24,11 +24,11 @@ func (c *compiler) sizeMadeUpLoad(p *Plan) {
 			continue
 		}
 		if c.Sized, err = base.buildLoads(); err == nil {
-			p.SizedFor = base.baseline(c.Scenario)
+			p.sizedFor = base.baseline(c.Scenario)
 			return
 		}
 	}
-	p.SizedFor = c.baseline(c.Scenario)
+	p.sizedFor = c.baseline(c.Scenario)
 }
 
 // saysAsMuchAs reports whether c leaves none of the nodes' sizes, or the queues, to a default where other has them.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -162,7 +163,9 @@ func TestAScenarioReadsBackAsItWasWritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	isPlace := func(p cmp.Path) bool { return p.Last().String() == ".origin" || p.Last().String() == ".Place" }
+	isPlace := func(p cmp.Path) bool {
+		return slices.Contains([]string{".origin", ".Place", ".unswept", ".first"}, p.Last().String())
+	}
 	if diff := cmp.Diff(s, again, cmp.FilterPath(isPlace, cmp.Ignore())); diff != "" {
 		t.Error(diff)
 	}

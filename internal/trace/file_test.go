@@ -217,14 +217,20 @@ func TestAnyOrderReplaysInTimeOrder(t *testing.T) {
 	})
 }
 
-func TestAFileThatShrinksIsNoticed(t *testing.T) {
-	path := save(t, dynoSample)
-	jobs := open(t, path, Cluster{}).Jobs()
-	if err := os.Truncate(path, 0); err != nil {
+func TestATraceIsReadOnce(t *testing.T) {
+	path, files := save(t, dynoSample), &input.Files{}
+	before, err := Open(files, path, Cluster{})
+	if err := errors.Join(err, os.WriteFile(path, []byte(slsSample), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := jobs.Next(); !input.IsError(err) {
-		t.Errorf("got %v", err)
+	after, err := Open(files, path, Cluster{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range []*File{before, after} {
+		if job, err := file.Jobs().Next(); err != nil || job.Name != "a" {
+			t.Errorf("got %v, %v", job, err)
+		}
 	}
 }
 

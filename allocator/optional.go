@@ -44,6 +44,10 @@ type Tracker interface {
 	Removed(now time.Duration, app *cluster.App)
 }
 
+// Resumer is a [Policy] that takes over applications from a snapshot. Resume is called once, when the
+// last of them is in and holds its containers.
+type Resumer interface{ Resume(now time.Duration) }
+
 // Ticker is a [Policy] with timed work.
 type Ticker interface {
 	// NextTick returns when Tick is due, or Never. Any other call may move it.
@@ -112,6 +116,12 @@ type Expiring interface {
 	// NextExpiry returns when Expire has to lower it, or Never.
 	NextExpiry() time.Duration
 	Expire(now time.Duration)
+}
+
+// HeadroomView is a [View] that tells masters how much more they could be given. Without it they are
+// told of no limit.
+type HeadroomView interface {
+	Headroom(*cluster.App) cluster.Resources
 }
 
 // Diagnoser is a [Policy] that, with a [DiagnosingView], says why applications wait. Without it a

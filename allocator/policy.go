@@ -14,8 +14,8 @@ const Never = cluster.Never
 
 // Policy is a scheduler's rules. The cluster's control goroutine makes every call.
 //
-// It may also implement [Describer], [Normalizer], [Tracker], [Ticker], [Hinter], [Diagnoser] and
-// [Preemptor].
+// It may also implement [Describer], [Normalizer], [Tracker], [Resumer], [Ticker], [Hinter],
+// [Diagnoser] and [Preemptor].
 type Policy interface {
 	Cluster() *cluster.Cluster
 	// Admit places an application in a queue, adds it to the cluster and activates it if it may run.
@@ -30,8 +30,8 @@ type PolicyFactory func(cluster.Options) Policy
 
 // View chooses for one worker. On the live target several views run at once, and take no lock.
 //
-// It may also implement [CommitChecker], [PassExtender], [SweepPlanner], [HintingView], [Expiring]
-// and [DiagnosingView].
+// It may also implement [CommitChecker], [PassExtender], [SweepPlanner], [HintingView], [Expiring],
+// [HeadroomView] and [DiagnosingView].
 type View interface {
 	// Propose makes one attempt on a node and fills in p, which arrives empty. It claims nothing.
 	Propose(now time.Duration, node *cluster.Node, p *cluster.Proposal)
@@ -46,8 +46,12 @@ type Submission struct {
 	Label      string
 	Priority   int32
 	Master     cluster.Resources // before rounding; zero if unmanaged
+	// MasterLabel is the partition that the master asks for, if it names one.
+	MasterLabel string
 	// Running says that the application was activated before the trial began.
 	Running bool
 	// Placed says that it is already in Queue, whatever the placement rules and ACLs say now.
 	Placed bool
+	// Standing is set for an application that was in the scheduler before the trial began.
+	Standing *cluster.Standing
 }

@@ -23,6 +23,13 @@ type Application interface {
 	GiveUp(now time.Duration)
 }
 
+// Restarter is an application that can start again when its master's container is lost. Any other
+// fails with its master.
+type Restarter interface {
+	// Restart returns the next attempt. It holds no containers, and its Submission is not used.
+	Restart() Application
+}
+
 // Caller is an application that does nothing but call Allocate until the trial ends. The throughput
 // harness uses Call instead of Step, as often as it likes and on a goroutine of its choice.
 type Caller interface {
@@ -50,6 +57,10 @@ type Submission struct {
 	// Master is the size of the master's container. Zero is an unmanaged master, which has none.
 	Master      cluster.Resources
 	MasterStart time.Duration // from its container's launch to the first Step
+	// MasterLabel is the partition of the master's container. Empty leaves it to the defaults.
+	MasterLabel string
+	// MaxAttempts lowers the cluster's limit on the attempts of a master, unless it is zero.
+	MaxAttempts int
 
 	// Checked is a container size that the client holds against the maximum allocation before it
 	// submits, as Spark's does. If that is too large the application never reaches a queue.
@@ -65,6 +76,8 @@ type Submission struct {
 	// Holding lists containers that already run when the application is submitted. The first
 	// Allocate returns them, the master's excepted.
 	Holding []Held
+	// Standing is set for an application that was in the scheduler before the trial began.
+	Standing *cluster.Standing
 }
 
 // Held is a number of equal containers that already run on one node.
@@ -78,8 +91,8 @@ type Wait struct {
 	// out those at which Allocate would return nothing.
 	Poll time.Duration
 	// Stuck says that only the ResourceManager can move the application on: it waits for
-	// containers, or holds the ones it has for ever. When all are stuck and the cluster has
-	// settled, the first that still waits is told to give up, or else the trial ends.
+	// containers, or holds the ones it has for ever. It is told to give up once all that could
+	// make room for it is stuck too. The trial ends when all are stuck and none gives up.
 	Stuck bool
 }
 
@@ -94,8 +107,12 @@ type AMRMClient interface {
 // Session is all that a master can reach: the ResourceManager, the nodes and the trial's record.
 type Session interface {
 	AMRMClient
+	// Headroom returns how much more the scheduler says that the application could be given
+	// (AllocateResponse.getAvailableResources). A resource that it does not count is Boundless.
+	// A change in it is no news, so a Poll does not bring a Step for it.
+	Headroom() cluster.Resources
 	// Launch starts a collected container and returns when it will be running. It ends by itself
-	// after running for runFor, which may be Never.
+	// after running for runFor, which may be Never. One that is released instead counts as surplus.
 	Launch(c Container, cost LaunchCost, runFor time.Duration) (ready time.Duration)
 	// Finish unregisters the application, which ends its containers. Its runtime ends after
 	// linger, the time that the client takes to exit.
@@ -125,6 +142,9 @@ type Ask struct {
 	Label     string
 	Prefer    []cluster.NodeID // any of these is node-local, and their racks rack-local
 	Strict    bool             // only the preferred nodes will do
+	// Resent marks demand that was made before, which the YARN client repeats after each grant.
+	// Its waits count from the first time.
+	Resent bool
 }
 
 // Reply is the news since the last Allocate.

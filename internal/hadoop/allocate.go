@@ -7,6 +7,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoop/yarn"
+	"allocbench/internal/scheduler/schedulers"
 	"allocbench/workloads"
 )
 
@@ -39,6 +40,7 @@ func (s *Session) Allocate(now time.Duration, id cluster.AppID, asks []workloads
 	if err != nil {
 		return s.check(asRefusal(err))
 	}
+	a.headroom = s.resources(response.Headroom)
 	for _, granted := range response.Granted {
 		container, err := s.container(now, a, granted)
 		if err != nil {
@@ -58,6 +60,14 @@ func (s *Session) Allocate(now time.Duration, id cluster.AppID, asks []workloads
 		return nil
 	}
 	return s.check(s.catchUp())
+}
+
+// Headroom implements [sim.ResourceManager].
+func (s *Session) Headroom(id cluster.AppID) cluster.Resources {
+	if v := s.cluster.Settings; !schedulers.Of(v).CountsVCores(v) {
+		return cluster.MemoryOnly.Enforced(s.apps[id].headroom)
+	}
+	return s.apps[id].headroom
 }
 
 // requests spells an ask as YARN wants it: one request for each preferred host, one for each of their

@@ -27,8 +27,9 @@ type app struct {
 	early           func(now time.Duration) error // tells the listener what happened before time began
 	ready           bool
 	masterContainer *workloads.Container
-	ended           bool // killed, failed or unregistered
-	counted         bool // the scheduler's removal of it is due
+	ended           bool              // killed, failed or unregistered
+	counted         bool              // the scheduler's removal of it is due
+	headroom        cluster.Resources // in the latest reply
 	held            map[cluster.ContainerID]struct{}
 	asks            map[cluster.AskKey]pendingAsk
 }

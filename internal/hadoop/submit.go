@@ -71,6 +71,7 @@ func (s *Session) newApp(id cluster.AppID, submission *workloads.Submission) (*a
 	}
 	if !submission.Master.IsZero() {
 		a.request.Master = new(s.resource(submission.Master))
+		a.request.MasterLabel = submission.MasterLabel
 		if err := s.expectLaunches(); err != nil {
 			return nil, err
 		}

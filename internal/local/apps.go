@@ -1,7 +1,9 @@
 package local
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"allocbench/allocator"
@@ -28,16 +30,30 @@ type application struct {
 
 // Submit implements [sim.ResourceManager].
 func (rm *ResourceManager) Submit(now time.Duration, id cluster.AppID, s *workloads.Submission) error {
+	err := rm.admit(now, id, s)
+	if resumer, ok := rm.Options.Policy.(allocator.Resumer); ok && s.Standing != nil && s.Standing.Last {
+		resumer.Resume(now)
+	}
+	rm.followUp()
+	return err
+}
+
+func (rm *ResourceManager) admit(now time.Duration, id cluster.AppID, s *workloads.Submission) error {
 	app, refusal := rm.Policy.Admit(now, allocator.Submission{
 		ID: id, Name: s.Name, User: s.User, Groups: s.Groups, Queue: s.Queue, Label: s.Label,
 		Priority: s.Priority, Master: s.Master, Running: len(s.Holding) > 0, Placed: s.Placed,
+		MasterLabel: s.MasterLabel, Standing: s.Standing,
 	})
-	if refusal == nil && !s.Checked.IsZero() {
-		if _, _, refusal = rm.Policy.Normalize(app, s.Checked, ""); refusal != nil {
+	var masterPartition cluster.Partition
+	if refusal == nil {
+		if masterPartition, refusal = rm.validate(app, s); refusal != nil {
 			rm.remove(now, &application{App: app})
 		}
 	}
 	if refusal != nil {
+		if refusal.Queue == "" {
+			refusal.Queue = rm.pathOf(s.Queue)
+		}
 		rm.listener.Rejected(id, refusal)
 		return nil
 	}
@@ -55,15 +71,39 @@ func (rm *ResourceManager) Submit(now time.Duration, id cluster.AppID, s *worklo
 		rm.listener.MasterReady(id, nil)
 	default:
 		a.awaitingMaster = true
-		ask := cluster.AskSpec{AskKey: masterKey, Size: app.Master, Partition: app.Partition, Master: true}
+		ask := cluster.AskSpec{AskKey: masterKey, Size: app.Master, Partition: masterPartition, Master: true}
 		app.SetAsks([]cluster.AskUpdate{{AskSpec: ask, Count: 1}})
 		if rm.Costs == nil {
 			rm.masters = append(rm.masters, a)
 		}
 	}
-	err := rm.adopter.Adopt(app, adoptedKey, s.Holding, false)
-	rm.followUp()
-	return err
+	return rm.adopter.Adopt(app, adoptedKey, s.Holding, false)
+}
+
+// pathOf returns the full path of the one queue that a name can mean, or else the name.
+func (rm *ResourceManager) pathOf(name string) string {
+	var paths []string
+	for _, q := range rm.cluster.Queues() {
+		if strings.HasSuffix(q.Path, "."+cmp.Or(name, "default")) {
+			paths = append(paths, q.Path)
+		}
+	}
+	if len(paths) == 1 {
+		return paths[0]
+	}
+	return name
+}
+
+// validate checks what a submission says of its containers, and returns its master's partition.
+func (rm *ResourceManager) validate(app *cluster.App, s *workloads.Submission) (partition cluster.Partition, refusal *cluster.Refusal) {
+	if !s.Checked.IsZero() {
+		_, _, refusal = rm.Policy.Normalize(app, s.Checked, "")
+	}
+	if refusal != nil || s.MasterLabel == "" || app.Master.IsZero() {
+		return app.Partition, refusal
+	}
+	_, partition, refusal = rm.Policy.Normalize(app, s.Master, s.MasterLabel)
+	return partition, refusal
 }
 
 // startMasters launches the masters whose containers have been granted.
@@ -95,6 +135,14 @@ func (rm *ResourceManager) Allocate(now time.Duration, id cluster.AppID, asks []
 	}
 	rm.followUp()
 	return nil
+}
+
+// Headroom implements [sim.ResourceManager].
+func (rm *ResourceManager) Headroom(id cluster.AppID) cluster.Resources {
+	if view, ok := rm.ownView().(allocator.HeadroomView); ok && rm.apps[id] != nil {
+		return view.Headroom(rm.apps[id].App)
+	}
+	return cluster.Unlimited()
 }
 
 // Finish implements [sim.ResourceManager].

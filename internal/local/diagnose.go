@@ -30,6 +30,14 @@ type fitQuestion struct {
 	partition cluster.Partition
 }
 
+// ownView returns the control goroutine's view, which in real time is made only if it is needed.
+func (rm *ResourceManager) ownView() allocator.View {
+	if rm.view == nil {
+		rm.view = rm.Policy.NewView(rm.cluster.Watch(nil))
+	}
+	return rm.view
+}
+
 // CanDiagnose implements [sim.Diagnoser].
 func (rm *ResourceManager) CanDiagnose() bool { return rm.diagnoser != nil }
 
@@ -50,11 +58,8 @@ func (rm *ResourceManager) Diagnose(now time.Duration, id cluster.AppID) cluster
 		}
 		return cluster.Verdict{Cause: cluster.NotAsking}
 	}
-	if rm.view == nil {
-		rm.view = rm.Policy.NewView(rm.cluster.Watch(nil))
-	}
 	var verdict cluster.Verdict
-	if view, ok := rm.view.(allocator.DiagnosingView); ok {
+	if view, ok := rm.ownView().(allocator.DiagnosingView); ok {
 		verdict = view.Diagnose(ask)
 	}
 	switch verdict.Cause {

@@ -14,10 +14,12 @@ type Trial struct {
 	Elapsed Seconds `json:"elapsed_s"` // on the target's clock
 
 	// Apps holds the measured applications that the scenario lists. Applications from a trace
-	// appear only in Queues, so that memory does not grow with its length.
+	// appear only in Queues, so that memory does not grow with its length, except the first thousand selected.
 	Apps   []AppTrial   `json:"apps,omitempty"`
 	Queues []QueueTrial `json:"queues,omitempty"`
-	Work   Work         `json:"work"`
+	// Selected sums up the applications that were selected from a trace, whatever their queues.
+	Selected *QueueTrial `json:"selected,omitempty"`
+	Work     Work        `json:"work"`
 
 	// Steady is set when the scenario measures a window of steady granting.
 	Steady *Steady `json:"steady,omitempty"`

@@ -38,7 +38,10 @@ type app struct {
 	wait      workloads.Wait
 	steppedAt time.Duration
 	busy      bool // it can move on without the ResourceManager
+	activity  activity
 	gaveUp    bool
+	persists  bool // it was told to give up, and did not
+	restarts  int
 
 	// What the current Step has decided.
 	finished bool
@@ -115,7 +118,7 @@ func (a *app) submit() {
 
 // Accepted implements [Listener].
 func (s *simulation) Accepted(id cluster.AppID, queue string) {
-	if a := s.apps[id]; a != nil {
+	if a := s.apps[id]; a != nil && a.restarts == 0 {
 		a.placedIn(queue)
 	}
 }
@@ -138,7 +141,11 @@ func (s *simulation) MasterReady(id cluster.AppID, granted *workloads.Container)
 
 // Rejected implements [Listener].
 func (s *simulation) Rejected(id cluster.AppID, why *Refusal) {
-	if a := s.apps[id]; a != nil {
+	switch a := s.apps[id]; {
+	case a == nil:
+	case a.mayRestart(why):
+		a.restart()
+	default:
 		a.refusal = why
 		a.end()
 	}
@@ -159,12 +166,14 @@ func (a *app) step() {
 	}
 	a.phase, a.started, a.steppedAt = running, true, s.now
 	wait := a.application.Step(s.now, a)
+	a.noteUnlaunched()
 	switch {
 	case a.phase == ended:
 	case a.refusal != nil:
 		a.kill()
 	case a.finished:
 		a.noteLimit()
+		a.releaseUnlaunched()
 		a.end()
 		s.fail(s.rm.Finish(s.now, a.id))
 		if a.master != nil {
@@ -175,6 +184,7 @@ func (a *app) step() {
 		a.setBusy(!wait.Stuck)
 		if wait.Stuck {
 			s.stalls.notePause(wait, s.now)
+			s.reviewLater(a)
 		}
 		a.scheduleStep()
 	}
@@ -230,7 +240,7 @@ func (a *app) end() {
 	delete(s.apps, a.id)
 	s.events.cancel(&a.entry)
 	a.setBusy(false)
-	s.stalls.changed(s, a)
+	s.stalls.left(s, a)
 	if !a.Background {
 		a.endWaits(s.now)
 		a.satisfy()
@@ -238,6 +248,7 @@ func (a *app) end() {
 		s.stalls.unended--
 		s.endIfDone()
 	}
+	a.application, a.unlaunched = nil, nil // its record may be kept
 }
 
 func (s *simulation) endIfDone() {

@@ -15,8 +15,13 @@ type Input struct {
 	// Apps are submitted in order of time, then of position, and recorded one by one.
 	Apps []workloads.Application
 	// Trace, if set, supplies further applications, which are recorded per queue.
-	Trace  workloads.Source
-	Events []Event
+	Trace workloads.Source
+	// Selects, if set, picks applications of the trace to be summed up apart, and the first thousand to be
+	// recorded one by one as well. It is given the queue's full path, unless the application was refused.
+	Selects func(name, user, queue string) bool
+	Events  []Event
+	// MasterAttempts is the cluster's limit on the attempts of a master. Below 2 none is started again.
+	MasterAttempts int
 
 	// Deadline cuts the trial off as unfinished.
 	Deadline time.Duration

@@ -3,6 +3,7 @@ package sim
 import (
 	"time"
 
+	"allocbench/allocator/cluster"
 	"allocbench/internal/grow"
 	"allocbench/internal/sim/meter"
 	"allocbench/workloads"
@@ -12,12 +13,14 @@ import (
 type appRecord struct {
 	meter.App
 	queue     string
-	inQueue   *queueTotals // for an application from a trace
+	groups    []*queueTotals // of an application from a trace: its queue and, if it is selected, the selection
+	picked    bool           // from a trace, to be recorded on its own as well
 	started   bool
 	satisfied bool // it has acquired all that it requested, or has ended
 
-	launched                    int
-	readyAt, lastReady, endedAt time.Duration
+	launched                              int
+	unlaunched                            map[cluster.ContainerID]grant
+	masterAt, readyAt, lastReady, endedAt time.Duration
 
 	grantTimes      []time.Duration
 	wanted, running series
@@ -26,32 +29,40 @@ type appRecord struct {
 }
 
 func (a *app) startRecord() {
-	a.appRecord = appRecord{App: meter.NewApp(&a.Submission), queue: a.Queue, readyAt: workloads.Never, endedAt: workloads.Never}
+	a.appRecord = appRecord{App: meter.NewApp(&a.Submission), queue: a.Queue, masterAt: workloads.Never, readyAt: workloads.Never, endedAt: workloads.Never}
+	if _, churns := a.application.(workloads.Caller); !churns { // which launches nothing, and has no surplus
+		a.LatestWaits = &a.sim.totals.waits
+	}
 	if a.listed() {
 		a.sim.totals.listed = append(a.sim.totals.listed, a)
 	}
 }
 
-// listed reports whether the application has a record of its own in the results.
+// listed reports whether the scenario itself names the application, and measures it.
 func (a *app) listed() bool { return !a.traced && !a.Background }
 
 func (a *app) placedIn(queue string) {
 	if a.queue = queue; a.traced {
-		a.inQueue = a.sim.totals.queue(queue)
-		a.QueueWait = &a.inQueue.wait
+		a.joinGroups()
 	}
 }
 
 func (a *app) masterPlaced() {
-	if a.inQueue != nil {
-		a.inQueue.appWait.Add(a.sim.now - a.At)
+	if a.masterAt == workloads.Never {
+		a.masterAt = a.sim.now
+		for _, group := range a.groups {
+			group.appWait.Add(a.sim.now - a.At)
+		}
 	}
 }
 
 // noteCall records one allocate call that had something in it.
-func (a *app) noteCall(asks []workloads.Ask, released int, reply *workloads.Reply) {
+func (a *app) noteCall(asks []workloads.Ask, release []cluster.ContainerID, reply *workloads.Reply) {
 	s := a.sim
-	if a.Count(s.now, &s.totals.Totals, asks, released, reply); a.FullAt != workloads.Never {
+	if len(a.unlaunched) > 0 {
+		a.noteSurplus(release, reply.Ended)
+	}
+	if a.Count(s.now, &s.totals.Totals, asks, len(release), reply); a.FullAt != workloads.Never {
 		a.satisfy()
 	}
 	if a.listed() && s.Window == 0 {
@@ -77,25 +88,5 @@ func (a *app) satisfy() {
 	if !a.satisfied {
 		a.satisfied = true
 		a.sim.stalls.unmet--
-	}
-}
-
-// fileUnderQueue adds an application from a trace to its queue's totals. Nothing else is kept of it.
-func (a *app) fileUnderQueue() {
-	if !a.traced {
-		return
-	}
-	q := a.inQueue
-	if q == nil {
-		q = a.sim.totals.queue(a.queue)
-	}
-	q.Apps++
-	q.Containers += int64(a.Granted)
-	q.Killed += int64(a.Killed)
-	if !a.finished || a.gaveUp {
-		q.Unfinished++
-	}
-	for _, spent := range a.spent {
-		q.waits.add(spent.Verdict, spent.total)
 	}
 }

@@ -24,9 +24,12 @@ type ResourceManager interface {
 	Heartbeat(now time.Duration, id cluster.NodeID, report NodeReport) (stop []cluster.ContainerID, err error)
 
 	// Submit is answered, at once or later, by Listener.Accepted and MasterReady, or by Rejected.
+	// A further attempt has the same id, and is submitted from inside Rejected.
 	Submit(now time.Duration, id cluster.AppID, s *workloads.Submission) error
 	// Allocate appends the news to reply.
 	Allocate(now time.Duration, id cluster.AppID, asks []workloads.Ask, release []cluster.ContainerID, reply *workloads.Reply) error
+	// Headroom returns how much more a running master is told that it could be given.
+	Headroom(id cluster.AppID) cluster.Resources
 	// Finish unregisters a master. A managed application stays until its master's container ends.
 	Finish(now time.Duration, id cluster.AppID) error
 	Kill(now time.Duration, id cluster.AppID) error

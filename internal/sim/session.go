@@ -18,6 +18,7 @@ func (a *app) Allocate(asks []workloads.Ask, release []cluster.ContainerID) *wor
 func (a *app) exchange(asks []workloads.Ask, release []cluster.ContainerID) *workloads.Reply {
 	s := a.sim
 	reply := &s.reply
+	a.noteUnlaunched()
 	reply.Granted, reply.Ended = reply.Granted[:0], reply.Ended[:0]
 	if a.phase != running || a.refusal != nil || s.err != nil {
 		return reply
@@ -36,7 +37,7 @@ func (a *app) exchange(asks []workloads.Ask, release []cluster.ContainerID) *wor
 		s.recheck(a)
 		s.noteEndings(a, reply.Ended)
 		if !a.Background {
-			a.noteCall(asks, len(release), reply)
+			a.noteCall(asks, release, reply)
 		}
 	}
 	return reply
@@ -47,14 +48,20 @@ func (a *app) collectRest() {
 	if a.phase == running && !a.Background {
 		acquired := a.AcquiredAt
 		a.exchange(nil, nil)
-		a.AcquiredAt = acquired
+		a.AcquiredAt, a.sim.totals.waits = acquired, a.sim.totals.waits[:0]
 	}
 }
+
+// Headroom implements [workloads.Session].
+func (a *app) Headroom() cluster.Resources { return a.sim.rm.Headroom(a.id) }
 
 // Launch implements [workloads.Session].
 func (a *app) Launch(granted workloads.Container, cost workloads.LaunchCost, runFor time.Duration) time.Duration {
 	c := a.sim.launch(a, &granted, cost, runFor)
 	a.noteLaunch(c.readyAt)
+	if len(a.unlaunched) > 0 {
+		delete(a.unlaunched, granted.ID)
+	}
 	return c.readyAt
 }
 

@@ -55,6 +55,7 @@ func Run(ctx context.Context, input Input, rm ResourceManager, clock *WallClock)
 		apps: map[cluster.AppID]*app{},
 	}
 	s.contention.shortSince = workloads.Never
+	s.stalls.reviewAt, s.stalls.leftAt = workloads.Never, map[string]time.Duration{}
 	s.posted.wake = make(chan struct{}, 1)
 	s.stepper, _ = rm.(Stepper)
 	if diagnoser, ok := rm.(Diagnoser); ok && diagnoser.CanDiagnose() {

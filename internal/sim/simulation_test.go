@@ -43,6 +43,8 @@ func (rm *fakeRM) RemoveNode(time.Duration, cluster.NodeID) error               
 func (rm *fakeRM) Finish(time.Duration, cluster.AppID) error                     { return rm.called("finish") }
 func (rm *fakeRM) Kill(time.Duration, cluster.AppID) error                       { return rm.called("kill") }
 
+func (rm *fakeRM) Headroom(cluster.AppID) cluster.Resources { return cluster.Unlimited() }
+
 func (rm *fakeRM) Submit(_ time.Duration, id cluster.AppID, _ *workloads.Submission) error {
 	rm.listener.Accepted(id, "root.fake")
 	rm.listener.MasterReady(id, nil)

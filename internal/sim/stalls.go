@@ -15,6 +15,12 @@ type stallDetector struct {
 	unmet         int // those of them that are short of containers
 	// pause is the longest that a stuck application has gone between calls.
 	pause time.Duration
+
+	eventAt time.Duration // of the latest
+
+	review   entry // of the applications that might give up
+	reviewAt time.Duration
+	leftAt   map[string]time.Duration // when an application last left each leaf queue
 }
 
 type activity struct {
@@ -24,6 +30,7 @@ type activity struct {
 
 func (d *stallDetector) addBusy(a *app, change int) {
 	d.all.busy += change
+	a.activity.busy += change
 	if !a.Background {
 		d.measured.busy += change
 	}
@@ -35,6 +42,16 @@ func (d *stallDetector) changed(s *simulation, a *app) {
 	if a == nil || !a.Background {
 		d.measured.changedAt = s.now
 	}
+	if a != nil {
+		a.activity.changedAt = s.now
+	} else {
+		d.eventAt = s.now
+	}
+}
+
+func (d *stallDetector) left(s *simulation, a *app) {
+	d.changed(s, a)
+	d.leftAt[a.queue] = s.now
 }
 
 func (d *stallDetector) notePause(wait workloads.Wait, now time.Duration) {
@@ -45,15 +62,18 @@ func (d *stallDetector) notePause(wait workloads.Wait, now time.Duration) {
 	}
 }
 
+// quietTime is how long nothing must change to show that nothing will.
+func (s *simulation) quietTime() time.Duration { return s.Settle + s.stalls.pause }
+
 // deadline returns when the trial counts as stalled if nothing changes before then.
 func (d *stallDetector) deadline(s *simulation) time.Duration {
 	switch {
 	case d.events > 0 || s.Window > 0 || d.measured.busy > 0:
 		return workloads.Never
 	case d.unmet == 0: // background load may go on for ever, but all that is measured is over
-		return d.measured.changedAt + s.Settle + d.pause
+		return d.measured.changedAt + s.quietTime()
 	case d.all.busy == 0:
-		return d.all.changedAt + s.Settle + d.pause
+		return d.all.changedAt + s.quietTime()
 	}
 	return workloads.Never
 }
@@ -62,22 +82,9 @@ func (d *stallDetector) deadline(s *simulation) time.Duration {
 // there is none, the trial is over.
 func (s *simulation) stalled() {
 	for _, a := range s.liveApps() {
-		if a.Background || a.satisfied || a.phase != running || a.gaveUp {
-			continue
+		if a.short() && a.giveUp() {
+			return
 		}
-		a.noteLimit()
-		a.application.GiveUp(s.now)
-		if a.gaveUp = true; !a.movesOn() {
-			a.gaveUp = false
-			continue
-		}
-		a.endWaits(s.now)
-		return
 	}
 	s.end(record.Settled)
-}
-
-func (a *app) movesOn() bool {
-	a.step()
-	return a.busy || a.phase == ended
 }

@@ -25,13 +25,14 @@ func (s *simulation) summarize() record.Trial {
 	for _, n := range s.nodes {
 		trial.Work.Heartbeats += n.heartbeats()
 	}
-	for _, a := range t.listed {
+	for _, a := range slices.Concat(t.listed, t.picked) {
 		trial.Apps = append(trial.Apps, a.result())
 	}
 	for _, path := range slices.Sorted(maps.Keys(t.queues)) {
-		q := t.queues[path]
-		q.Wait, q.AppWait, q.Waits = q.wait.Quantiles(), q.appWait.Quantiles(), q.waits.results()
-		trial.Queues = append(trial.Queues, q.QueueTrial)
+		trial.Queues = append(trial.Queues, t.queues[path].result())
+	}
+	if s.Selects != nil {
+		trial.Selected = new(t.selected.result())
 	}
 	trial.Packing, trial.Fairness = t.packing(len(s.nodes)), t.fairness()
 	s.summarizeContention(&trial)
@@ -42,16 +43,14 @@ func (a *app) result() record.AppTrial {
 	s := a.sim
 	r := a.Record(a.queue, a.started, a.refusal)
 	r.Waits, r.Notes, r.Wanted, r.Running = a.spent.results(), a.notes, a.wanted.thinned(), a.running.thinned()
+	r.Traced, r.Restarts, r.MasterWait = a.traced, a.restarts, meter.Between(a.At, a.masterAt)
 	if a.readyAt <= min(a.endedAt, s.now) {
 		r.Ready = meter.Between(a.AskedAt(), a.readyAt)
 	}
 	if a.finished && a.refusal == nil {
 		r.Runtime = meter.Between(a.At, a.endedAt+a.linger)
 	}
-	if a.refusal != nil {
-		a.limitedBy.Cause = a.refusal.Cause
-	}
-	if a.limitedBy.Cause != "" && r.FullAllocation == nil {
+	if (a.limitedBy.Cause != "" || a.refusal != nil) && r.FullAllocation == nil {
 		r.LimitedBy = new(a.limitResult())
 		if a.noPreemption.Cause != "" {
 			r.NoPreemption = new(waitTotal{Verdict: a.noPreemption}.result())
@@ -76,6 +75,9 @@ func (a *app) result() record.AppTrial {
 
 func (a *app) limitResult() record.Wait {
 	limit := waitTotal{Verdict: a.limitedBy}
+	if a.refusal != nil {
+		limit.Cause = a.refusal.Cause
+	}
 	for _, spent := range a.spent {
 		if spent.Cause == limit.Cause && spent.Scope == limit.Scope {
 			limit.total = spent.total

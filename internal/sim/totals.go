@@ -12,8 +12,11 @@ import (
 type totals struct {
 	meter.Totals
 	listed   []*app
+	picked   []*app // from the trace
 	queues   map[string]*queueTotals
-	perNode  []int // the listed applications' grants
+	selected queueTotals
+	waits    []time.Duration // of the grants in the latest reply, until noteUnlaunched has seen them
+	perNode  []int           // the listed applications' grants
 	launched int64
 
 	memory cluster.MB // of all nodes
@@ -23,22 +26,6 @@ type totals struct {
 	mallocs  uint64
 
 	steady *record.Steady
-}
-
-type queueTotals struct {
-	record.QueueTrial
-	wait, appWait meter.Histogram
-	waits         waitTotals
-}
-
-func (t *totals) queue(path string) *queueTotals {
-	if t.queues == nil {
-		t.queues = map[string]*queueTotals{}
-	}
-	if t.queues[path] == nil {
-		t.queues[path] = &queueTotals{QueueTrial: record.QueueTrial{Queue: path}}
-	}
-	return t.queues[path]
 }
 
 // mallocs counts the process's heap allocations, which mean something only in real time.

@@ -167,10 +167,14 @@ func (s *simulation) resolution() time.Duration {
 // noteLimit records what holds an application back, when it stops waiting without all it requested.
 func (a *app) noteLimit() {
 	s := a.sim
-	if s.diagnoser == nil || !a.listed() || a.gaveUp || a.phase == unsubmitted || s.Window > 0 {
+	if s.diagnoser == nil || a.Background || a.gaveUp || a.phase == unsubmitted || s.Window > 0 {
 		return
 	}
-	if a.FullAt == workloads.Never && (a.Requested > 0 || !a.started) {
+	if a.traced {
+		if !a.finished {
+			a.limitedBy = s.diagnoser.Diagnose(workloads.Never, a.id)
+		}
+	} else if a.FullAt == workloads.Never && (a.Requested > 0 || !a.started) {
 		a.limitedBy = s.diagnoser.Diagnose(workloads.Never, a.id)
 		if cause := a.limitedBy.Cause; len(s.apps) > 1 && (cause == cluster.ClusterFull || cause == cluster.NodeFit) {
 			a.noPreemption = s.diagnoser.WhyNoPreemption(a.id)

@@ -2,6 +2,7 @@ package trial_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -10,6 +11,7 @@ import (
 	"allocbench/internal/policy/capacity"
 	"allocbench/internal/policy/fair"
 	"allocbench/internal/record"
+	"allocbench/internal/sim"
 	"allocbench/internal/trial"
 )
 
@@ -35,11 +37,18 @@ type undiagnosed struct {
 	allocator.Ticker
 }
 
+// patient keeps applications from giving up, which they do sooner if the policy says what holds them.
+func patient(setup trial.Setup) trial.Setup {
+	setup.Input.Deadline = 20 * time.Second
+	setup.Input.Events = append(setup.Input.Events, sim.Event{At: time.Minute, Kind: sim.KillApp})
+	return setup
+}
+
 func TestAPolicyWithoutSkippingOrDiagnosisGrantsTheSame(t *testing.T) {
 	for seed := range uint64(20) {
 		for _, name := range []string{record.Sync, record.Async} {
-			want := run(t, trial.Model{}, randomSetup(t, seed, name, capacityScheduler))
-			setup := randomSetup(t, seed, name, capacityScheduler)
+			want := run(t, trial.Model{}, patient(randomSetup(t, seed, name, capacityScheduler)))
+			setup := patient(randomSetup(t, seed, name, capacityScheduler))
 			policy, err := setup.Policy()
 			if err != nil {
 				t.Fatal(err)

@@ -38,6 +38,9 @@ func New(spec workloads.Spec, poll time.Duration) *App {
 // Submission implements [workloads.Application].
 func (a *App) Submission() workloads.Submission { return a.spec.Submission }
 
+// Restart implements [workloads.Restarter].
+func (a *App) Restart() workloads.Application { return New(a.spec, a.poll) }
+
 // GiveUp starts the sleep with the containers in hand. An application that holds its containers
 // for ever has nothing to start, so it goes on asking.
 func (a *App) GiveUp(time.Duration) { a.settling = a.spec.Sleep < workloads.Never }

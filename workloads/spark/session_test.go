@@ -116,6 +116,8 @@ func (s *fakeSession) Launch(c workloads.Container, cost workloads.LaunchCost, _
 	return max(s.now+cost.Serial+cost.Delay, s.readyAt(int(c.ID)))
 }
 
+func (s *fakeSession) Headroom() cluster.Resources { return cluster.Unlimited() }
+
 func (s *fakeSession) Want(wanted, _ int) {
 	if len(s.targets) == 0 || s.targets[len(s.targets)-1].Wanted != wanted {
 		s.targets = append(s.targets, target{s.now, wanted})

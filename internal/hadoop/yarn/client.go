@@ -21,6 +21,7 @@ type Submission struct {
 	Name, Queue, Label string
 	Priority           int32
 	Master             *Resource // nil is an unmanaged master
+	MasterLabel        string
 }
 
 // Submit sends an application that is tried once. The scheduler's verdict shows later, in its Report.
@@ -37,6 +38,9 @@ func (c Client) Submit(s Submission) (id AppID, err error) {
 	}
 	if s.Master != nil {
 		context = context.Bytes(9, s.Master.encode())
+	}
+	if s.Master != nil && s.MasterLabel != "" {
+		context = context.Bytes(17, Request{Location: Anywhere, Size: *s.Master, Count: 1, ID: -1, Label: s.MasterLabel}.encode())
 	}
 	if s.Label != "" {
 		context = context.Text(16, s.Label)

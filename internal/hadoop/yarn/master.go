@@ -50,8 +50,9 @@ func (q Request) encode() wire.Message {
 
 // AllocateResponse is what happened since the last Allocate.
 type AllocateResponse struct {
-	Granted []Container
-	Exited  []Exit
+	Granted  []Container
+	Exited   []Exit
+	Headroom Resource
 }
 
 // Allocate sends requests and releases, and collects the response.
@@ -68,6 +69,7 @@ func (m *Master) Allocate(requests []Request, release []ContainerID) (response A
 }
 
 func readAllocateResponse(r wire.Reader) (response AllocateResponse) {
+	response.Headroom = readResource(r.Message(5))
 	for container := range r.Messages(3) {
 		granted := readContainerToken(container.Message(6))
 		if container.Has(8) { // older tokens lack it

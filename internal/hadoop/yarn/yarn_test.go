@@ -54,7 +54,7 @@ func endpoint(t testing.TB, server *ipc.Server) ipc.Endpoint {
 
 func TestNews(t *testing.T) {
 	r := wire.Read(sampleNews())
-	if diff := cmp.Diff(AllocateResponse{[]Container{sample}, []Exit{{sample.ID, ExitPreempted}}}, readAllocateResponse(r)); diff != "" || r.Err() != nil {
+	if diff := cmp.Diff(AllocateResponse{Granted: []Container{sample}, Exited: []Exit{{sample.ID, ExitPreempted}}}, readAllocateResponse(r)); diff != "" || r.Err() != nil {
 		t.Error(diff, r.Err())
 	}
 	r = wire.Read(wire.Message{}.Bytes(3, nil))

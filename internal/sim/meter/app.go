@@ -11,10 +11,13 @@ import (
 // App is what one application has been granted. A time that has not come is Never.
 type App struct {
 	Granted, Held, Killed int
+	Surplus               int // released without a launch, and not in Granted
 	// FullAt is when the last container of its request was granted, and AcquiredAt when that was collected.
 	FullAt, AcquiredAt time.Duration
-	// QueueWait, if set, gets its waits too.
-	QueueWait *Histogram
+	// GroupWaits get its waits too.
+	GroupWaits []*Histogram
+	// LatestWaits, if set, has the wait of each grant appended, or Never if it answers no ask.
+	LatestWaits *[]time.Duration
 
 	submission            *workloads.Submission
 	size                  cluster.MB // of its latest container
@@ -41,7 +44,7 @@ func (a *App) Count(now time.Duration, totals *Totals, asks []workloads.Ask, rel
 		a.countGrants(now, totals, reply.Granted)
 	}
 	for i := range asks {
-		if ask := &asks[i]; ask.Count > 0 {
+		if ask := &asks[i]; ask.Count > 0 && !ask.Resent {
 			a.askedAt = min(a.askedAt, now)
 			a.askTimes.set(cluster.AskKey{Priority: ask.Priority, RequestID: ask.RequestID}, now)
 		}
@@ -52,14 +55,19 @@ func (a *App) Count(now time.Duration, totals *Totals, asks []workloads.Ask, rel
 func (a *App) countGrants(now time.Duration, totals *Totals, granted []workloads.Container) {
 	for i := range granted {
 		c := &granted[i]
+		wait := workloads.Never
 		if askedAt, asked := a.askTimes.get(cluster.AskKey{Priority: c.Priority, RequestID: c.RequestID}); asked {
-			totals.Wait.Add(c.GrantedAt - askedAt)
-			if a.QueueWait != nil {
-				a.QueueWait.Add(c.GrantedAt - askedAt)
+			wait = c.GrantedAt - askedAt
+			totals.Wait.Add(wait)
+			for _, group := range a.GroupWaits {
+				group.Add(wait)
 			}
 		}
+		if a.LatestWaits != nil {
+			*a.LatestWaits = append(*a.LatestWaits, wait)
+		}
 	}
-	if a.Granted == 0 {
+	if a.firstGrantAt == workloads.Never {
 		a.firstGrantAt = granted[0].GrantedAt
 	}
 	requested := a.submission.Requested
@@ -75,6 +83,24 @@ func (a *App) countGrants(now time.Duration, totals *Totals, granted []workloads
 	totals.Work.Grants += int64(len(granted))
 }
 
+// CountSurplus takes back a grant, given its wait.
+func (a *App) CountSurplus(totals *Totals, wait time.Duration) {
+	a.Granted--
+	a.Surplus++
+	if wait != workloads.Never {
+		totals.Wait.remove(wait)
+		for _, group := range a.GroupWaits {
+			group.remove(wait)
+		}
+	}
+}
+
+// LoseAll counts all that the application holds as killed.
+func (a *App) LoseAll(now time.Duration, totals *Totals) {
+	totals.hold(now, -cluster.MB(a.Held)*a.size)
+	a.Killed, a.Held = a.Killed+a.Held, 0
+}
+
 // AskedAt returns when the application first asked.
 func (a *App) AskedAt() time.Duration {
 	if a.Granted > 0 && a.askedAt == workloads.Never {
@@ -88,7 +114,7 @@ func (a *App) Record(queue string, started bool, refusal *cluster.Refusal) recor
 	s, askedAt := a.submission, a.AskedAt()
 	r := record.AppTrial{
 		Name: s.Name, Queue: queue, User: s.User, Started: started, Refused: refusal,
-		Requested: s.Requested, Granted: a.Granted, Held: max(0, a.Held), Killed: a.Killed,
+		Requested: s.Requested, Granted: a.Granted, Held: max(0, a.Held), Killed: a.Killed, Surplus: a.Surplus,
 		SubmittedAt: Seconds(s.At), AskedAt: Between(0, askedAt), FirstGrant: Between(askedAt, a.firstGrantAt),
 		FullAllocation: Between(askedAt, a.FullAt), Acquired: Between(askedAt, a.AcquiredAt),
 	}

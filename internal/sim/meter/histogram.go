@@ -25,9 +25,21 @@ type Histogram struct {
 // Add counts one duration.
 func (h *Histogram) Add(d time.Duration) {
 	d = max(d, 0)
-	row := max(0, bits.Len64(uint64(d))-bucketBits)
-	h.doubling(row)[d>>max(0, row-1)%(1<<bucketBits)]++
+	*h.bucket(d)++
 	h.include(1, float64(d), d, d)
+}
+
+// remove takes back one Add, unless a reset has. The extremes stay, since they only bound the percentiles.
+func (h *Histogram) remove(d time.Duration) {
+	if d = max(d, 0); *h.bucket(d) > 0 {
+		*h.bucket(d)--
+		h.n, h.sum = h.n-1, h.sum-float64(d)
+	}
+}
+
+func (h *Histogram) bucket(d time.Duration) *int64 {
+	row := max(0, bits.Len64(uint64(d))-bucketBits)
+	return &h.doubling(row)[d>>max(0, row-1)%(1<<bucketBits)]
 }
 
 func (h *Histogram) doubling(row int) *doubling {

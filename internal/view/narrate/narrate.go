@@ -20,6 +20,9 @@ func Trial(t *record.Trial) {
 			app.Notes = append(app.Notes, note)
 		}
 	}
+	if t.Selected != nil {
+		unserved(t.Selected.Unserved)
+	}
 	for i := range t.Queues {
 		unserved(t.Queues[i].Unserved)
 	}

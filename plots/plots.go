@@ -30,8 +30,10 @@ type Figure struct {
 }
 
 // Draw returns the figures for a run. The same results always give the same bytes.
-func Draw(run *results.Run) ([]Figure, error) {
-	charts := chartsFor(run)
+func Draw(run *results.Run) ([]Figure, error) { return drawAll(chartsFor(run)) }
+
+func drawAll(charts []*chart) ([]Figure, error) {
+	charts = slices.DeleteFunc(charts, func(c *chart) bool { return c == nil || len(c.panels) == 0 })
 	figures := make([]Figure, len(charts))
 	var group errgroup.Group
 	// Each image in progress holds megabytes, so more workers cost more memory than they save time.
@@ -57,7 +59,7 @@ func chartsFor(run *results.Run) []*chart {
 			heatMap(cells), sweep(cells), fullAllocation(cells), published(cells), grants(cells), waits(cells),
 			queueUsage(cells), executors(cells), utilisation(cells), queueWaits(cells), distribution(cells))
 	}
-	return slices.DeleteFunc(charts, func(c *chart) bool { return c == nil || len(c.panels) == 0 })
+	return charts
 }
 
 func (c *chart) svg() ([]byte, error) {

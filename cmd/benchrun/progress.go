@@ -13,6 +13,7 @@ import (
 // progress keeps one line of a terminal up to date. Off a terminal it passes on announcements only.
 type progress struct {
 	out     io.Writer
+	unit    string // of done and total
 	started time.Time
 	ticker  *time.Timer // nil off a terminal, and once stopped
 
@@ -24,8 +25,10 @@ type progress struct {
 // redraw is also the wait before the first drawing, so that a quick run shows none.
 const redraw = 500 * time.Millisecond
 
-func newProgress(out io.Writer) *progress {
-	p := &progress{out: out, started: time.Now()}
+func newProgress(out io.Writer) *progress { return newProgressIn("trials", out) }
+
+func newProgressIn(unit string, out io.Writer) *progress {
+	p := &progress{out: out, unit: unit, started: time.Now()}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		p.mutex.Lock()
 		defer p.mutex.Unlock()
@@ -55,9 +58,9 @@ func (p *progress) draw() {
 	}
 	line := fmt.Sprintf("running for %s", time.Since(p.started).Round(time.Second))
 	if p.total > 0 {
-		line += fmt.Sprintf(": %d of %d trials", p.done, p.total)
+		line += fmt.Sprintf(": %d of %d %s", p.done, p.total, p.unit)
 	} else if p.done > 0 {
-		line += fmt.Sprintf(": %d trials", p.done)
+		line += fmt.Sprintf(": %d %s", p.done, p.unit)
 	}
 	fmt.Fprintf(p.out, "\r%-*s", p.width, line)
 	p.width = len(line)

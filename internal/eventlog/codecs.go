@@ -25,8 +25,8 @@ const (
 
 var errBlockSize = fmt.Errorf("a compressed block is larger than the limit of %d MB", maxBlock>>20)
 
-// decompress goes by a file's first bytes, since logs are often renamed when they are copied.
-func decompress(file io.Reader) (io.ReadCloser, error) {
+// Decompress goes by a file's first bytes, since logs are often renamed when they are copied.
+func Decompress(file io.Reader) (io.ReadCloser, error) {
 	r := bufio.NewReaderSize(file, 64<<10)
 	head, _ := r.Peek(len(lz4Magic)) // a failure shows again on the first read
 	has := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }

@@ -34,7 +34,9 @@ func (r *reader) applicationStart(event gjson.Result) (err error) {
 	if !r.log.Started.IsZero() {
 		return r.at.Errorf("a second application starts here; give each log as a file of its own")
 	}
-	r.log.OnYARN = r.log.OnYARN || strings.HasPrefix(event.Get("App ID").Str, "application_")
+	if id := event.Get("App ID").Str; strings.HasPrefix(id, "application_") {
+		r.log.OnYARN, r.log.AppID = true, strings.Clone(id)
+	}
 	r.log.Started, err = r.timestamp(event)
 	return err
 }

@@ -14,6 +14,7 @@ type Log struct {
 	Path     string
 	Settings *settings.Values // the scheduling keys among its Spark properties
 	OnYARN   bool
+	AppID    string // YARN's, if it ran there
 
 	Submitted time.Time // by spark-submit, whose JVM was already running
 	Started   time.Time // when the SparkContext began to be built

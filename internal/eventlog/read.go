@@ -78,7 +78,7 @@ func (r *reader) finish() (*Log, error) {
 // readPart returns io.ErrUnexpectedEOF if the data stops in the middle of an event or a block.
 func (r *reader) readPart(name string, file io.Reader) error {
 	r.at = input.Place{File: name}
-	plain, err := decompress(file)
+	plain, err := Decompress(file)
 	if err != nil {
 		return input.FileError(name, err)
 	}

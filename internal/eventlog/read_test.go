@@ -264,7 +264,7 @@ func FuzzRead(f *testing.F) {
 
 // BenchmarkRead streams a 1 GB log of recorded events, nearly all about tasks. B/op bounds its memory.
 func BenchmarkRead(b *testing.B) {
-	packed, err := decompress(bytes.NewReader(fixture(b, "eventlog_v2_local-1798872889659/events_1_local-1798872889659.zstd")))
+	packed, err := Decompress(bytes.NewReader(fixture(b, "eventlog_v2_local-1798872889659/events_1_local-1798872889659.zstd")))
 	if err != nil {
 		b.Fatal(err)
 	}

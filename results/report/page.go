@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 
 	"allocbench/internal/doc"
@@ -18,27 +19,36 @@ import (
 //go:embed page.html
 var pageSource string
 
-type pageFigure struct {
-	Title  string
-	Source template.URL
+// Page is a report, from top to bottom.
+type Page struct {
+	Title, Answer string
+	Context       []doc.Section
+	Figures       []plots.Figure // the first is shown before Sections, and the rest after
+	Sections      []doc.Section
+	Details       []doc.Section // each is folded away under its title
 }
 
-func writePage(w io.Writer, run *results.Run, figures []plots.Figure) error {
-	page, err := template.New("page").Funcs(template.FuncMap{"line": doc.Line, "sections": sectionsHTML}).Parse(pageSource)
+func runPage(run *results.Run, figures []plots.Figure) Page {
+	return Page{
+		Title: run.Name, Answer: run.Conclusion(), Figures: figures,
+		Context:  []doc.Section{doc.NewSection("", doc.Text(run.Assumption), doc.List(run.Caveats()...), doc.Text(oneParagraph(run.About)))},
+		Sections: slices.Concat(run.Sections, tables.Sections(record.Measured(run.Cells), true)),
+		Details:  slices.Concat(run.Appendix, []doc.Section{settings(run), reproduction(run)}),
+	}
+}
+
+func (p Page) write(w io.Writer) error {
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"line": doc.Line, "sections": sectionsHTML,
+		"untitled": func(s doc.Section) []doc.Section { return []doc.Section{{Blocks: s.Blocks}} },
+		"source": func(f plots.Figure) template.URL {
+			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(f.SVG))
+		},
+	}).Parse(pageSource)
 	if err != nil {
 		return err
 	}
-	embedded := make([]pageFigure, len(figures))
-	for i, figure := range figures {
-		embedded[i] = pageFigure{figure.Title, template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(figure.SVG))}
-	}
-	return page.Execute(w, map[string]any{
-		"Run":     run,
-		"Tables":  tables.Sections(record.Measured(run.Cells), true),
-		"Figures": embedded,
-		"Context": []doc.Section{doc.NewSection("", doc.Text(run.Assumption), doc.List(run.Caveats()...), doc.Text(oneParagraph(run.About)))},
-		"Inputs":  []doc.Section{settings(run), reproduction(run)},
-	})
+	return page.Execute(w, p)
 }
 
 func oneParagraph(text string) string { return strings.Join(strings.Fields(text), " ") }

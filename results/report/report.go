@@ -31,15 +31,20 @@ func Render(dir string, run *results.Run) error {
 	if err != nil {
 		return err
 	}
+	return WritePage(dir, runPage(run, figures))
+}
+
+// WritePage writes report.html into dir, with each of its figures beside it as SVG and PNG.
+func WritePage(dir string, page Page) error {
 	var files errgroup.Group // so that they wait for the disk together
 	write := func(name string, content func(io.Writer) error) {
 		files.Go(func() error { return outdir.WriteFile(filepath.Join(dir, name), content) })
 	}
-	for _, figure := range figures {
+	for _, figure := range page.Figures {
 		write(figure.Name+".svg", verbatim(figure.SVG))
 		write(figure.Name+".png", verbatim(figure.PNG))
 	}
-	write(FileName, func(w io.Writer) error { return writePage(w, run, figures) })
+	write(FileName, page.write)
 	return files.Wait()
 }
 

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+	_ "time/tzdata" // for --zone, where the system has no zones
+
+	"github.com/spf13/cobra"
+
+	"allocbench/internal/doc"
+	"allocbench/internal/history"
+	"allocbench/internal/input"
+	"allocbench/internal/outdir"
+	historyview "allocbench/internal/view/history"
+	"allocbench/plots"
+	"allocbench/results"
+	"allocbench/results/report"
+)
+
+func newHistoryCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "history PATH...",
+		Short: "Say what happened on a cluster, from its logs or a saved apps reply",
+		Long: `Print each queue's waits, the applications that waited longest and the time to full allocation, as
+they were observed. Write plots, report.html and a history file, which stands in for the logs.
+
+A PATH is a ResourceManager's log (plain or compressed), a saved reply of /ws/v1/cluster/apps, a
+Spark event log, a folder of any of these, or a history file. Application names, hosts and
+addresses are never kept.`,
+		Example: `  benchrun history /var/log/hadoop-yarn
+  benchrun history logs/ spark-events/ --anonymize --out monday
+  benchrun history monday/` + history.FileName + ` --details`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	format := addFormatFlag(cmd, tableFormats)
+	out := cmd.Flags().String("out", "", "write the files to `DIR` (default a new one in "+outdir.DefaultParent+")")
+	details := cmd.Flags().Bool("details", false, "print every queue, more applications, use, and what was read")
+	anonymize := cmd.Flags().Bool("anonymize", false, "replace the names of users, queues and labels in all output")
+	zone := cmd.Flags().String("zone", "", "the log's time `ZONE`, such as Europe/Berlin; needed only if the clocks changed within it")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		// A folder that the user named is checked before a long read; any other is made only for a result.
+		if *out != "" {
+			if _, err := historyFolder(*out); err != nil {
+				return err
+			}
+		}
+		h, err := openHistory(cmd, paths, *zone)
+		if err != nil {
+			return err
+		}
+		defer h.Close()
+		if *anonymize {
+			h.Anonymize()
+		}
+		summary, err := h.Summarize(cmd.Context())
+		if err != nil {
+			return err
+		}
+		dir, err := historyFolder(*out)
+		if err != nil {
+			return err
+		}
+		// The files come first: a reader that closes the pipe early must not cost them.
+		if err := errors.Join(saveHistory(dir, summary), printHistory(cmd.OutOrStdout(), summary, format.Format, *details)); err != nil {
+			return err
+		}
+		cmd.PrintErrf("Plots, %s and %s are in %s\n", report.FileName, history.FileName, doc.Line(dir))
+		return nil
+	}
+	return cmd
+}
+
+// openHistory reads paths with progress and warnings on standard error.
+func openHistory(cmd *cobra.Command, paths []string, zone string) (*history.History, error) {
+	const mostWarnings = 5
+	meter, warnings := newProgressIn("MB", cmd.ErrOrStderr()), []string{}
+	options := history.Options{
+		Progress: func(done, total int64) { meter.update(int(done>>20), int(total>>20)) },
+		Warn:     func(err error) { warnings = append(warnings, oneLine(err)) },
+	}
+	var h *history.History
+	var err error
+	if zone != "" {
+		if options.Zone, err = time.LoadLocation(zone); err != nil {
+			err = input.Errorf("--zone: %.80q is not a zone; use a name such as Europe/Berlin or America/New_York", zone)
+		}
+	}
+	if err == nil {
+		h, err = history.Open(cmd.Context(), paths, options)
+	}
+	meter.stop()
+	if errors.Is(err, context.Canceled) {
+		return nil, errors.New("interrupted")
+	} else if err != nil {
+		return nil, err
+	}
+	for _, warning := range warnings[:min(len(warnings), mostWarnings)] {
+		cmd.PrintErrln("Warning:", warning)
+	}
+	if len(warnings) > mostWarnings {
+		cmd.PrintErrf("Warning: likewise for %s\n", doc.Plural(len(warnings)-mostWarnings, "more file"))
+	}
+	return h, nil
+}
+
+func historyFolder(out string) (string, error) {
+	if _, err := os.Lstat(filepath.Join(out, history.FileName)); err == nil && out != "" {
+		return "", input.Place{File: out}.Errorf("already holds %s, which is never overwritten; give --out a new folder", history.FileName)
+	}
+	return outdir.New(out, "history", time.Now())
+}
+
+func saveHistory(dir string, s *history.Summary) error {
+	if err := outdir.WriteFile(filepath.Join(dir, history.FileName), s.Write); err != nil {
+		return err
+	}
+	figures, err := plots.DrawHistory(s)
+	if err != nil {
+		return err
+	}
+	page := report.Page{
+		Title: "history", Answer: historyview.Answer(s), Figures: figures,
+		Context: []doc.Section{doc.NewSection("", doc.Text(historyview.Context(s)))},
+	}
+	page.Sections, page.Details = historyview.Detailed(s)
+	return report.WritePage(dir, page)
+}
+
+func printHistory(w io.Writer, s *history.Summary, format results.Format, details bool) error {
+	switch format {
+	case results.JSON:
+		return historyview.WriteJSON(w, s)
+	case results.CSV:
+		return historyview.WriteCSV(w, s)
+	}
+	sections := historyview.Brief(s)
+	if details {
+		main, further := historyview.Detailed(s)
+		sections = slices.Concat(main, further)
+	}
+	sections = slices.Insert(sections, 0, doc.NewSection("", doc.Text(historyview.Answer(s)), doc.Text(historyview.Context(s))))
+	if format == results.Markdown {
+		return doc.WriteMarkdown(w, sections...)
+	}
+	return doc.WriteText(w, sections...)
+}

@@ -1,0 +1,71 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"allocbench/internal/doc"
+	"allocbench/internal/history"
+)
+
+// length writes seconds in the unit that reads best. NaN is a figure that nothing gave.
+func length(seconds float64) string {
+	switch {
+	case math.IsNaN(seconds):
+		return doc.None
+	case seconds >= 2*3600:
+		return doc.Number(seconds/3600) + " h"
+	case seconds >= 120:
+		return doc.Number(seconds/60) + " min"
+	case seconds > 0 && seconds < 0.0995: // logs count milliseconds
+		return fmt.Sprintf("%.0f ms", seconds*1000)
+	}
+	return doc.Duration(seconds)
+}
+
+func lengthIf(d time.Duration, known bool) string {
+	if !known {
+		return doc.None
+	}
+	return length(d.Seconds())
+}
+
+func memory(mb float64) string {
+	if mb >= 1<<20 {
+		return doc.Number(mb/(1<<20)) + " TB"
+	}
+	return doc.Number(mb/(1<<10)) + " GB"
+}
+
+// clock writes a moment, with its day if the period has several.
+func clock(p history.Period, at history.Time) string {
+	if !at.Seen() {
+		return doc.None
+	}
+	if day := at.Clock().Format(time.DateOnly); day != p.From.Clock().Format(time.DateOnly) || day != p.To.Clock().Format(time.DateOnly) {
+		return at.Clock().Format("Jan 2 15:04")
+	}
+	return at.Clock().Format(time.TimeOnly)
+}
+
+func zone(offset *time.Duration) string {
+	if offset == nil {
+		return "the log's clock"
+	}
+	if *offset == 0 {
+		return "UTC"
+	}
+	return "UTC" + time.Time{}.In(time.FixedZone("", int(offset.Seconds()))).Format("-07:00")
+}
+
+func named(name string) string { return doc.Shorten(cmp.Or(name, "(unknown)"), 40) }
+
+// count leaves a cell blank for none, so that a column of nothing is dropped.
+func count(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return doc.Count(n)
+}

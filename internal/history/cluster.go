@@ -130,9 +130,9 @@ func (t *clusterTracker) resize(n *node, e *event) {
 }
 
 // removeAll is for a restart, after which every node registers again.
-func (t *clusterTracker) removeAll() {
+func (t *clusterTracker) removeAll(at Time) {
 	for _, n := range t.nodes {
-		t.leave(n, t.history.To)
+		t.leave(n, at)
 	}
 }
 

@@ -13,8 +13,8 @@ type batch struct {
 	cut    bool    // its last line has no end
 	events []event // with line numbers from 1 within the batch
 	tally
-	last   Time // of the last line that has one
-	parsed chan struct{}
+	first, last Time // of the lines that have one
+	parsed      chan struct{}
 
 	day     [10]byte // the date most recently read, and
 	dayTime Time     // its midnight
@@ -37,7 +37,7 @@ func (t *tally) add(more tally) {
 }
 
 func (b *batch) parse() {
-	b.events, b.tally, b.last = b.events[:0], tally{}, 0
+	b.events, b.tally, b.first, b.last = b.events[:0], tally{}, 0, 0
 	for text := b.text; len(text) > 0; {
 		end := bytes.IndexByte(text, '\n')
 		if end < 0 {
@@ -60,6 +60,7 @@ func (b *batch) parseLine(line []byte, cut bool) {
 	at, info, c := b.header(line)
 	e := event{at: at, line: b.lines}
 	if at.Seen() {
+		b.first.note(at)
 		b.last = at
 		class := c.logger()
 		if !e.read(class, &c) {

@@ -8,7 +8,7 @@ import (
 	"allocbench/internal/input"
 )
 
-// longestSilence is how long may pass between one file's last line and the next one's first event
+// longestSilence is how long may pass between one file's last line and the next one's first
 // before a file is taken to be missing.
 const longestSilence = 10 * minute
 
@@ -72,7 +72,8 @@ func (r *reader) setClocks() {
 	clock.offset = first - utc
 	r.tracker.offsets = offsetFinder{offset: clock.offset, known: true}
 	for _, s := range r.logs {
-		s.clock, s.first = clock, clock.steady(s.first, 0, nil)
+		first := clock.steady(s.first, 0, nil)
+		s.clock, s.first, s.begins = clock, first, s.begins+first-s.first
 	}
 }
 
@@ -90,9 +91,9 @@ func (r *reader) resume(ctx context.Context, s *source, open []*source) error {
 		return err
 	}
 	h := r.tracker.history
-	if s.main && h.To.Seen() && s.first > h.To+longestSilence && !slices.ContainsFunc(open, func(o *source) bool { return o.main }) {
-		h.Gaps = append(h.Gaps, Period{h.To, s.first})
-		r.tracker.loseSight()
+	if s.main && h.To.Seen() && s.begins > h.To+longestSilence && !slices.ContainsFunc(open, func(o *source) bool { return o.main }) {
+		h.Gaps = append(h.Gaps, Period{h.To, s.begins})
+		r.tracker.loseSight(h.To)
 	}
 	return nil
 }

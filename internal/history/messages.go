@@ -113,10 +113,10 @@ func (e *event) read(class []byte, c *cursor) bool {
 	switch string(class) {
 	case "RMContainerImpl":
 		if bytes.HasPrefix(c.rest, []byte("container_")) {
-			if e.app, e.container = c.containerID(); c.failed || c.take(" Container Transitioned from ") {
-				e.kind = containerChanged
-				e.from, e.to = c.transition()
-			}
+			e.kind = containerChanged
+			e.app, e.container = c.containerID()
+			c.expect(" Container Transitioned from ")
+			e.from, e.to = c.transition()
 		}
 	case "RMAuditLogger":
 		e.readAudit(c)
@@ -194,12 +194,21 @@ func (e *event) readBanner(c *cursor) {
 	}
 }
 
+// auditValue ends at a tab, which copying through a terminal or syslog turns into spaces or #011.
+func (c *cursor) auditValue() []byte {
+	for i, b := range c.rest {
+		if b <= ' ' || b == '#' {
+			return c.rest[:i]
+		}
+	}
+	return c.rest
+}
+
 func (e *event) readAudit(c *cursor) {
 	if !c.take("USER=") {
 		return
 	}
-	// Copying through a terminal or syslog turns the tabs into spaces or #011.
-	e.user = c.rest[:max(0, bytes.IndexAny(c.rest, "\t #"))]
+	e.user = c.auditValue()
 	switch c.after("OPERATION="); {
 	case c.take("AM Allocated Container"), c.take("AM Released Container"):
 		if !c.find("CONTAINERID=") { // a refusal
@@ -208,6 +217,9 @@ func (e *event) readAudit(c *cursor) {
 		e.kind = auditedContainer
 		if e.app, e.container = c.containerID(); c.find("RESOURCE=") { // since 2.8
 			e.size = c.size()
+		}
+		if c.find("QUEUENAME=") {
+			e.name = c.auditValue()
 		}
 	case c.take("Application Finished"):
 		if i := bytes.LastIndex(c.rest, []byte("APPID=")); i >= 0 {
@@ -282,11 +294,10 @@ func (e *event) readScheduler(scheduler string, c *cursor) {
 
 func (e *event) readApp(c *cursor) {
 	switch {
-	case bytes.HasPrefix(c.rest, []byte("application_")):
-		if e.app = c.appID(); c.failed || c.take(" State change from ") {
-			e.kind = appChanged
-			e.from, e.to = c.transition()
-		}
+	case bytes.HasPrefix(c.rest, []byte("application_")) && bytes.Contains(c.rest, []byte(" State change ")):
+		e.kind, e.app = appChanged, c.appID()
+		c.expect(" State change from ")
+		e.from, e.to = c.transition()
 	case c.take("update the launch time for applicationId: "):
 		e.kind, e.app = masterLaunched, c.appID()
 		e.number = c.after("launchTime: ").number(int64(lastTime))

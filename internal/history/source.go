@@ -62,10 +62,10 @@ func (s *stream) close() {
 
 // source is one log file. While it is open, a goroutine reads ahead and others parse what that has read.
 type source struct {
-	path  string
-	size  int64 // 0 for a pipe, which can be read only once
-	first Time  // of its first event
-	clock localClock
+	path          string
+	size          int64 // 0 for a pipe, which can be read only once
+	begins, first Time  // of its first line, and its first event
+	clock         localClock
 
 	stream  *stream
 	batches chan *batch
@@ -166,6 +166,7 @@ func (s *source) load(ctx context.Context) bool {
 // findFirst reads up to the batch with the first event that only a ResourceManager logs.
 func (s *source) findFirst(ctx context.Context) bool {
 	for s.load(ctx) {
+		s.begins.note(s.batch.first)
 		for i := range s.batch.events {
 			if e := &s.batch.events[i]; e.kind > releaseNamed {
 				s.first = e.at

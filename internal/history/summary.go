@@ -33,7 +33,7 @@ type Outcome struct {
 // Request is an application's first request for task containers.
 type Request struct {
 	Containers int
-	Took       time.Duration // from the master's registration to the last grant
+	Took       time.Duration // from the ask, or else the master's registration, to the last grant
 }
 
 // Waited is the wait for a master, or for an application that never had one, how long it went without.
@@ -192,7 +192,7 @@ func firstRequest(app *App, activity Activity) *Request {
 	if len(tasks) == 0 || !app.Registered.Seen() {
 		return nil
 	}
-	wanted := app.Demand.initial()
+	wanted, asked := app.Demand.first(app.Registered)
 	if wanted == 0 {
 		until := firstEnd
 		if i, _ := slices.BinarySearch(activity.AsksMet, tasks[0].Granted); i < len(activity.AsksMet) {
@@ -210,14 +210,15 @@ func firstRequest(app *App, activity Activity) *Request {
 	if wanted == 0 || wanted > len(tasks) {
 		return nil
 	}
-	took, _ := tasks[wanted-1].Granted.Since(app.Registered)
+	took, _ := tasks[wanted-1].Granted.Since(asked)
 	return &Request{wanted, took}
 }
 
-// initial returns how many executors were first asked for, or 0 if that is not known.
-func (d *SparkDemand) initial() (executors int) {
+// first returns how many executors were first asked for, or 0 if that is not known, and when. One that
+// starts with none asks only once it has work.
+func (d *SparkDemand) first(registered Time) (executors int, at Time) {
 	if d == nil {
-		return 0
+		return 0, registered
 	}
 	keys := []string{"spark.executor.instances"}
 	if d.Settings["spark.dynamicAllocation.enabled"] == "true" {
@@ -227,5 +228,14 @@ func (d *SparkDemand) initial() (executors int) {
 		n, _ := strconv.Atoi(d.Settings[key]) // 0 if it is not set
 		executors = max(executors, n)
 	}
-	return executors
+	if executors > 0 || len(d.Executors) == 0 {
+		return executors, registered
+	}
+	at = slices.MinFunc(d.Executors, func(a, b Executor) int { return cmp.Compare(a.Requested, b.Requested) }).Requested
+	for _, e := range d.Executors {
+		if at.Seen() && e.Requested < at+second/10 {
+			executors++
+		}
+	}
+	return executors, max(at, registered)
 }

@@ -22,6 +22,8 @@ type tracker struct {
 	names   names
 	labels  map[string]int32
 	err     error
+	// lastActive is the time of the latest event that a standby does not log.
+	lastActive Time
 
 	apps     map[AppID]*tracked
 	recent   *tracked // the last that was looked up
@@ -79,14 +81,17 @@ func (t *tracker) apply(e *event) {
 		t.audit(e)
 	case e.kind < appChanged:
 		if e.kind == becameActive && t.cluster.current().Active != e.at {
-			t.loseSight()
-			t.cluster.removeAll()
+			t.loseSight(t.lastActive)
+			t.cluster.removeAll(t.lastActive)
 		}
 		t.cluster.apply(e)
 	case e.kind == appChanged && e.from == phaseNew && e.to >= phaseFinished && t.apps[e.app] == nil:
 		// A restart recovers applications that ended long ago.
 	default:
 		t.applyToApp(t.app(e.app), e)
+	}
+	if e.kind >= nodeRegistered {
+		t.lastActive = max(t.lastActive, e.at)
 	}
 	if e.kind.inMainLog() {
 		t.history.From.note(e.at)
@@ -95,10 +100,10 @@ func (t *tracker) apply(e *event) {
 }
 
 // loseSight marks every open application as lost, until it is mentioned again.
-func (t *tracker) loseSight() {
+func (t *tracker) loseSight(since Time) {
 	for _, a := range t.apps {
 		if !a.State.final() {
-			a.unheard.note(t.history.To)
+			a.unheard.note(since)
 		}
 	}
 }
@@ -123,6 +128,9 @@ func (t *tracker) audit(e *event) {
 	}
 	if a.User == "" {
 		a.User = t.names.user(e.user)
+	}
+	if a.Queue == "" {
+		a.Queue = t.names.of(e.name)
 	}
 	if e.kind == auditedContainer && e.size.Known() {
 		if c := a.container(e.container); c != nil {

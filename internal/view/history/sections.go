@@ -186,7 +186,8 @@ func fullAllocation(s *history.Summary) doc.Section {
 			table.Row(names[i], doc.Count(len(took)), length(took.Percentile(50)), length(took.Percentile(95)), length(took.Percentile(100)))
 		}
 	}
-	return doc.NewSection("Time to full allocation: from the master's registration until its first request was met", table.Block())
+	return doc.NewSection("Time to full allocation of the first request", table.Block(),
+		doc.Text("A log has no asks, so this counts from the master's registration, even if it asked later."))
 }
 
 func changes(s *history.Summary) doc.Section {

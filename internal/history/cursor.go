@@ -62,11 +62,12 @@ func isDigit(b byte) bool { return b-'0' < 10 }
 
 // number reads a whole number up to limit.
 func (c *cursor) number(limit int64) (n int64) {
-	i := 0
-	for ; i < len(c.rest) && isDigit(c.rest[i]) && n <= limit; i++ {
-		n = 10*n + int64(c.rest[i]-'0')
+	const mostDigits = 18 // that cannot overflow
+	i, text := 0, c.rest
+	for ; i < len(text) && isDigit(text[i]); i++ {
+		n = 10*n + int64(text[i]-'0')
 	}
-	if c.rest = c.rest[i:]; i == 0 || n > limit {
+	if c.rest = text[i:]; i == 0 || i > mostDigits || n > limit {
 		c.failed = true
 		return 0
 	}
@@ -86,7 +87,8 @@ func (c *cursor) signed() int64 {
 // size reads the next <memory:1024, vCores:1>.
 func (c *cursor) size() (s Size) {
 	s.MB = c.after("<memory:").signed()
-	s.VCores = c.after("vCores:").signed()
+	c.expect(", vCores:")
+	s.VCores = c.signed()
 	return s
 }
 

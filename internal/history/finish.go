@@ -79,7 +79,7 @@ func (t *tracker) complete(a *tracked, o *outline) {
 		return
 	}
 	a.Submitted.note(local(o.submitted))
-	if !a.MasterGranted.Seen() && o.launched.Seen() {
+	if !a.MasterGranted.Seen() && o.launched.Seen() && !a.Unmanaged {
 		a.MasterGranted, a.Coarse = local(o.launched), true
 	}
 	if a.State == "" {

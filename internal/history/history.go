@@ -192,6 +192,8 @@ type App struct {
 	Label    string `json:"label,omitempty"`
 	State    State  `json:"state"`
 	Attempts int    `json:"attempts,omitempty"`
+	// Unmanaged says that its master ran outside the cluster, in no container.
+	Unmanaged bool `json:"unmanaged,omitempty"`
 	// Coarse says that only a summary or a reply told of its start. MasterGranted is then the master's
 	// launch, which follows the grant.
 	Coarse bool `json:"coarse,omitempty"`

@@ -241,6 +241,18 @@ func TestMissingFileIsNoWait(t *testing.T) {
 	}
 }
 
+func TestUnmanagedMasterHasNoWait(t *testing.T) {
+	s := newScript()
+	a := s.submit(0, 1, "amy", "etl")
+	s.say(1, "RMAppAttemptImpl", "Storing attempt: AppId: application_%s AttemptId: appattempt_%[1]s_000001 MasterContainer: null", a.id)
+	a.task(5, 9)
+	got := read(t, "rm.log", s.text())
+	expect(t, got, "\n1 amy root.etl running waited=? runtime=? granted=1 ran=1")
+	if !got.Apps[0].Unmanaged || got.Reading.SkippedLines > 0 {
+		t.Errorf("%+v, %+v", got.Apps[0], got.Reading)
+	}
+}
+
 func TestClockChanges(t *testing.T) {
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	if err != nil {

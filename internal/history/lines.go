@@ -16,8 +16,8 @@ type batch struct {
 	first, last Time // of the lines that have one
 	parsed      chan struct{}
 
-	day     [10]byte // the date most recently read, and
-	dayTime Time     // its midnight
+	stamp     string // the second most recently read, and
+	stampTime Time   // its value
 }
 
 // tally counts lines.
@@ -115,36 +115,38 @@ func (b *batch) header(line []byte) (at Time, info bool, c cursor) {
 	return 0, false, cursor{}
 }
 
-// timestamp reads log4j's ISO8601 format, or the yy/MM/dd of Hadoop's console layout.
-func (b *batch) timestamp(c *cursor) Time {
-	layout := time.DateOnly
+// wholeSeconds reads log4j's ISO8601 format, or the yy/MM/dd of Hadoop's console layout.
+func (b *batch) wholeSeconds(c *cursor) Time {
+	layout := time.DateTime
 	if c.rest[2] == '/' {
-		layout = "06/01/02"
-	} else if c.rest[4] != '-' {
+		layout = "06/01/02 15:04:05"
+	} else if c.rest[4] != '-' || len(c.rest) < len(layout) {
 		return 0
+	} else if c.rest[10] == 'T' {
+		layout = "2006-01-02T15:04:05"
 	}
-	var day [10]byte
-	if copy(day[:], c.rest[:len(layout)]); day != b.day {
-		midnight, err := time.Parse(layout, string(day[:len(layout)]))
-		if err != nil || midnight.Year() < 2000 || Time(midnight.UnixMilli()) >= lastTime-48*hour {
+	text := c.rest[:len(layout)]
+	c.rest = c.rest[len(layout):]
+	if string(text) != b.stamp {
+		parsed, err := time.Parse(layout, string(text))
+		if err != nil || parsed.Year() < 2000 || Time(parsed.UnixMilli()) >= lastTime-48*hour {
 			return 0
 		}
-		b.day, b.dayTime = day, Time(midnight.UnixMilli())
+		b.stamp, b.stampTime = string(text), Time(parsed.UnixMilli())
 	}
-	c.rest = c.rest[len(layout)+1:]
-	at := b.dayTime + Time(c.number(23))*hour
-	c.expect(":")
-	at += Time(c.number(59)) * minute
-	c.expect(":")
-	at += Time(c.number(60)) * second
+	return b.stampTime
+}
+
+func (b *batch) timestamp(c *cursor) Time {
+	at := b.wholeSeconds(c)
+	if !at.Seen() {
+		return 0
+	}
 	if c.take(",") || c.take(".") {
 		for unit := second / 10; len(c.rest) > 0 && isDigit(c.rest[0]); unit /= 10 {
 			at += Time(c.rest[0]-'0') * unit
 			c.rest = c.rest[1:]
 		}
-	}
-	if c.failed {
-		return 0
 	}
 	if len(c.rest) > 0 && (c.rest[0] == 'Z' || c.rest[0] == '+' || c.rest[0] == '-') {
 		c.until(' ') // the zone: times stay as they were written
@@ -163,6 +165,7 @@ func (c *cursor) thread() {
 // logger returns the logger's class and moves to the message. The layouts of Apache, Ambari, EMR and
 // the Docker image put these between the two: ": ", " (File.java:method(1)) - ", " (thread): ", ":1 - ".
 func (c *cursor) logger() []byte {
+	c.take("org.apache.hadoop.yarn.server.resourcemanager.")
 	name := c.until(' ')
 	colon := bytes.IndexByte(name, ':')
 	if colon >= 0 {

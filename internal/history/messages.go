@@ -34,6 +34,7 @@ const (
 	appUnderParent
 	priorityGiven
 	masterStored
+	masterUnmanaged
 	masterLaunched
 	masterRegistered
 	askMet
@@ -91,20 +92,48 @@ const (
 	phaseExpired
 )
 
-var phases = map[string]phase{
-	"NEW": phaseNew, "NEW_SAVING": phaseNewSaving, "SUBMITTED": phaseSubmitted, "ACCEPTED": phaseAccepted,
-	"RESERVED": phaseReserved, "ALLOCATED": phaseAllocated, "ACQUIRED": phaseAcquired, "RUNNING": phaseRunning,
-	"FINAL_SAVING": phaseEnding, "FINISHING": phaseEnding, "KILLING": phaseEnding,
-	"FINISHED": phaseFinished, "FAILED": phaseFailed, "KILLED": phaseKilled,
-	"COMPLETED": phaseCompleted, "RELEASED": phaseReleased, "EXPIRED": phaseExpired,
+// phase is a switch and not a map, which would take a tenth of the time of reading.
+func (c *cursor) phase() phase {
+	switch string(c.until(' ')) {
+	case "NEW":
+		return phaseNew
+	case "NEW_SAVING":
+		return phaseNewSaving
+	case "SUBMITTED":
+		return phaseSubmitted
+	case "ACCEPTED":
+		return phaseAccepted
+	case "RESERVED":
+		return phaseReserved
+	case "ALLOCATED":
+		return phaseAllocated
+	case "ACQUIRED":
+		return phaseAcquired
+	case "RUNNING":
+		return phaseRunning
+	case "FINAL_SAVING", "FINISHING", "KILLING":
+		return phaseEnding
+	case "FINISHED":
+		return phaseFinished
+	case "FAILED":
+		return phaseFailed
+	case "KILLED":
+		return phaseKilled
+	case "COMPLETED":
+		return phaseCompleted
+	case "RELEASED":
+		return phaseReleased
+	case "EXPIRED":
+		return phaseExpired
+	}
+	c.failed = true
+	return 0
 }
 
 func (c *cursor) transition() (from, to phase) {
-	from = phases[string(c.until(' '))]
+	from = c.phase()
 	c.expect(" to ")
-	to = phases[string(c.until(' '))]
-	c.failed = c.failed || from == 0 || to == 0
-	return from, to
+	return from, c.phase()
 }
 
 // read sets the event from a message, and reports whether the class is one of a ResourceManager's.
@@ -133,7 +162,9 @@ func (e *event) read(class []byte, c *cursor) bool {
 	case "RMAppImpl":
 		e.readApp(c)
 	case "RMAppAttemptImpl":
-		if c.take("Storing attempt: ") {
+		if bytes.HasSuffix(c.rest, []byte(" MasterContainer: null")) {
+			e.kind, e.app = masterUnmanaged, c.after("AppId: ").appID()
+		} else if c.take("Storing attempt: ") {
 			e.kind = masterStored
 			e.app, e.container = c.after("ContainerId: ").containerID()
 			e.name, e.size = c.after("NodeId: ").until(','), c.size()
@@ -236,7 +267,7 @@ func (e *event) readPlacement(c *cursor) {
 	e.kind = containerPlaced
 	e.app, e.container = c.containerID()
 	e.size = c.size()
-	e.name = c.after(" on host ").until(',')
+	e.name = c.after("host ").until(',')
 	used, free := c.size(), c.size()
 	e.total = Size{used.MB + free.MB, used.VCores + free.VCores}
 }
@@ -246,9 +277,9 @@ func (e *event) readQueue(c *cursor) {
 	case c.take("assignedContainer application attempt="):
 		e.kind = grantProposed
 		e.app, e.container = c.attemptID()
-		e.total = c.after("clusterResource=").size()
+		e.total = c.after("Resource=").size()
 		e.flag = c.find("type=") && c.take("NODE_LOCAL")
-		if c.find("requestedPartition=") {
+		if c.find("Partition=") {
 			e.name = c.until(' ')
 		}
 	case c.take("Application added - appId: "), c.take("Application removed - appId: "):

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"sync"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"allocbench/internal/eventlog"
 	"allocbench/internal/input"
@@ -51,7 +52,11 @@ func openStream(path string) (*stream, error) {
 		file.Close()
 		return nil, input.FileError(shown(path), err)
 	}
-	s.Reader, s.plain = bufio.NewReader(input.Text(plain)), plain
+	s.Reader, s.plain = bufio.NewReader(plain), plain
+	// Text copies every byte twice, which a file that cannot have a byte order mark is spared.
+	if first, _ := s.Peek(1); len(first) == 1 && first[0] >= utf8.RuneSelf {
+		s.Reader = bufio.NewReader(input.Text(s.Reader))
+	}
 	return s, nil
 }
 

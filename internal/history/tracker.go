@@ -163,6 +163,8 @@ func (t *tracker) applyToApp(a *tracked, e *event) {
 		}
 	case priorityGiven:
 		a.Priority = e.number
+	case masterUnmanaged:
+		a.Unmanaged, a.hadGrants = true, true
 	case masterLaunched:
 		t.offsets.compare(e.at, Time(e.number))
 	case masterRegistered:
@@ -298,7 +300,7 @@ func (a *tracked) pack(id containerID) {
 		return
 	}
 	// The line that names a master can be from before the period.
-	c.Master = c.Master || !c.Granted.Seen() && id.number%(1<<epochShift) == 1
+	c.Master = c.Master || !a.Unmanaged && !c.Granted.Seen() && id.number%(1<<epochShift) == 1
 	entry, bit := id.bit()
 	a.packed[entry] |= bit
 	a.activity.add(c)

@@ -49,7 +49,7 @@ func TestSaveWritesEverythingInOrder(t *testing.T) {
 		t.Errorf("wrote %v, want %v", files, want)
 	}
 	rest := page
-	for _, want := range []string{run.Conclusion(), "Steady throughput", "<img ", "site.xml:3", "benchrun run &#39;my file&#39;"} {
+	for _, want := range []string{run.Conclusion(), "<img ", "Steady throughput", "site.xml:3", "benchrun run &#39;my file&#39;"} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("%q is missing or out of order", want)
@@ -155,7 +155,7 @@ func FuzzStoredRun(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := writePage(io.Discard, run, figures); err != nil {
+		if err := runPage(run, figures).write(io.Discard); err != nil {
 			t.Error(err)
 		}
 	})

@@ -70,11 +70,11 @@ func Notes(s *history.Summary) (notes []string) {
 func moments(p history.Period, times []history.Time) string {
 	const most = 3
 	var texts []string
-	for _, at := range times[:min(most, len(times))] {
+	for _, at := range times {
 		texts = append(texts, clock(p, at))
 	}
-	if len(times) > most {
-		return strings.Join(texts, ", ") + " and " + doc.Plural(len(times)-most, "later time")
+	if texts = slices.Compact(texts); len(texts) > most {
+		return strings.Join(texts[:most], ", ") + " and " + doc.Plural(len(texts)-most, "later time")
 	}
 	return strings.Join(texts, ", ")
 }

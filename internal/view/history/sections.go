@@ -21,12 +21,17 @@ func Answer(s *history.Summary) string {
 		return text + ", but nothing shows both the submission and the start of any, so their waits are unknown."
 	case len(waits) == 0:
 		text += ", of which none is seen to get its master."
+	case len(waits) == 1:
+		text += "."
 	default:
-		text += fmt.Sprintf(". Of the %s seen to start, half had their master within %s, and 95%% within %s.",
-			doc.Count(len(waits)), length(waits.Percentile(50)), length(waits.Percentile(95)))
+		half := "Half"
+		if len(waits) < s.All.Apps {
+			half = "Of the " + doc.Count(len(waits)) + " seen to start, half"
+		}
+		text += fmt.Sprintf(". %s had their master within %s, and 95%% within %s.", half, length(waits.Percentile(50)), length(waits.Percentile(95)))
 	}
 	if n := s.All.NeverStarted; n > 0 && len(s.All.MasterWait) > 0 {
-		text += fmt.Sprintf(" %s never had one.", doc.Count(n))
+		text += fmt.Sprintf(" %s never started.", doc.Count(n))
 	}
 	return text + fmt.Sprintf(" The longest wait for a master was %s, in %s at %s.",
 		waited(longest[0].App), named(longest[0].Queue), clock(s.Period, longest[0].Submitted))

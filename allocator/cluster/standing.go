@@ -4,7 +4,7 @@ package cluster
 type Standing struct {
 	// Activated says that it may be given containers, although it may hold none.
 	Activated bool
-	// Asking says that its master has asks outstanding, which it has yet to repeat in the trial.
+	// Asking says that it has asks outstanding, which its master may have yet to repeat in the trial.
 	Asking bool
 	// QueueAMLimit and UserAMLimit are what its queue worked out when it last looked at its pending
 	// applications. They are zero if they are unknown, or if the queues have been refreshed since.

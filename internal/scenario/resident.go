@@ -13,6 +13,21 @@ type Resident struct {
 	Master *Containers  `yaml:"master,omitempty,flow"`
 	Holds  []Containers `yaml:"holds,omitempty,flow"`
 	Asks   []Containers `yaml:"asks,omitempty,flow"`
+
+	Age Duration `yaml:"age,omitempty"` // since its submission
+	// Activated says that it may be given containers, although it holds none.
+	Activated bool `yaml:"activated,omitempty"`
+	// Reported is the limit that the ResourceManager's diagnostic names.
+	Reported string    `yaml:"reported,omitempty"`
+	AMLimits *AMLimits `yaml:"am-limits,omitempty,flow"`
+}
+
+// AMLimits are the limits on masters that are in force in a pending application's queue.
+type AMLimits struct {
+	Queue Containers `yaml:"queue"`
+	User  Containers `yaml:"user"`
+	// Under is the queue's settings that they hold for.
+	Under map[string]float64 `yaml:"under,omitempty"`
 }
 
 // Containers is a number of equal containers. Running ones list a node for each. Ones that are asked

@@ -18,7 +18,6 @@ const maxContainers = 5_000_000
 // listed is an application as the apps reply gives it: totals, without the nodes they are on.
 type listed struct {
 	App
-	activated  bool
 	managed    bool
 	masterNode string
 	containers int                          // the master's included
@@ -36,7 +35,7 @@ func (l *listed) masterRuns() bool { return l.managed && l.containers > 0 }
 
 var applicationID = regexp.MustCompile(`^application_(\d{1,19})_(\d{1,10})$`)
 
-// readApps returns the applications that are in the scheduler, in the order in which to submit them.
+// readApps returns the applications that are in the scheduler, by ID.
 func (r *reading) readApps(saved reply.Object) ([]*listed, error) {
 	var apps []*listed
 	seen, containers := map[string]bool{}, 0
@@ -55,14 +54,7 @@ func (r *reading) readApps(saved reply.Object) ([]*listed, error) {
 		}
 		apps = append(apps, app)
 	}
-	// Ids give the scheduler's own order. Those that wait for activation go last, because they would
-	// otherwise take the places of later ones that overtook them.
-	slices.SortFunc(apps, func(a, b *listed) int {
-		if a.activated != b.activated {
-			return map[bool]int{true: -1, false: 1}[a.activated]
-		}
-		return compareIDs(a.ID, b.ID)
-	})
+	slices.SortFunc(apps, func(a, b *listed) int { return compareIDs(a.ID, b.ID) })
 	r.sizeMasters(apps)
 	return apps, saved.Err()
 }
@@ -79,13 +71,11 @@ func (r *reading) readApp(entry reply.Object) *listed {
 			ID: entry.Text("id"), User: entry.Text("user"), Queue: cmp.Or(r.paths[entry.Text("queue")], entry.Text("queue")),
 			Priority: int32(entry.Integer("priority")), Label: entry.Partition("appNodeLabelExpression"),
 		},
-		activated:  !strings.Contains(entry.Text("diagnostics"), "not yet activated") || !r.scheduler.Facts().ReportsActivation,
 		managed:    !entry.Field("unmanagedApplication").Bool(),
 		masterNode: cmp.Or(entry.Text("masterNodeId"), entry.Text("amHostHttpAddress")),
 		containers: int(entry.Amount("runningContainers")),
 		used:       map[string]cluster.Resources{},
 	}
-	app.activated = app.activated || app.containers > 0
 	for _, usage := range entry.Child("resourceInfo").List("resourceUsagesByPartition") {
 		if used := usage.Child("used").Resources(r.Extras); used.Memory > 0 {
 			app.used[usage.Partition("partitionName")] = used
@@ -100,6 +90,7 @@ func (r *reading) readApp(entry reply.Object) *listed {
 	if len(app.used) == 0 {
 		app.containers = 0
 	}
+	app.Waiting = readWaiting(entry, app.containers > 0)
 	app.Pending = r.readAsks(entry.List("resourceRequests"))
 	if app.managed && app.containers == 0 && len(app.Pending) > 0 {
 		// Until the master runs, the only ask is the ResourceManager's own for it.

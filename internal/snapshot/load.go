@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"allocbench/allocator/cluster"
+	"allocbench/internal/input"
 	"allocbench/internal/snapshot/reply"
 )
 
@@ -15,6 +16,13 @@ func (r *reading) readLoad(saved reply.Object) error {
 	if err != nil {
 		return err
 	}
+	if len(r.Nodes) == 0 {
+		none := &NoNodesError{Absent: r.absent}
+		for _, app := range apps {
+			none.Waiting = append(none.Waiting, app.ID)
+		}
+		return input.Place{File: r.Files[len(r.Files)-1]}.Errorf("%w", none)
+	}
 	if err := r.compareTotals(saved, apps); err != nil {
 		return err
 	}
@@ -22,6 +30,7 @@ func (r *reading) readLoad(saved reply.Object) error {
 	for _, app := range apps {
 		r.Apps = append(r.Apps, app.App)
 	}
+	r.readAMLimits()
 	r.noteUnknownDemand(apps)
 	return nil
 }

@@ -21,15 +21,17 @@ type node struct {
 // readNodes keeps the nodes that are in the scheduler, numbered by rack and then by name. Rack
 // names are replaced, because they are often subnets or host names.
 func (r *reading) readNodes(saved reply.Object) error {
-	all := saved.List("node")
-	for _, entry := range all {
+	var live, absent []reply.Object
+	for _, entry := range saved.List("node") {
 		entry.Require("id", "state")
-	}
-	live := slices.DeleteFunc(slices.Clone(all), func(entry reply.Object) bool {
 		state := entry.Text("state")
 		drained := entry.Has("availMemoryMB") && entry.Amount("usedMemoryMB") == 0 && (entry.Amount("availMemoryMB") == 0 || state != "RUNNING")
-		return drained || state != "RUNNING" && state != "DECOMMISSIONING"
-	})
+		if drained || state != "RUNNING" && state != "DECOMMISSIONING" {
+			absent = append(absent, entry)
+		} else {
+			live = append(live, entry)
+		}
+	}
 	slices.SortStableFunc(live, func(a, b reply.Object) int {
 		return cmp.Or(cmp.Compare(a.Text("rack"), b.Text("rack")), cmp.Compare(a.Text("id"), b.Text("id")))
 	})
@@ -56,11 +58,8 @@ func (r *reading) readNodes(saved reply.Object) error {
 		}
 	}
 	delete(r.nodeByName, "")
-	if saved.Err() == nil && len(live) == 0 {
-		return saved.Place().Errorf("lists no running node")
-	}
-	if left := len(all) - len(live); left > 0 {
-		r.note("%d of the snapshot's %d nodes are not running, and are left out.", left, len(all))
+	if r.absent = describeAbsent(absent); len(absent) > 0 {
+		r.note("The scheduler has only %d of the snapshot's %d nodes: %s.", len(live), len(live)+len(absent), strings.Join(r.absent, "; "))
 	}
 	return saved.Err()
 }

@@ -13,8 +13,9 @@ import (
 )
 
 // Complete adds to the settings, read from configuration files, what only the replies tell: the
-// scheduler in use, its extra resources and perhaps its queues. hasAllocations says whether an allocation file was read.
-func (s *Snapshot) Complete(values *settings.Values, hasAllocations bool) error {
+// scheduler in use, its extra resources and perhaps its queues.
+// hasAllocations and hasSite say whether an allocation file and yarn-site.xml, in any form, were read.
+func (s *Snapshot) Complete(values *settings.Values, hasAllocations, hasSite bool) error {
 	f := &settings.Filler{Values: values, At: s.root.Place()}
 	f.Set(settings.SchedulerClass.Name(), s.scheduler.Facts().Class)
 	f.Set(settings.ResourceNames.Name(), strings.Join(s.Extras, ","))
@@ -32,7 +33,37 @@ func (s *Snapshot) Complete(values *settings.Values, hasAllocations bool) error 
 	}
 	notes, err := s.scheduler.Complete(f, saved)
 	s.Notes = append(s.Notes, notes...)
+	s.inferMinimumAllocation(f, hasSite)
 	return cmp.Or(err, f.Err, s.root.Err())
+}
+
+// inferMinimumAllocation serves releases whose replies lack it. The Capacity Scheduler rounds every
+// container and every limit on masters up to a multiple of it.
+func (s *Snapshot) inferMinimumAllocation(f *settings.Filler, hasSite bool) {
+	key := settings.MinimumAllocationMB
+	if key.IsSet(f.Values) || hasSite {
+		return
+	}
+	var step cluster.MB
+	for _, leaf := range s.root.Leaves() {
+		for _, owner := range append(leaf.Child("users").List("user"), leaf.Object) {
+			for _, usage := range owner.Child("resources").List("resourceUsagesByPartition") {
+				for _, field := range []string{"used", "pending", "amUsed", "amLimit", "userAmLimit"} {
+					for amount := cluster.MB(usage.Child(field).Amount("memory")); amount > 0; {
+						step, amount = amount, step%amount
+					}
+				}
+			}
+		}
+	}
+	if step > 0 {
+		if usual := key.Get(f.Values); step%usual == 0 {
+			step = usual
+		}
+		s.GuessedMinimum = step
+		f.Set(key.Name(), step)
+		s.Notes = append(s.Notes, fmt.Sprintf("The replies do not give %s. It is taken to be %d MB, of which all their amounts are multiples.", key.Name(), step))
+	}
 }
 
 // fillMaximumAllocation falls back on the largest node, since older releases do not report it.

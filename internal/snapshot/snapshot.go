@@ -23,10 +23,12 @@ type Snapshot struct {
 	Hadoop string // the ResourceManager's version, if the info reply was saved
 	Extras cluster.Extras
 	Nodes  []cluster.NodeSpec
-	Apps   []App    // in the order in which to submit them
+	Apps   []App    // by ID, which is the order in which they were submitted
 	Files  []string // the replies that the nodes and applications came from
 	Conf   []string // configuration files that were saved beside the replies, in Hadoop's order
 	Notes  []string // where the snapshot had to be approximated
+	// GuessedMinimum is the minimum allocation, if Complete had to infer it. The true one divides it.
+	GuessedMinimum cluster.MB
 
 	scheduler scheduler.Scheduler
 	root      *reply.Queue
@@ -42,6 +44,18 @@ type App struct {
 	Master   cluster.Resources // zero if unmanaged; it runs if Holding has it
 	Holding  []workloads.Held
 	Pending  []workloads.Ask
+	Waiting
+}
+
+// Waits reports whether the application lacks its master or has asks outstanding.
+func (a App) Waits() bool { return len(a.Pending) > 0 || len(a.Holding) == 0 && !a.Master.IsZero() }
+
+// MasterLabel returns the partition in which the application counts against the limits on masters.
+func (a App) MasterLabel() string {
+	if a.Master.IsZero() {
+		return ""
+	}
+	return a.Label
 }
 
 // Submission returns the application as load that is already there.
@@ -66,6 +80,7 @@ type reading struct {
 	loads       []node // by NodeID
 	nodeByName  map[string]cluster.NodeID
 	paths       map[string]string // of leaves, by the short names that older releases give
+	absent      []string          // the nodes that take no containers, in phrases
 	unplaceable int               // pending containers that were left out
 }
 
@@ -75,19 +90,19 @@ func (r *reading) note(format string, args ...any) {
 
 // Read reads scheduler.json, nodes.json, apps.json and, if it is there, info.json from dir. Its
 // errors are [input.Error]s.
-func Read(dir string) (*Snapshot, error) {
+func Read(files *input.Files, dir string) (*Snapshot, error) {
 	if info, err := os.Stat(dir); err != nil {
 		return nil, input.FileError(dir, err)
 	} else if !info.IsDir() {
 		return nil, input.Place{File: dir}.Errorf("a snapshot is a folder that holds scheduler.json, nodes.json and apps.json")
 	}
-	s, err := readCluster(func(endpoint string) (reply.Object, error) { return reply.Open(dir, endpoint) })
+	s, err := readCluster(func(endpoint string) (reply.Object, error) { return reply.Open(files, dir, endpoint) })
 	if err != nil {
 		return nil, err
 	}
 	s.Conf = confFiles(dir)
 	if reply.Find(dir, "info.json", "info") != "" {
-		info, err := reply.Open(dir, "info")
+		info, err := reply.Open(files, dir, "info")
 		if err != nil {
 			return nil, err
 		}

@@ -69,7 +69,7 @@ func size(memory cluster.MB, vcores int64) cluster.Resources {
 }
 
 func TestReadTerseReplies(t *testing.T) {
-	got, err := Read(terse.write(t, t.TempDir()))
+	got, err := Read(nil, terse.write(t, t.TempDir()))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +83,7 @@ func TestReadTerseReplies(t *testing.T) {
 		},
 		Pending: []workloads.Ask{{Priority: 20, Size: size(4096, 1), Count: 5, Prefer: []cluster.NodeID{1}}},
 	}, {
-		ID: "application_1_10000", User: "bo", Queue: "root.etl", Master: size(1024, 1),
+		ID: "application_1_10000", User: "bo", Queue: "root.etl", Master: size(1024, 1), Waiting: Waiting{AMLimits: &AMLimits{Under: map[string]float64{}}},
 	}}
 	if diff := cmp.Diff(want, got.Apps); diff != "" {
 		t.Error(diff)
@@ -94,12 +94,12 @@ func TestReadTerseReplies(t *testing.T) {
 }
 
 func TestAGuessedMaximumAllocationIsNoted(t *testing.T) {
-	s, err := Read(terse.write(t, t.TempDir()))
+	s, err := Read(nil, terse.write(t, t.TempDir()))
 	if err != nil {
 		t.Fatal(err)
 	}
 	values := settings.New(settings.DefaultVersion)
-	if err := s.Complete(values, false); err != nil {
+	if err := s.Complete(values, false, false); err != nil {
 		t.Fatal(err)
 	}
 	if !settings.MaximumAllocationMB.IsSet(values) || !strings.Contains(fmt.Sprint(s.Notes), "the largest node's 8192 MB") {
@@ -125,7 +125,7 @@ func TestRefusals(t *testing.T) {
 		"apps.json:5: more than the limit of 5000000 running co": edit("apps.json", "'runningContainers': 3", "'runningContainers': 9000000"),
 		"id is repeated":                                         edit("apps.json", "_10000", "_9999"),
 	} {
-		if _, err := Read(files.write(t, t.TempDir())); !input.IsError(err) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+		if _, err := Read(nil, files.write(t, t.TempDir())); !input.IsError(err) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("error %v, want %q", err, want)
 		}
 	}
@@ -164,7 +164,7 @@ func TestPlacementAgreesWithNodesAndApplications(t *testing.T) {
 		nodes := rapid.IntRange(1, 6).Draw(t, "nodes")
 		holds := rapid.SliceOfN(rapid.SliceOfN(rapid.SliceOfN(container, 0, 4), nodes, nodes), 1, 5).Draw(t, "holds")
 		files, byNode, byApp := repliesFor(holds)
-		got, err := Read(files.write(t, dir))
+		got, err := Read(nil, files.write(t, dir))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -190,7 +190,7 @@ func TestGPUsStayOnTheNodesThatUseThem(t *testing.T) {
 	files["nodes.json"] = strings.Replace(files["nodes.json"], "'n000001',", "'n000001', 'usedResource': {"+gpus(2)+"}, 'availableResource': {"+gpus(1)+"},", 1)
 	files["apps.json"] = strings.Replace(files["apps.json"], "_000001',",
 		"_000001', 'resourceInfo': {'resourceUsagesByPartition': [{'used': {'memory': 2048, 'vCores': 2, "+gpus(2)+"}}]},", 1)
-	got, err := Read(files.write(t, t.TempDir()))
+	got, err := Read(nil, files.write(t, t.TempDir()))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -217,7 +217,7 @@ func FuzzRead(f *testing.F) {
 		})
 		values := settings.New(settings.DefaultVersion)
 		if err == nil {
-			err = s.Complete(values, true)
+			err = s.Complete(values, true, false)
 		}
 		if err == nil {
 			err = Check(s.Apps, s.Nodes, values, s.Extras)
@@ -241,7 +241,7 @@ func BenchmarkRead5000Nodes(b *testing.B) {
 	files, _, _ := repliesFor(holds)
 	dir := files.write(b, b.TempDir())
 	for b.Loop() {
-		if _, err := Read(dir); err != nil {
+		if _, err := Read(nil, dir); err != nil {
 			b.Fatal(err)
 		}
 	}

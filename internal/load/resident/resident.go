@@ -12,6 +12,7 @@ import (
 	"allocbench/internal/hadoopconf"
 	"allocbench/internal/input"
 	"allocbench/internal/load"
+	"allocbench/internal/load/listed"
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 	"allocbench/internal/snapshot"
@@ -35,7 +36,7 @@ func Open(s *scenario.Scenario) (load.Source, error) {
 	if slices.ContainsFunc(s.Nodes, func(g scenario.NodeGroup) bool { return g.PlaceOf("count", "memory", "vcores").Line == 0 }) {
 		return nil, s.PlaceOf("snapshot").Errorf("a snapshot already has the cluster's nodes; leave out --nodes, --node-memory and --node-vcores")
 	}
-	saved, err := snapshot.Read(s.Snapshot)
+	saved, err := snapshot.Read(s.Inputs, s.Snapshot)
 	if err == nil && len(saved.Nodes) > load.MaxNodes {
 		err = s.PlaceOf("snapshot").Errorf("the cluster is past the limit of %d nodes", load.MaxNodes)
 	}
@@ -54,7 +55,12 @@ func (s source) Complete(d *load.Draft) error {
 		return nil
 	}
 	isAllocations := func(f hadoopconf.File) bool { return f.Form == hadoopconf.FairAllocations }
-	err := s.snapshot.Complete(d.Settings, slices.ContainsFunc(d.Files.Files, isAllocations) || settings.FairQueues.IsSet(d.Settings, "root"))
+	isSite := func(f hadoopconf.File) bool {
+		return f.Form == hadoopconf.EMR || f.Form == hadoopconf.KeyValues ||
+			slices.Contains([]string{"yarn-site.xml", "conf", "conf.xml", "conf.json"}, filepath.Base(f.Path))
+	}
+	hasSite := slices.ContainsFunc(d.Files.Files, isSite)
+	err := s.snapshot.Complete(d.Settings, slices.ContainsFunc(d.Files.Files, isAllocations) || settings.FairQueues.IsSet(d.Settings, "root"), hasSite)
 	d.Nodes, d.Extras, d.Real = s.snapshot.Nodes, slices.Clone(s.snapshot.Extras), true
 	d.Assumption, d.Notes = "The cluster is otherwise idle, as it is in the snapshot.", append(d.Notes, s.snapshot.Notes...)
 	d.ListExtras()
@@ -62,9 +68,12 @@ func (s source) Complete(d *load.Draft) error {
 }
 
 func (s source) Load(d *load.Draft) (load.Load, error) {
-	l := Load{FromSnapshot: s.snapshot != nil}
+	l := Load{FromSnapshot: s.snapshot != nil, compiledUnder: queueSettings(d.Settings)}
 	if l.FromSnapshot {
 		l.Apps = slices.Clip(s.snapshot.Apps)
+		if err := s.askForMinimum(d); err != nil {
+			return nil, err
+		}
 	}
 	for _, r := range d.Scenario.Residents {
 		app, err := read(r, &d.Cluster)
@@ -88,7 +97,31 @@ func (s source) Load(d *load.Draft) (load.Load, error) {
 	}
 	Assume(d, fmt.Sprintf("The cluster starts with %s holding %s of its memory",
 		doc.Plural(len(l.Apps), "other application"), doc.Percent(float64(held)/float64(max(1, size)))))
-	return l, snapshot.Check(l.Apps, d.Nodes, d.Settings, d.Extras)
+	if err := snapshot.Check(l.Apps, d.Nodes, d.Settings, d.Extras); err != nil {
+		return nil, err
+	}
+	changed, err := l.firstChange(&d.Cluster)
+	if changed != nil {
+		d.Notef("These settings give %s a %s of %.6g, where the snapshot has %.6g, so they are applied as by a queue refresh.",
+			changed.queue, changed.name, changed.is, changed.was)
+	}
+	return l, err
+}
+
+// askForMinimum refuses a request that an inferred minimum allocation may round up otherwise than the true one.
+func (s source) askForMinimum(d *load.Draft) error {
+	guess := s.snapshot.GuessedMinimum
+	if guess == 0 {
+		return nil
+	}
+	apps, err := listed.New(d, len(d.Scenario.Containers) == 0)
+	for _, group := range apps.Groups {
+		if request, ok := apps.Request(group.Specs[0].Name, &d.Cluster); ok && request.Size.Memory%guess != 0 {
+			return input.Place{File: s.dir}.Errorf("the replies do not say what a container of %d MB is rounded up to; "+
+				"pass yarn-site.xml with --conf, or add --set %s=MB (probably %d)", request.Size.Memory, settings.MinimumAllocationMB.Name(), guess)
+		}
+	}
+	return err
 }
 
 // Assume completes the sentence that opens the output with when the residents' containers end.
@@ -103,8 +136,12 @@ func Assume(d *load.Draft, opening string) {
 type Load struct {
 	Apps         []snapshot.App
 	FromSnapshot bool
-	// Followed is the ID of the one that is measured, if any. Its full allocation is what it holds and has asked for.
-	Followed string
+	// Measured has the IDs of those that are. The full allocation of each is what it holds and has asked for.
+	Measured map[string]bool
+	// Unreported leaves the model to its own verdict on those that the ResourceManager says are held.
+	Unreported bool
+
+	compiledUnder map[string]string // see queueSettings
 }
 
 func (l Load) Traits() load.Traits { return load.Traits{Resident: len(l.Apps) > 0} }
@@ -113,20 +150,37 @@ func (l Load) Start(on *load.Cluster, seed uint64) (work load.Work, err error) {
 	if l.FromSnapshot {
 		work.Largest = cluster.Unlimited()
 	}
+	refreshed, err := l.Refreshed(on)
+	turnover := settings.LoadTurnover.Get(on.Settings)
 	for i, app := range l.Apps {
-		spec := Spec{Submission: app.Submission(), Pending: app.Pending, Turnover: settings.LoadTurnover.Get(on.Settings)}
-		if app.ID == l.Followed {
+		spec := Spec{Submission: app.Submission(), Pending: app.Pending, Turnover: turnover}
+		spec.Standing = l.standing(i, refreshed)
+		if l.Measured[app.ID] {
 			spec.Background, spec.Requested, spec.Turnover = false, spec.Wanted(), 0
 		}
 		work.Apps = append(work.Apps, New(spec, seed+uint64(i)))
 	}
-	return work, nil
+	return work, err
+}
+
+// Select implements [load.Selector]. Of those that match it measures the ones that wait, and one that is named.
+func (l Load) Select(s load.Selection) (load.Load, bool) {
+	l.Measured = map[string]bool{}
+	matches := s.All
+	for _, app := range l.Apps {
+		if s.Has(app.ID, app.User, app.Queue) {
+			if matches = true; app.Waits() || s.App != "" {
+				l.Measured[app.ID] = true
+			}
+		}
+	}
+	return l, matches
 }
 
 // Follow implements [load.Follower].
 func (l Load) Follow(id string) load.Load {
-	if l.Followed = id; !slices.ContainsFunc(l.Apps, func(app snapshot.App) bool { return app.ID == id }) {
-		return nil
+	if selected, found := l.Select(load.Selection{App: id}); found {
+		return selected
 	}
-	return l
+	return nil
 }

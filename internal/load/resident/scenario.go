@@ -3,6 +3,7 @@ package resident
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/load"
@@ -15,6 +16,9 @@ func read(r scenario.Resident, on *load.Cluster) (snapshot.App, error) {
 	app := snapshot.App{ID: r.Name, User: r.User, Queue: r.Queue, Priority: r.Priority, Label: r.Label}
 	if r.Name == "" || r.User == "" || r.Queue == "" {
 		return app, r.PlaceOf().Errorf("a resident needs a name, a user and a queue")
+	}
+	if err := readWaiting(r, &app.Waiting, on); err != nil {
+		return app, err
 	}
 	if r.Master != nil {
 		size, nodes, err := readContainers(*r.Master, on)
@@ -56,6 +60,27 @@ func read(r scenario.Resident, on *load.Cluster) (snapshot.App, error) {
 	return app, nil
 }
 
+func readWaiting(r scenario.Resident, w *snapshot.Waiting, on *load.Cluster) error {
+	w.Age, w.Activated = time.Duration(r.Age), r.Activated
+	if r.Reported != "" {
+		reported, err := scenario.Choose("limit", r.Reported,
+			string(cluster.AMLimit), string(cluster.UserAMLimit), string(cluster.AppLimit), string(cluster.UserLimit), string(cluster.QueueMax))
+		if err != nil {
+			return r.PlaceOf("reported").Errorf("%w", err)
+		}
+		w.Reported = cluster.Cause(reported)
+	}
+	if limits := r.AMLimits; limits != nil {
+		queue, queueErr := on.Extras.Resources(cluster.MB(limits.Queue.Memory), limits.Queue.VCores, limits.Queue.Resources)
+		user, userErr := on.Extras.Resources(cluster.MB(limits.User.Memory), limits.User.VCores, limits.User.Resources)
+		if err := cmp.Or(queueErr, userErr); err != nil {
+			return r.PlaceOf("am-limits").Errorf("%w", err)
+		}
+		w.AMLimits = &snapshot.AMLimits{Queue: queue, User: user, Under: limits.Under}
+	}
+	return nil
+}
+
 func readContainers(group scenario.Containers, on *load.Cluster) (size cluster.Resources, nodes []cluster.NodeID, err error) {
 	if size, err = on.Extras.Resources(cluster.MB(group.Memory), group.VCores, group.Resources); err != nil {
 		return size, nil, group.PlaceOf("resources").Errorf("%w", err)
@@ -95,6 +120,12 @@ func containersOf(size cluster.Resources, extras cluster.Extras) scenario.Contai
 
 func residentOf(app snapshot.App, extras cluster.Extras) scenario.Resident {
 	r := scenario.Resident{Name: app.ID, User: app.User, Queue: app.Queue, Priority: app.Priority, Label: app.Label}
+	if r.Activated, r.Reported = app.Activated, string(app.Reported); app.Waits() {
+		r.Age = scenario.Duration(app.Age)
+	}
+	if limits := app.AMLimits; limits != nil {
+		r.AMLimits = &scenario.AMLimits{Queue: containersOf(limits.Queue, extras), User: containersOf(limits.User, extras), Under: limits.Under}
+	}
 	if !app.Master.IsZero() {
 		r.Master = new(containersOf(app.Master, extras))
 	}

@@ -17,6 +17,7 @@ type leaf struct {
 	users   map[string]*leafUser // as Hadoop records them, faults included
 	appsOf  map[*cluster.User]int
 	cached
+	resumed *resumed
 }
 
 type leafUser struct {
@@ -95,19 +96,25 @@ func (p *Policy) charge(q *queue, app *cluster.App, sign int) {
 // masterLimits are the limits that one scan of a leaf's pending applications works with.
 type masterLimits struct {
 	queue, user mastersUsed
-	leaving     *cluster.App // whose removal prompted the scan, if any
+	leaving     *cluster.App                   // whose removal prompted the scan, if any
+	heldBy      map[*cluster.App]cluster.Cause // on a real scheduler's word
 }
 
 func newMasterLimits(leaving *cluster.App) masterLimits {
-	return masterLimits{mastersUsed{}, mastersUsed{}, leaving}
+	return masterLimits{queue: mastersUsed{}, user: mastersUsed{}, leaving: leaving}
 }
 
 // activate scans a leaf's pending applications. One that does not fit is passed over. See AbstractLeafQueue.activateApplications.
 func (p *Policy) activate(q *queue, leaving *cluster.App) {
-	if len(q.pending) == 0 {
-		return
+	if q.resumed != nil && !q.resumed.scanned {
+		return // not all of a snapshot's applications are in
 	}
-	limits := newMasterLimits(leaving)
+	if q.resumed = nil; len(q.pending) > 0 {
+		p.scan(q, newMasterLimits(leaving))
+	}
+}
+
+func (p *Policy) scan(q *queue, limits masterLimits) {
 	q.pending = slices.DeleteFunc(q.pending, func(app *cluster.App) bool {
 		if _, held := p.masterLimit(q, app, limits); held {
 			return false
@@ -127,7 +134,8 @@ func (p *Policy) masterLimit(q *queue, app *cluster.App, limits masterLimits) (c
 	// The first master always starts, however large.
 	waived := q.masters[partition].Memory <= 0
 	verdict := cluster.Verdict{Cause: cluster.AMLimit, Scope: q.Path, Used: q.masters[partition], Limit: limits.queue[partition], Ask: charge}
-	if !waived && !p.config.Calculator.Fits(verdict.Used.Add(charge), verdict.Limit) {
+	reported := limits.heldBy[app]
+	if reported == cluster.AMLimit || reported == "" && !waived && !p.config.Calculator.Fits(verdict.Used.Add(charge), verdict.Limit) {
 		return verdict, true
 	}
 	// Hadoop works out the limit of the first user that it meets, and applies it to all.
@@ -135,7 +143,7 @@ func (p *Policy) masterLimit(q *queue, app *cluster.App, limits masterLimits) (c
 		limits.user[partition] = p.userMasterLimit(q, partition, app.User.Name, limits)
 	}
 	verdict.Cause, verdict.Used, verdict.Limit = cluster.UserAMLimit, q.user(app.User.Name).masters[partition], limits.user[partition]
-	return verdict, !waived && !p.config.Calculator.Fits(verdict.Used.Add(charge), verdict.Limit)
+	return verdict, reported != "" || !waived && !p.config.Calculator.Fits(verdict.Used.Add(charge), verdict.Limit)
 }
 
 // queueMasterLimit follows AbstractLeafQueue.calculateAndGetAMResourceLimitPerPartition.
@@ -154,11 +162,20 @@ func (p *Policy) userMasterLimit(q *queue, partition cluster.Partition, user str
 	if q.UserLimitFactor != -1 {
 		share := q.UserLimitPercent / 100
 		if share < 1 {
-			share = max(share, 1/float32(max(1, q.activeUsers(limits.leaving)+q.idleUsers)))
+			share = max(share, 1/float32(max(1, q.contendingUsers(limits.leaving))))
 		}
 		fraction = fraction * min(share*q.UserWeight(user), 1) * q.UserLimitFactor
 	}
 	return s.whole.Smaller(p.config.scaleUp(s.queues[q.state.Index].Guarantee, fraction), limits.queue[partition])
+}
+
+// contendingUsers counts those among whom a leaf's limit on masters is divided.
+func (q *queue) contendingUsers(leaving *cluster.App) int {
+	active := q.activeUsers(leaving)
+	if q.resumed != nil {
+		active = max(active, len(q.resumed.asking))
+	}
+	return active + q.idleUsers
 }
 
 // WhyNotActivated implements [allocator.Policy].
@@ -166,7 +183,7 @@ func (p *Policy) WhyNotActivated(app *cluster.App) cluster.Verdict {
 	if verdict, held := p.parallelLimit(app); held && slices.Contains(p.nonRunnable, app) {
 		return verdict
 	}
-	verdict, held := p.masterLimit(queueOf(app.Queue), app, newMasterLimits(nil))
+	verdict, held := p.masterLimit(queueOf(app.Queue), app, queueOf(app.Queue).limitsInForce())
 	if !held {
 		// It would fit now, but nothing has prompted another scan since the limit grew.
 		verdict.Cause = cluster.AMLimit

@@ -31,6 +31,15 @@ func (p *Policy) checkCounts(q *queue, user string) *cluster.Refusal {
 	return nil
 }
 
+// enterAs is enter, or takeOver for an application of a real scheduler.
+func (p *Policy) enterAs(app *cluster.App, a allocator.Submission) {
+	if a.Standing != nil {
+		p.takeOver(app, a.Standing)
+	} else {
+		p.enter(app, a.Running)
+	}
+}
+
 // enter takes an admitted application as far as it may go: held back, pending or active. See AbstractLeafQueue.addApplicationAttempt.
 func (p *Policy) enter(app *cluster.App, alreadyRunning bool) {
 	q := queueOf(app.Queue)
@@ -111,6 +120,3 @@ func (p *Policy) parallelLimit(app *cluster.App) (cluster.Verdict, bool) {
 	user := app.User.Name
 	return reached(cluster.UserScope+user, p.runningBy[user], p.config.MaxParallelFor(user))
 }
-
-// enterAs is enter for a submission.
-func (p *Policy) enterAs(app *cluster.App, a allocator.Submission) { p.enter(app, a.Running) }

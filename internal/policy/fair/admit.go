@@ -29,13 +29,25 @@ func (p *Policy) Admit(now time.Duration, applicant allocator.Submission) (*clus
 		return nil, refusal
 	}
 	p.apps++
-	if applicant.Running || a.mayRun() {
+	// Those of a snapshot that may not be runnable wait for Resume, so as not to take the places of later ones that are.
+	if standing := applicant.Standing; applicant.Running || standing == nil && a.mayRun() || standing != nil && standing.Activated {
 		a.run()
 	} else {
 		a.index = -1
 		p.waiting = append(p.waiting, a)
 	}
 	return a.state, nil
+}
+
+// Resume implements [allocator.Resumer].
+func (p *Policy) Resume(time.Duration) {
+	p.waiting = slices.DeleteFunc(p.waiting, func(a *app) bool {
+		may := a.mayRun()
+		if may {
+			a.run()
+		}
+		return may
+	})
 }
 
 func (p *Policy) user(name string) *user {

@@ -43,12 +43,12 @@ func howToSave(endpoint string) string {
 }
 
 // Open reads the saved reply of /ws/v1/cluster/ENDPOINT.
-func Open(dir, endpoint string) (Object, error) {
-	path := Find(dir, endpoint+".json", endpoint)
+func Open(files *input.Files, dir, endpoint string) (Object, error) {
+	path := Find(dir, endpoint+".json", endpoint+".json.gz", endpoint)
 	if path == "" {
 		return Object{}, input.Place{File: dir}.Errorf("holds no %s.json; save it with %s", endpoint, howToSave(endpoint))
 	}
-	data, err := input.ReadFile(path, maxSize)
+	data, err := files.ReadFile(path, maxSize)
 	if err != nil {
 		return Object{}, err
 	}

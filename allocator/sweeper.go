@@ -158,7 +158,7 @@ func (s *sweeper) extend(p *cluster.Proposal) {
 			return // it needs a visit of its own
 		}
 		s.placer.counts.Offers++
-		if node.Takes(p.Ask) {
+		if node.Partition == p.Node.Partition && node.Takes(p.Ask) {
 			p.More = append(p.More, node)
 		}
 	}

@@ -8,6 +8,8 @@ type Held struct {
 	Size   Resources
 	Count  int
 	Master bool
+	// Borrowed says that they were asked for in the default partition, whichever their node is in.
+	Borrowed bool
 }
 
 // Adopt gives an application, under one key, its master or else its other containers among those
@@ -17,14 +19,16 @@ func (cm *Committer) Adopt(app *App, key AskKey, holding []Held, masters bool) e
 	type kind struct {
 		size      Resources
 		partition Partition
+		borrowed  bool
 	}
 	asks := map[kind]*Ask{}
 	var ask *Ask
+	var last kind
 	cm.claimed = cm.claimed[:0]
 	// Neighbours of one kind are charged in one step.
 	charge := func() {
 		if count := len(cm.claimed); count > 0 {
-			addAll(ask.usages, ask.size, count)
+			addAll(ask.usagesIn(last.partition), ask.size, count)
 			app.outstanding += count
 			cm.deliver(ask, 0, 0)
 			app.Touch()
@@ -40,10 +44,14 @@ func (cm *Committer) Adopt(app *App, key AskKey, holding []Held, masters bool) e
 			return fmt.Errorf("%s holds containers on node %d, which does not exist", app.Name, held.Node+1)
 		}
 		node := cm.cluster.byID[held.Node]
-		if k := (kind{held.Size, node.Partition}); ask == nil || k != (kind{ask.Size, ask.Partition}) {
+		if k := (kind{held.Size, node.Partition, held.Borrowed}); ask == nil || k != last {
 			charge()
-			if ask = asks[k]; ask == nil {
-				ask = app.newAsk(AskSpec{AskKey: key, Size: k.size, Partition: k.partition, Master: masters})
+			if ask, last = asks[k], k; ask == nil {
+				spec := AskSpec{AskKey: key, Size: k.size, Partition: k.partition, Master: masters}
+				if k.borrowed {
+					spec.Partition = 0
+				}
+				ask = app.newAsk(spec)
 				asks[k] = ask
 			}
 		}

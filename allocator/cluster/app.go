@@ -21,8 +21,10 @@ type AppSpec struct {
 	Submitted time.Duration
 	// Master is the rounded size of the master's container, or zero if it is unmanaged.
 	Master Resources
-	// Partition is where asks that name no label go.
-	Partition Partition
+	// Label is the one that it was submitted with, if any.
+	Label string
+	// Partition is where asks that name no label go, and MasterPartition is where its master's goes.
+	Partition, MasterPartition Partition
 	// Policy is the policy's own record.
 	Policy any
 }
@@ -146,7 +148,7 @@ func (a *App) Waiting() bool {
 	return false
 }
 
-// Reserved returns the size of the application's reservations in a partition.
+// Reserved returns the size of the application's reservations on a partition's nodes.
 func (a *App) Reserved(p Partition) Resources { return a.partitions[p].reserved.Used() }
 
 // Touch tells every watcher that something about the application has changed.

@@ -55,6 +55,8 @@ type Ask struct {
 	App *App
 	// Missed is the policy's count of offers made to the ask, for the locality delay.
 	Missed atom.Word
+	// MissedInPartition is its count of offers for the delay before the ask may borrow.
+	MissedInPartition atom.Word
 
 	size         packed
 	inPartition  *appPartition

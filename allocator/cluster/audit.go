@@ -8,17 +8,22 @@ import "fmt"
 func (c *Cluster) Audit() error {
 	recount := map[*Account]Resources{}
 	count := func(a *Account, size Resources) { recount[a] = recount[a].Add(size) }
-	perAsk, onNode, listed := map[*Ask]int64{}, make([]Resources, len(c.byID)), 0
+	type kind struct {
+		ask       *Ask
+		partition Partition
+	}
+	perKind, onNode, listed := map[kind]int64{}, make([]Resources, len(c.byID)), 0
 	for container := range c.pool.inUse {
 		onNode[container.Node.ID] = onNode[container.Node.ID].Add(container.Ask.Size)
 		if container.State != Stopping {
-			perAsk[container.Ask]++
+			perKind[kind{container.Ask, container.Node.Partition}]++
 			listed++
 		}
 	}
-	for ask, n := range perAsk {
+	for k, n := range perKind {
+		ask := k.ask
 		count(&ask.App.Account, ask.Size.Times(n))
-		for _, usage := range ask.usages {
+		for _, usage := range ask.usagesIn(k.partition) {
 			count(&usage.Account, ask.Size.Times(n))
 		}
 	}
@@ -30,7 +35,7 @@ func (c *Cluster) Audit() error {
 			return fmt.Errorf("audit: node %d holds %v, more than its %v", node.ID, node.Used(), node.Size)
 		}
 		if r := node.Reservation(); r != nil {
-			for _, usage := range r.Ask.usages {
+			for _, usage := range r.Ask.usagesIn(node.Partition) {
 				count(&usage.Reserved, r.Ask.Size)
 				if c.options.ChargeReservations {
 					count(&usage.Account, r.Ask.Size)

@@ -30,6 +30,10 @@ type Options struct {
 	CountReReservations bool
 	// Labels names every partition beside the default one.
 	Labels []string
+	// Shared names those that are not exclusive: their nodes may also serve asks for the default partition.
+	Shared []string
+	// MastersBorrow lets masters' containers do so too.
+	MastersBorrow bool
 }
 
 // Partition numbers the node labels. Zero is the default partition.
@@ -145,7 +149,7 @@ func (c *Cluster) AddNode(spec NodeSpec) (*Node, error) {
 	}
 	node := &Node{
 		ID: NodeID(len(c.byID)), Rack: rack, Partition: partition, Size: spec.Size,
-		limit: c.options.Calculator.Enforced(spec.Size),
+		limit: c.options.Calculator.Enforced(spec.Size), shared: c.Shared(partition),
 	}
 	c.byID = append(c.byID, node)
 	// Appending in place is safe: no reader of the old slice looks past its length.

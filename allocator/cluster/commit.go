@@ -75,7 +75,7 @@ func (cm *Committer) Commit(now time.Duration, p *Proposal, userCeiling *Resourc
 }
 
 func (cm *Committer) grant(now time.Duration, p *Proposal, userCeiling *Resources) int {
-	ask := p.Ask
+	ask, partition := p.Ask, p.Node.Partition
 	cm.claimed = cm.claimed[:0]
 	if p.IgnoresReservation {
 		cm.claimNode(p.Node, ask, p.Node.Reservation())
@@ -83,26 +83,32 @@ func (cm *Committer) grant(now time.Duration, p *Proposal, userCeiling *Resource
 		cm.claimNode(p.Node, ask, p.From)
 	}
 	for _, node := range p.More {
-		cm.claimNode(node, ask, nil)
+		if node.Partition == partition { // a batch is charged to one set of accounts
+			cm.claimNode(node, ask, nil)
+		}
 	}
 	charged := 0
 	switch {
 	case len(cm.claimed) == 0:
 		return 0
 	case p.From == nil || !cm.cluster.options.ChargeReservations:
-		charged = cm.claimUsages(ask, len(cm.claimed), userCeiling)
+		charged = cm.claimUsages(ask, partition, len(cm.claimed), userCeiling)
 		if charged > 0 && p.From != nil {
 			cm.cluster.dropReservation(p.From)
 		}
 	case cm.cluster.takeReservation(p.From):
 		charged = 1 // the reservation's charge passes to the container
+		if from := p.From.Node.Partition; from != partition {
+			addAll(ask.usagesIn(partition), ask.size, 1)
+			addAll(ask.usagesIn(from), ask.size, -1)
+		}
 	}
 	granted := 0
 	if charged > 0 {
 		granted = ask.claim(charged, &cm.Retries)
 	}
 	if granted < charged {
-		addAll(ask.usages, ask.size, granted-charged)
+		addAll(ask.usagesIn(partition), ask.size, granted-charged)
 	}
 	for _, node := range cm.claimed[granted:] {
 		node.add(ask.size, -1)
@@ -128,12 +134,16 @@ func (cm *Committer) claimNode(node *Node, ask *Ask, from *Reservation) {
 }
 
 // claimUsages charges up to n containers to the user and every queue, and returns how many.
-func (cm *Committer) claimUsages(ask *Ask, n int, userCeiling *Resources) int {
-	usages := ask.usages
+// See AbstractCSQueue.accept.
+func (cm *Committer) claimUsages(ask *Ask, partition Partition, n int, userCeiling *Resources) int {
+	usages := ask.usagesIn(partition)
 	for i, usage := range usages {
 		limit := userCeiling
-		if i > 0 {
+		if i > 0 && partition == ask.Partition {
 			limit = usage.limit.Load()
+		} else if i > 0 {
+			whole := cm.cluster.Calculator().Enforced(cm.cluster.Total(partition))
+			limit = &whole
 		}
 		got := usage.claim(ask.size, n, limit, &cm.Retries)
 		if got < n {
@@ -178,7 +188,7 @@ func (cm *Committer) deliver(ask *Ask, now, numbered time.Duration) {
 		return
 	}
 	// The application left during this commit.
-	app.uncharge(ask, len(cm.claimed))
+	app.uncharge(ask, cm.claimed[0].Partition, len(cm.claimed))
 	var spent chain
 	for container, left := batch.first, len(cm.claimed); left > 0; left-- {
 		next := container.next

@@ -10,7 +10,7 @@ type liveContainers struct {
 	endedMasters   []packed
 }
 
-// absorb moves delivered containers, which come newest first, to the end of the list.
+// appendDelivered moves delivered containers, which come newest first, to the end of the list.
 func (a *App) appendDelivered(delivered *Container) {
 	if delivered == nil || delivered == &a.cluster.pool.closed {
 		return
@@ -67,14 +67,15 @@ func (a *App) Containers(list []*Container) []*Container {
 func (a *App) Release(containers []*Container, stopping func(*Container)) {
 	var spent chain
 	var ask *Ask
+	var partition Partition
 	run := 0 // neighbours from one ask leave the shared accounts in one step
 	for _, c := range containers {
 		if c.State == unused || c.State == Stopping {
 			continue
 		}
-		if c.Ask != ask {
-			a.uncharge(ask, run)
-			ask, run = c.Ask, 0
+		if c.Ask != ask || len(a.partitions) > 1 && c.Node.Partition != partition {
+			a.uncharge(ask, partition, run)
+			ask, partition, run = c.Ask, c.Node.Partition, 0
 		}
 		run++
 		if ask.Master && c.State != Granted && a.cluster.options.LimitMasters {
@@ -89,7 +90,7 @@ func (a *App) Release(containers []*Container, stopping func(*Container)) {
 			a.cluster.retire(c, &spent)
 		}
 	}
-	a.uncharge(ask, run)
+	a.uncharge(ask, partition, run)
 	a.cluster.recycle(a.Shard, spent)
 	a.Touch()
 }
@@ -124,10 +125,10 @@ func (a *App) unlink(c *Container) {
 	}
 }
 
-// uncharge takes n of an ask's containers off every account but the nodes'.
-func (a *App) uncharge(ask *Ask, n int) {
+// uncharge takes n of an ask's containers in a partition off every account but the nodes'.
+func (a *App) uncharge(ask *Ask, partition Partition, n int) {
 	if n > 0 {
-		addAll(ask.usages, ask.size, -n)
+		addAll(ask.usagesIn(partition), ask.size, -n)
 		a.add(ask.size, -n)
 	}
 }

@@ -18,6 +18,7 @@ type Node struct {
 	reservation atom.Pointer[Reservation]
 	state       atom.Word
 	limit       Resources
+	shared      bool
 
 	ID             NodeID
 	Rack           RackID
@@ -43,5 +44,5 @@ func (n *Node) Gone() bool { return n.state.Load() == nodeGone }
 
 // Takes reports whether an ordinary grant of ask could go on the node now.
 func (n *Node) Takes(ask *Ask) bool {
-	return n.Partition == ask.Partition && ask.Size.FitsIn(n.Free()) && n.Reservation() == nil && n.Heard()
+	return (n.Partition == ask.Partition || n.shared && ask.MayBorrow()) && ask.Size.FitsIn(n.Free()) && n.Reservation() == nil && n.Heard()
 }

@@ -113,8 +113,8 @@ func (c *Cluster) list(r *Reservation, sign int) {
 			break
 		}
 	}
-	ask.inPartition.reserved.add(ask.size, sign)
-	for _, usage := range ask.usages {
+	ask.App.partitions[r.Node.Partition].reserved.add(ask.size, sign)
+	for _, usage := range ask.usagesIn(r.Node.Partition) {
 		usage.Reserved.add(ask.size, sign)
 	}
 }
@@ -124,7 +124,7 @@ func (cm *Committer) reserve(now time.Duration, p *Proposal, userCeiling *Resour
 	if ask.Pending() == 0 || node.Gone() || node.Reservation() != nil {
 		return 0
 	}
-	if c.options.ChargeReservations && cm.claimUsages(ask, 1, userCeiling) == 0 {
+	if c.options.ChargeReservations && cm.claimUsages(ask, node.Partition, 1, userCeiling) == 0 {
 		return 0
 	}
 	// Listed first, so that whoever takes it off the node always finds it in the list.
@@ -163,7 +163,7 @@ func (c *Cluster) dropReservation(r *Reservation) bool {
 
 func (c *Cluster) unchargeReservation(r *Reservation) {
 	if c.options.ChargeReservations {
-		addAll(r.Ask.usages, r.Ask.size, -1)
+		addAll(r.Ask.usagesIn(r.Node.Partition), r.Ask.size, -1)
 	}
 }
 

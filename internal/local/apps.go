@@ -44,9 +44,8 @@ func (rm *ResourceManager) admit(now time.Duration, id cluster.AppID, s *workloa
 		Priority: s.Priority, Master: s.Master, Running: len(s.Holding) > 0, Placed: s.Placed,
 		MasterLabel: s.MasterLabel, Standing: s.Standing,
 	})
-	var masterPartition cluster.Partition
-	if refusal == nil {
-		if masterPartition, refusal = rm.validate(app, s); refusal != nil {
+	if refusal == nil && !s.Checked.IsZero() {
+		if _, _, refusal = rm.Policy.Normalize(app, s.Checked, ""); refusal != nil {
 			rm.remove(now, &application{App: app})
 		}
 	}
@@ -71,7 +70,7 @@ func (rm *ResourceManager) admit(now time.Duration, id cluster.AppID, s *workloa
 		rm.listener.MasterReady(id, nil)
 	default:
 		a.awaitingMaster = true
-		ask := cluster.AskSpec{AskKey: masterKey, Size: app.Master, Partition: masterPartition, Master: true}
+		ask := cluster.AskSpec{AskKey: masterKey, Size: app.Master, Partition: app.MasterPartition, Master: true}
 		app.SetAsks([]cluster.AskUpdate{{AskSpec: ask, Count: 1}})
 		if rm.Costs == nil {
 			rm.masters = append(rm.masters, a)
@@ -92,18 +91,6 @@ func (rm *ResourceManager) pathOf(name string) string {
 		return paths[0]
 	}
 	return name
-}
-
-// validate checks what a submission says of its containers, and returns its master's partition.
-func (rm *ResourceManager) validate(app *cluster.App, s *workloads.Submission) (partition cluster.Partition, refusal *cluster.Refusal) {
-	if !s.Checked.IsZero() {
-		_, _, refusal = rm.Policy.Normalize(app, s.Checked, "")
-	}
-	if refusal != nil || s.MasterLabel == "" || app.Master.IsZero() {
-		return app.Partition, refusal
-	}
-	_, partition, refusal = rm.Policy.Normalize(app, s.Master, s.MasterLabel)
-	return partition, refusal
 }
 
 // startMasters launches the masters whose containers have been granted.

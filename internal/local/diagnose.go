@@ -28,6 +28,7 @@ type diagnosis struct {
 type fitQuestion struct {
 	size      cluster.Resources
 	partition cluster.Partition
+	borrows   bool
 }
 
 // ownView returns the control goroutine's view, which in real time is made only if it is needed.
@@ -82,7 +83,7 @@ func (rm *ResourceManager) fitsSomewhere(now time.Duration, ask *cluster.Ask) bo
 	if ask.Bound() {
 		return slices.ContainsFunc(ask.Prefer, func(id cluster.NodeID) bool { return int(id) < len(rm.stops) && rm.cluster.Node(id).Takes(ask) })
 	}
-	nodes, question := rm.cluster.Nodes(), fitQuestion{ask.Size, ask.Partition}
+	nodes, question := rm.cluster.Nodes(), fitQuestion{ask.Size, ask.Partition, ask.MayBorrow()}
 	remember := len(nodes) > exactFitNodes && now < workloads.Never
 	if remember && now < rm.misfit[question] {
 		return false
@@ -107,7 +108,7 @@ func (rm *ResourceManager) fitsSomewhere(now time.Duration, ask *cluster.Ask) bo
 
 // noRoom tells a full partition from one whose free room is in pieces that are too small.
 func (rm *ResourceManager) noRoom(ask *cluster.Ask) cluster.Verdict {
-	used, total := rm.cluster.Allocated(ask.Partition), rm.cluster.Total(ask.Partition)
+	used, total := rm.cluster.Room(ask)
 	verdict := cluster.Verdict{Cause: cluster.ClusterFull, Scope: rm.cluster.Labels()[ask.Partition], Used: used, Limit: total}
 	if rm.cluster.Calculator().Fits(ask.Size, total.Sub(used)) {
 		verdict.Cause = cluster.NodeFit

@@ -78,6 +78,10 @@ var (
 	MappingRuleJSON = String(CapacityScheduler, CapacityPrefix+"mapping-rule-json", "", "Mapping rules as JSON.").Since(3, 4)
 )
 
+// QueueSeparateLabels belongs to the ordering policy fifo-with-partitions.
+var QueueSeparateLabels = List(CapacityScheduler, QueuePrefix+"ordering-policy.exclusive-enforced-partitions",
+	"Under the ordering fifo-with-partitions, labels whose nodes are offered only to the applications submitted to them.").Since(2, 10)
+
 // NoLimit is Java's largest int, which Hadoop uses for a count without a limit.
 const NoLimit = 1<<31 - 1
 
@@ -97,8 +101,16 @@ var (
 		"Fraction of a queue's excess that one round takes.")
 	PreemptionDeadZone = Float(YarnSite, PreemptionPrefix+"max_ignored_over_capacity", 0.1,
 		"Fraction over its guarantee at which a queue is left alone.")
-	PreemptionObserveOnly = Bool(YarnSite, PreemptionPrefix+"observe_only", false, "Choose victims but kill none.")
-	IntraQueuePreemption  = Bool(YarnSite, PreemptionPrefix+"intra-queue-preemption.enabled", false,
+	PreemptionObserveOnly     = Bool(YarnSite, PreemptionPrefix+"observe_only", false, "Choose victims but kill none.")
+	PreemptionForReservations = Bool(YarnSite, PreemptionPrefix+"select_based_on_reserved_containers", false,
+		"First kill what keeps a reserved container from fitting on its node.").Since(2, 8)
+	PreemptionReservedIsDemand = Bool(YarnSite, PreemptionPrefix+"additional_res_balance_based_on_reserved_containers", false,
+		"Reserved containers count as demand, and a queue's whole excess is taken at once.").Since(2, 9)
+	PreemptionBalance = Bool(YarnSite, PreemptionPrefix+"preemption-to-balance-queue-after-satisfied.enabled", false,
+		"Also even out what queues hold above their guarantees.").Since(3, 1)
+	PreemptionBalanceWait = Millis(YarnSite, PreemptionPrefix+"preemption-to-balance-queue-after-satisfied.max-wait-before-kill", 5*time.Minute,
+		"Time from marking to killing for that. Above twice max_wait_before_kill, Hadoop never kills.").Since(3, 1)
+	IntraQueuePreemption = Bool(YarnSite, PreemptionPrefix+"intra-queue-preemption.enabled", false,
 		"Also preempt between the applications of one queue.").Since(2, 8)
 	IntraQueueThreshold = Float(YarnSite, PreemptionPrefix+"intra-queue-preemption.minimum-threshold", 0.5,
 		"Fraction of its guarantee that a queue must use before that starts.").Since(2, 8)

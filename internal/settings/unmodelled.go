@@ -42,12 +42,8 @@ func init() {
 		"show-reservations-as-queues": "false",
 	})
 	unmodelled(YarnSite, PreemptionPrefix, "Preemption", map[string]string{
-		"additional_res_balance_based_on_reserved_containers": "false",
-		"conservative-drf":                                                 "false",
-		"intra-queue-preemption.conservative-drf":                          "true",
-		"preemption-to-balance-queue-after-satisfied.enabled":              "false",
-		"preemption-to-balance-queue-after-satisfied.max-wait-before-kill": "300000",
-		"select_based_on_reserved_containers":                              "false",
+		"conservative-drf":                        "false",
+		"intra-queue-preemption.conservative-drf": "true",
 	})
 	unmodelled(YarnSite, rmPrefix, "The ResourceManager", map[string]string{
 		"monitor.capacity.queue-management.monitoring-interval": "1500",
@@ -62,8 +58,6 @@ func init() {
 		"scheduler.client.thread-count":                         "50",
 	})
 	unmodelled(YarnSite, "yarn.", "Nodes", map[string]string{
-		"node-labels.am.default-node-label-expression":           "",
-		"node-labels.exclusive-enforced-partitions":              "",
 		"nodemanager.resource.count-logical-processors-as-cores": "false",
 		"nodemanager.resource.pcores-vcores-multiplier":          "1.0",
 		"nodemanager.resource.percentage-physical-cpu-limit":     "100",

@@ -53,6 +53,29 @@ var (
 	AppNameMappings = List(YarnSite, "yarn.scheduler.queue-placement-rules.app-name", "Mappings of the form NAME:QUEUE.").Since(3, 2)
 )
 
+// Node labels.
+var (
+	// Hadoop keeps this with the labels, in no configuration file.
+	NonExclusiveLabels = List(Benchrun, "benchrun.labels.non-exclusive",
+		"Labels whose idle nodes also serve requests without a label. If unset, the label of EMR's masters, as on EMR.")
+	MasterLabel = String(YarnSite, rmPrefix+"node-labels.am.default-node-label-expression", "",
+		"Label of the masters that name none.").Since(3, 4).AtStartup()
+	EMRMasterLabel = String(YarnSite, "yarn.node-labels.am.default-node-label-expression", "",
+		"The same on Amazon EMR. benchrun follows it, though Apache's releases do not.").AtStartup()
+	MastersBorrow = Bool(YarnSite, rmPrefix+"node-labels.am.allow-non-exclusive-allocation", false,
+		"Masters without a label may also use the nodes of non-exclusive labels.").Since(3, 4).AtStartup()
+	EnforcedLabels = List(YarnSite, "yarn.node-labels.exclusive-enforced-partitions",
+		"Labels that only applications submitted to them may ask for; those ask for no other.").Since(2, 10).AtStartup()
+)
+
+// SharedLabels returns the labels that are not exclusive.
+func SharedLabels(v *Values) []string {
+	if label := EMRMasterLabel.Get(v); label != "" && !NonExclusiveLabels.IsSet(v) {
+		return []string{label}
+	}
+	return NonExclusiveLabels.Get(v)
+}
+
 // Resource types. Where one of these names memory-mb or vcores it overrides the older yarn.scheduler key.
 var (
 	ResourceNames   = List(ResourceTypes, "yarn.resource-types", "Resources beside memory and vcores, such as yarn.io/gpu.").Since(2, 10).AtStartup()

@@ -38,18 +38,31 @@ func (v *view) Propose(now time.Duration, node *cluster.Node, p *cluster.Proposa
 		pv.proposeAnywhere(node, p)
 	case r != nil:
 		pv.revisit(r, p)
-	case !pv.tree.Empty() && v.config.Minimum.FitsIn(node.Free()):
+	case (v.shares || !pv.tree.Empty()) && v.config.Minimum.FitsIn(node.Free()):
 		pv.offer(node, p)
 	}
-	if p.Action != cluster.Nothing {
-		// Even before it is committed, a proposal can take an application that blocks its leaf out of the way.
-		pv.leastUseful = 1
+	if p.Action == cluster.Nothing {
+		return
+	}
+	// Even before it is committed, a proposal can take an application that blocks its leaf out of the way.
+	if pv.leastUseful = 1; v.shares {
+		for _, other := range v.all {
+			other.leastUseful = 1
+		}
 	}
 }
 
+// offer follows CapacityScheduler.allocateOrReserveNewContainers.
 func (pv *partitionView) offer(node *cluster.Node, p *cluster.Proposal) {
-	if pv.walk(node, p) != placed {
+	if !pv.tree.Empty() {
+		if pv.walk(node, p) == placed {
+			return
+		}
 		pv.leastUseful, pv.expires = pv.attempt.leastUseful, pv.attempt.expires
+	}
+	if pv.borrowers != nil {
+		pv.borrowers.attempt.now = pv.attempt.now
+		pv.borrowers.offer(node, p)
 	}
 }
 
@@ -79,12 +92,15 @@ func (pv *partitionView) offerQueue(q *queueView, limit, used cluster.Resources)
 	}
 	result, withheld := passed, cluster.Resources{}
 	child := q.Children.First()
-	if pv.skips && pv.Fits(limit, used) { // every child is at its limit
+	if pv.skips && pv.Fits(limit, used) && !pv.borrowing() { // every child is at its limit
 		child = q.Children.FirstOf(pv.mattersAtLimit)
 	}
 	for ; child != nil; child = q.Children.Next() {
 		childUsed := child.Own.usage.Used()
 		childLimit := pv.policy.childLimit(limit.Sub(withheld).Sub(used), childUsed)
+		if pv.borrowing() {
+			childLimit = pv.Total
+		}
 		switch childResult, headroom := pv.offerQueue(child, childLimit, childUsed); childResult {
 		case placed:
 			return placed, withheld
@@ -109,7 +125,7 @@ func (pv *partitionView) offerLeaf(q *queueView, allowed, used cluster.Resources
 	if offering && q.Own.fair {
 		pv.walks[q.Index]++
 	}
-	notes := offering && !atLimit && q.Own.activeApps > 0
+	notes := offering && !atLimit && q.Own.activeApps > 0 && !pv.borrowing()
 	if notes && pv.partition == 0 {
 		q.Own.lastOffer.note(limit)
 	} else if notes && !pv.waitsInEarlierPartition(q) {
@@ -127,7 +143,7 @@ func (pv *partitionView) offerLeaf(q *queueView, allowed, used cluster.Resources
 			return passed, headroom
 		}
 		excess, within := pv.userExcess(app)
-		if !within || app.Pending(pv.partition) <= app.Proposed {
+		if !within || app.Pending(pv.asked) <= app.Proposed {
 			continue
 		}
 		triedAny = true
@@ -162,7 +178,10 @@ func (pv *partitionView) offerApp(app *appView, headroom, reserved, excess clust
 		reserved = cluster.Resources{}
 	}
 	for _, ask := range openAsks(app) {
-		if ask.Partition != pv.partition || ask.Pending() == 0 {
+		if ask.Master && pv.borrowing() && !pv.config.MastersBorrow && ask.Pending() > 0 {
+			return passed
+		}
+		if ask.Partition != pv.asked || ask.Pending() == 0 {
 			continue
 		}
 		if !pv.config.ReservationsContinueLooking && !pv.mayHoldMore(ask) {

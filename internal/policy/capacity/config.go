@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/policy/capacity/preempt"
 )
 
 // NoLimit is a count that is never reached.
@@ -30,6 +31,11 @@ type Config struct {
 	MultiNode                   bool // attempts pick the ask, then a node; see [QueueConfig.NodeSorting]
 	LabelsEnabled               bool
 	VectorMode                  bool // legacy queue mode is off: capacities are worked out per resource
+
+	SharedLabels   []string // those that are not exclusive
+	EnforcedLabels []string // only applications submitted to one of these use it, and they use no other
+	MasterLabel    string   // for masters that name none
+	MastersBorrow  bool     // masters too may use the nodes of shared labels
 
 	MaxPriority          int
 	MaxApplications      int            // in the cluster; more are rejected
@@ -82,6 +88,9 @@ type Preemption struct {
 	NaturalTermination float64
 	DeadZone           float64 // fraction over the guarantee that is tolerated
 
+	preempt.Selectors
+	BalanceWait time.Duration // replaces WaitBeforeKill for what is taken only for balance
+
 	WithinQueues    bool
 	WithinThreshold float32
 	WithinLimit     float32
@@ -132,6 +141,8 @@ type QueueConfig struct {
 
 	Ordering        Ordering
 	SizeBasedWeight bool
+	// SeparateLabels each have a FIFO order of their own, of the applications submitted to them.
+	SeparateLabels  []string
 	Priority        int // among siblings
 	DefaultPriority int // of applications
 

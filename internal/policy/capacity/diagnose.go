@@ -2,9 +2,37 @@ package capacity
 
 import "allocbench/allocator/cluster"
 
+// Diagnose gives the verdict of the ask's own partition, unless it has a better chance in a shared one.
 func (v *view) Diagnose(ask *cluster.Ask) cluster.Verdict {
 	v.refresh()
-	pv := v.byPartition[ask.Partition]
+	own := v.byPartition[ask.Partition]
+	verdict := own.diagnose(ask)
+	if !v.shares || !ask.MayBorrow() || !isLimit(verdict) && own.hasRoomFor(ask) {
+		return verdict
+	}
+	for _, pv := range v.all {
+		if !pv.borrowing() || !pv.hasRoomFor(ask) {
+			continue
+		}
+		if verdict = pv.diagnose(ask); !isLimit(verdict) {
+			break
+		}
+	}
+	if own.Total.IsZero() && isLimit(verdict) && verdict.Limit.IsZero() {
+		return cluster.Verdict{Cause: cluster.NodeFit} // it can only borrow, and nothing is free
+	}
+	return verdict
+}
+
+func isLimit(verdict cluster.Verdict) bool {
+	return verdict.Cause == cluster.QueueMax || verdict.Cause == cluster.UserLimit
+}
+
+func (pv *partitionView) hasRoomFor(ask *cluster.Ask) bool {
+	return pv.Fits(ask.Size, pv.Total.Sub(pv.policy.cluster.Allocated(pv.partition)))
+}
+
+func (pv *partitionView) diagnose(ask *cluster.Ask) cluster.Verdict {
 	app := pv.tree.App(ask.App)
 	reserved := app.Reserved(pv.partition)
 	var swapped cluster.Resources
@@ -27,7 +55,8 @@ func (v *view) Diagnose(ask *cluster.Ask) cluster.Verdict {
 	switch {
 	case pv.first != nil && pv.first.App != ask.App:
 		return cluster.Verdict{Cause: cluster.BehindOthers}
-	case len(ask.Prefer) > 0 && (ask.Strict || !pv.waitedOut(ask, int(ask.Missed.Load())+1, len(v.policy.cluster.Nodes()))):
+	case len(ask.Prefer) > 0 && (ask.Strict || !pv.waitedOut(ask, int(ask.Missed.Load())+1, len(pv.policy.cluster.Nodes()))),
+		pv.borrowing() && pv.first != nil && !pv.waitedToBorrow(ask):
 		return cluster.Verdict{Cause: cluster.LocalityDelay}
 	case pv.config.MultiNode && !app.Leaf.Own.config.NodeSorting.LeastAllocated && !pv.firstNodeTakes(ask):
 		return cluster.Verdict{Cause: cluster.FirstNodeOnly, Scope: app.Leaf.Path}

@@ -80,13 +80,15 @@ func (pv *partitionView) proposeAnywhere(offered *cluster.Node, p *cluster.Propo
 			}
 		}
 	}
-	pv.revisited = 0
+	if pv.revisited = 0; pv.borrowers != nil {
+		pv.borrowers.reReserving = false // this view has seen to the partition's reservations
+	}
 	// A partition of one node is treated as without multi-node placement.
 	unusable := offered.Reservation() != nil || !pv.config.Minimum.FitsIn(offered.Free())
 	switch {
 	case unusable && offered.Size == pv.Total:
 		pv.leastUseful = allocator.AlwaysOffer
-	case !pv.tree.Empty():
+	default:
 		pv.offer(offered, p)
 	}
 }

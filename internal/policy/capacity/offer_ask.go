@@ -9,6 +9,9 @@ import (
 // the container unless the ask gives up a reservation of at least that size. See RegularContainerAllocator.assignContainer.
 func (pv *partitionView) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfall cluster.Resources) outcome {
 	a := &pv.attempt
+	if !pv.mayUsePartition(ask) {
+		return passed
+	}
 	locality := cluster.OffSwitch
 	if len(ask.Prefer) > 0 {
 		a.leastUseful = 1 // every offer counts towards the delay
@@ -50,6 +53,9 @@ func (pv *partitionView) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfal
 func (pv *partitionView) restartDelay(p *cluster.Proposal) {
 	if p.Locality == cluster.NodeLocal || (p.Locality == cluster.RackLocal && pv.config.RackLocalityFullReset) {
 		p.Ask.Missed.Swap(0)
+	}
+	if pv.shares && pv.partition == 0 {
+		p.Ask.MissedInPartition.Swap(0)
 	}
 }
 
@@ -153,8 +159,10 @@ func (pv *partitionView) revisit(r *cluster.Reservation, p *cluster.Proposal) {
 		}
 		if !ask.Size.FitsIn(r.Node.Free()) {
 			r.ReReserve()
-			if pv.expires < allocator.Never {
-				pv.leastUseful = 1 // this offer may have come out of turn
+			for _, waiting := range pv.all {
+				if waiting.expires < allocator.Never && waiting.asked == ask.Partition {
+					waiting.leastUseful = 1 // this offer may have come out of turn
+				}
 			}
 			return
 		}

@@ -29,7 +29,8 @@ func (pv *partitionView) AppKey(a *appView) (order.Key, bool) {
 		own.index, leaf.apps = len(leaf.apps), append(leaf.apps, a)
 	}
 	pv.userChanged(a, a.MakesUserActive())
-	if !own.active && a.Active() {
+	inOrder := pv.inOrder(a)
+	if !own.active && a.Active() && inOrder {
 		own.active = true
 		leaf.activeApps++
 	}
@@ -41,7 +42,7 @@ func (pv *partitionView) AppKey(a *appView) (order.Key, bool) {
 	}
 	own.reserves = !a.Reserved(0).IsZero()
 	leaf.firstUnreserved.update(a)
-	return own.key, leaf.accessible && a.Pending(pv.partition) > 0
+	return own.key, inOrder && (leaf.accessible || pv.borrowing()) && a.Pending(pv.asked) > 0
 }
 
 func (pv *partitionView) AppLeft(a *appView) {

@@ -2,6 +2,7 @@
 package capacity
 
 import (
+	"cmp"
 	"time"
 
 	"allocbench/allocator"
@@ -41,7 +42,10 @@ func queueOf(q *cluster.Queue) *queue { return q.Policy.(*queue) }
 func New(config *Config, labels []string) *Policy {
 	p := &Policy{
 		config: config, queues: map[*QueueConfig]*queue{}, runningBy: map[string]int{},
-		cluster: cluster.New(cluster.Options{Calculator: config.Calculator, ChargeReservations: true, CountReReservations: config.MultiNode, Labels: labels}),
+		cluster: cluster.New(cluster.Options{
+			Calculator: config.Calculator, ChargeReservations: true, CountReReservations: config.MultiNode,
+			Labels: labels, Shared: config.SharedLabels, MastersBorrow: config.MastersBorrow,
+		}),
 	}
 	p.nodeSorter.configure(config)
 	p.monitor.configure(&config.Preemption)
@@ -87,11 +91,10 @@ func (p *Policy) Admit(now time.Duration, a allocator.Submission) (*cluster.App,
 		p.updateLayout()
 	}
 	q := p.queues[config]
-	spec := cluster.AppSpec{ID: a.ID, Name: a.Name, Submitted: now, Priority: a.Priority}
-	if spec.Priority == 0 {
-		spec.Priority = int32(q.DefaultPriority)
+	spec := cluster.AppSpec{ID: a.ID, Name: a.Name, Submitted: now, Priority: a.Priority, Label: a.Label}
+	if !a.Placed {
+		spec.Priority = min(cmp.Or(a.Priority, int32(q.DefaultPriority)), int32(p.config.MaxPriority))
 	}
-	spec.Priority = min(spec.Priority, int32(p.config.MaxPriority))
 	if spec.Partition, refusal = p.partition(q, a.Label); refusal != nil {
 		return nil, refusal
 	}
@@ -99,13 +102,18 @@ func (p *Policy) Admit(now time.Duration, a allocator.Submission) (*cluster.App,
 		if spec.Master, refusal = p.round(q, a.Master); refusal != nil {
 			return nil, refusal
 		}
+		// See RMAppManager.validateAndCreateResourceRequest.
+		label := cmp.Or(p.config.enforceLabel(a.MasterLabel, a.Label), p.config.MasterLabel, a.Label)
+		if spec.MasterPartition, refusal = p.partition(q, label); refusal != nil {
+			return nil, refusal
+		}
 	}
-	if refusal := p.checkCounts(q, a.User); refusal != nil && !a.Running {
+	if refusal := p.checkCounts(q, a.User); refusal != nil && !a.Running && !a.Placed {
 		return nil, refusal
 	}
 	app, refusal := p.cluster.AddApp(q.state, a.User, spec)
 	if refusal == nil {
-		p.enter(app, a.Running)
+		p.enterAs(app, a)
 	}
 	return app, refusal
 }
@@ -114,7 +122,7 @@ func (p *Policy) Admit(now time.Duration, a allocator.Submission) (*cluster.App,
 func (p *Policy) Normalize(app *cluster.App, size cluster.Resources, label string) (cluster.Resources, cluster.Partition, *cluster.Refusal) {
 	q := queueOf(app.Queue)
 	size, refusal := p.round(q, size)
-	if refusal != nil || label == "" {
+	if label = p.config.enforceLabel(label, app.Label); refusal != nil || label == "" {
 		return size, app.Partition, refusal
 	}
 	partition, refusal := p.partition(q, label)

@@ -16,7 +16,8 @@ type monitor struct {
 	next    time.Duration
 	view    *view
 	marked  map[cluster.ContainerID]time.Duration
-	waiting []*cluster.App // a buffer
+	killed  []cluster.ContainerID // that may still have their room; kept only for the selector that meets them
+	waiting []*cluster.App        // a buffer
 }
 
 func (m *monitor) configure(config *Preemption) {
@@ -33,7 +34,16 @@ func (p *Preemption) settleTime() time.Duration {
 	if !p.kills() {
 		return 0
 	}
+	if p.Balance && p.BalanceKills() {
+		return max(p.WaitBeforeKill, p.BalanceWait) + 3*p.Interval
+	}
 	return p.WaitBeforeKill + 3*p.Interval
+}
+
+// BalanceKills reports whether a mark lasts until BalanceWait is over. Hadoop forgets every mark in the first round
+// after twice WaitBeforeKill. See ProportionalCapacityPreemptionPolicy.cleanupStaledPreemptionCandidates.
+func (p *Preemption) BalanceKills() bool {
+	return p.BalanceWait <= (2*p.WaitBeforeKill/p.Interval+1)*p.Interval
 }
 
 // preempt follows ProportionalCapacityPreemptionPolicy.preemptOrkillSelectedContainerAfterWait.
@@ -43,18 +53,26 @@ func (p *Policy) preempt(now time.Duration, kill func(*cluster.Container)) {
 		return
 	}
 	m.next = now + max(config.Interval, time.Millisecond)
+	m.killed = slices.DeleteFunc(m.killed, func(id cluster.ContainerID) bool { return p.cluster.Container(id) == nil })
 	for _, c := range p.chooseVictims() {
+		wait := config.WaitBeforeKill
+		if c.Balancing {
+			wait = config.BalanceWait
+		}
 		if since, marked := m.marked[c.ID()]; !marked {
 			m.marked[c.ID()] = now
-		} else if since+config.WaitBeforeKill <= now {
+		} else if since+wait <= now && c.State != cluster.Stopping {
 			delete(m.marked, c.ID())
-			kill(c)
+			if config.ForReservations {
+				m.killed = append(m.killed, c.ID())
+			}
+			kill(c.Container)
 		}
 	}
 	maps.DeleteFunc(m.marked, func(_ cluster.ContainerID, since time.Duration) bool { return since+2*config.WaitBeforeKill < now })
 }
 
-func (p *Policy) chooseVictims() (victims []*cluster.Container) {
+func (p *Policy) chooseVictims() []preempt.Victim {
 	m, config := &p.monitor, &p.config.Preemption
 	m.waiting = slices.DeleteFunc(p.cluster.Apps(m.waiting[:0]), func(app *cluster.App) bool { return !app.Waiting() })
 	if len(m.waiting) == 0 && !p.anyOverMaximum() && !p.cluster.NoSkipping {
@@ -65,21 +83,29 @@ func (p *Policy) chooseVictims() (victims []*cluster.Container) {
 	}
 	m.view.refresh()
 	whole := m.view.byPartition[0].whole
-	allowance := whole.Total.Scale(float64(config.PerRound))
-	allowed := allowance
-	for _, pv := range m.view.byPartition {
-		round := preempt.Round{
-			Scale: whole, Partition: pv.partition, Minimum: p.config.Minimum, Allowance: allowance, Allowed: allowed,
-			NaturalTermination: config.NaturalTermination, DeadZone: config.DeadZone,
-			WithinThreshold: config.WithinThreshold, WithinLimit: config.WithinLimit, PriorityFirst: config.PriorityFirst,
-		}
-		round.Run(pv.snapshot(m.waiting))
-		for _, r := range round.Dropped {
-			p.cluster.Unreserve(r)
-		}
-		victims, allowed = append(victims, round.Chosen...), round.Allowed
+	round := preempt.Round{
+		Scale: whole, Nodes: p.cluster.Nodes(), Minimum: p.config.Minimum, Allowed: whole.Total.Scale(float64(config.PerRound)),
+		NaturalTermination: config.NaturalTermination, DeadZone: config.DeadZone, Selectors: config.Selectors,
+		WithinThreshold: config.WithinThreshold, WithinLimit: config.WithinLimit, PriorityFirst: config.PriorityFirst,
 	}
-	return victims
+	var roots []*preempt.Queue
+	for _, pv := range m.view.byPartition {
+		roots = append(roots, pv.snapshot(m))
+	}
+	round.Run(roots...)
+	for _, r := range round.Dropped {
+		p.cluster.Unreserve(r)
+	}
+	return round.Chosen
+}
+
+// preemptionMaximum is the most that preemption leaves a queue. One with no maximum in a shared partition may
+// keep all of it. See ProportionalCapacityPreemptionPolicy.cloneQueues and TempQueuePerPartition.getMax.
+func (p *Policy) preemptionMaximum(s *partitionLayout, partition cluster.Partition, q *cluster.Queue) cluster.Resources {
+	if maximum := s.queues[q.Index].Maximum; !maximum.IsZero() || !p.cluster.Shared(partition) {
+		return maximum
+	}
+	return s.Total
 }
 
 // anyOverMaximum reports whether a queue holds more than it may, as after a loss of nodes. Hadoop
@@ -87,7 +113,7 @@ func (p *Policy) chooseVictims() (victims []*cluster.Container) {
 func (p *Policy) anyOverMaximum() bool {
 	for partition, s := range p.layout.Load().partitions {
 		for _, q := range p.cluster.Queues() {
-			if !s.Fits(q.Usage[partition].Used(), s.queues[q.Index].Maximum) {
+			if !s.Fits(q.Usage[partition].Used(), p.preemptionMaximum(&s, cluster.Partition(partition), q)) {
 				return true
 			}
 		}

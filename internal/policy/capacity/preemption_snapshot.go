@@ -10,13 +10,14 @@ import (
 
 // snapshot describes the partition to the preemption policy, and returns its root. Of the applications
 // it looks only at those that wait.
-func (pv *partitionView) snapshot(waiting []*cluster.App) *preempt.Queue {
+func (pv *partitionView) snapshot(m *monitor) *preempt.Queue {
 	queues := pv.policy.cluster.Queues()
 	snapshots := make([]preempt.Queue, len(queues))
 	for _, state := range queues {
 		q, own, snapshot := queueOf(state), &pv.queues[state.Index], &snapshots[state.Index]
 		*snapshot = preempt.Queue{
-			Guarantee: own.Guarantee, Maximum: own.Maximum, Used: state.Usage[pv.partition].Used(), AbsoluteCapacity: own.AbsoluteCapacity,
+			Guarantee: own.Guarantee, Maximum: pv.policy.preemptionMaximum(pv.partitionLayout, pv.partition, state),
+			Used: state.Usage[pv.partition].Used(), AbsoluteCapacity: own.AbsoluteCapacity,
 			Preemptable: q.Preemptable, PreemptableWithin: q.PreemptableWithin, FairOrder: q.Ordering == Fair,
 			MasterAllowance: own.Guarantee.Scale(float64(q.AMPercent(""))),
 			Apps:            func() []*preempt.App { return pv.snapshotApps(q) },
@@ -28,7 +29,13 @@ func (pv *partitionView) snapshot(waiting []*cluster.App) *preempt.Queue {
 			}
 		}
 	}
-	pv.addDemand(snapshots, waiting)
+	pv.addDemand(snapshots, m.waiting)
+	for _, id := range m.killed {
+		if c := pv.policy.cluster.Container(id); c.State == cluster.Stopping && c.Node.Partition == pv.partition {
+			leaf := &snapshots[c.Ask.App.Queue.Index]
+			leaf.Stopping = append(leaf.Stopping, c)
+		}
+	}
 	return &snapshots[pv.policy.cluster.Root().Index]
 }
 
@@ -71,7 +78,7 @@ func (pv *partitionView) holdings(app *cluster.App) (total cluster.Resources) {
 		return app.Used()
 	}
 	for _, c := range app.Containers(nil) {
-		if c.Ask.Partition == pv.partition {
+		if c.Node.Partition == pv.partition {
 			total = total.Add(c.Ask.Size)
 		}
 	}

@@ -22,7 +22,9 @@ type view struct {
 	changed     func(cluster.Slot, *cluster.App)
 	layout      *layout
 	byPartition []*partitionView
-	skips       bool // see [cluster.Cluster.NoSkipping]
+	all         []*partitionView // those, and their borrowers
+	shares      bool             // some label is not exclusive
+	skips       bool             // see [cluster.Cluster.NoSkipping]
 
 	// These outlast a change of layout.
 	fairPlaces []fairPlace // by slot
@@ -33,9 +35,11 @@ type view struct {
 type partitionView struct {
 	*view
 	*partitionLayout
-	partition cluster.Partition
-	tree      *order.Tree[queueState, appState]
-	users     map[*cluster.User]*userState
+	// The view offers the nodes of partition to the asks for asked. The two differ only in a view of borrowers.
+	partition, asked cluster.Partition
+	borrowers        *partitionView // who get what this view's asks leave, if its partition is shared
+	tree             *order.Tree[queueState, appState]
+	users            map[*cluster.User]*userState
 
 	// leastUseful is the least room at which an offer might matter. Only an attempt that has tried all who
 	// are waiting can raise it above 1.
@@ -85,7 +89,7 @@ func (p *Policy) NewView(watcher *cluster.Watcher) allocator.View {
 		if app != nil && !v.knows(app.Queue) {
 			return
 		}
-		for _, pv := range v.byPartition {
+		for _, pv := range v.all {
 			pv.tree.Changed(slot, app)
 			pv.leastUseful, pv.firstKnown, pv.reReserving = 1, false, v.config.MultiNode
 		}
@@ -105,23 +109,29 @@ func (v *view) refresh() {
 }
 
 func (v *view) rebuild(s *layout) {
-	v.layout, v.byPartition, v.skips = s, nil, !v.policy.cluster.NoSkipping
+	v.layout, v.byPartition, v.all, v.skips = s, nil, nil, !v.policy.cluster.NoSkipping
 	v.walks = grow.To(v.walks, len(s.partitions[0].queues)-1)
-	for partition := range s.partitions {
-		pv := &partitionView{
-			view: v, partitionLayout: &s.partitions[partition], partition: cluster.Partition(partition),
-			users: map[*cluster.User]*userState{}, leastUseful: 1,
+	for partition := range cluster.Partition(len(s.partitions)) {
+		pv := v.addView(&s.partitions[partition], partition, partition)
+		if v.policy.cluster.Shared(partition) {
+			pv.borrowers, v.shares = v.addView(pv.forBorrowing(), partition, 0), true
 		}
-		pv.tree = order.NewTree(v.policy.cluster.Root(), pv)
 		v.byPartition = append(v.byPartition, pv)
 	}
 	v.watcher.MarkAll()
 }
 
+func (v *view) addView(s *partitionLayout, partition, asked cluster.Partition) *partitionView {
+	pv := &partitionView{view: v, partitionLayout: s, partition: partition, asked: asked, users: map[*cluster.User]*userState{}, leastUseful: 1}
+	pv.tree = order.NewTree(v.policy.cluster.Root(), pv)
+	v.all = append(v.all, pv)
+	return pv
+}
+
 func (v *view) LeastUsefulSize() cluster.MB {
 	v.refresh()
 	leastUseful := allocator.AlwaysOffer
-	for _, pv := range v.byPartition {
+	for _, pv := range v.all {
 		if pv.reReserving {
 			return 1
 		}
@@ -136,7 +146,7 @@ func (v *view) LeastUsefulSize() cluster.MB {
 func (v *view) NextExpiry() time.Duration {
 	v.refresh()
 	first := allocator.Never
-	for _, pv := range v.byPartition {
+	for _, pv := range v.all {
 		if pv.leastUseful > 1 {
 			first = min(first, pv.expires)
 		}
@@ -146,7 +156,7 @@ func (v *view) NextExpiry() time.Duration {
 
 // Expire implements [allocator.Expiring].
 func (v *view) Expire(now time.Duration) {
-	for _, pv := range v.byPartition {
+	for _, pv := range v.all {
 		if pv.expires <= now {
 			pv.leastUseful = 1
 		}
@@ -180,7 +190,9 @@ func (pv *partitionView) NewQueue(q *queueView) {
 	q.Own = queueState{queueLayout: &pv.queues[q.Index], config: queueOf(q.Queue).QueueConfig, usage: &q.Usage[pv.partition]}
 	if q.Own.config.Leaf {
 		q.Own.fair, q.Own.lastOffer = q.Own.config.Ordering == Fair, &queueOf(q.Queue).lastOffer
-		pv.prepareUserLimit(&q.Own)
+		if pv.prepareUserLimit(&q.Own); pv.borrowing() {
+			q.Own.users.most = pv.Total // see UsersManager.computeUserLimit
+		}
 	}
 }
 
@@ -194,6 +206,9 @@ func (pv *partitionView) QueueKey(q *queueView) order.Key {
 		key.First = 2
 	} else if own.basisShare > 0 {
 		used /= own.basisShare
+	}
+	if !own.accessible {
+		key.First += 4
 	}
 	key.Third = float64(float32(used))
 	if q.Above.Own.config.Ordering == PriorityUtilization {

@@ -6,17 +6,20 @@ import "allocbench/allocator/cluster"
 func (v *view) Diagnose(ask *cluster.Ask) cluster.Verdict {
 	v.refresh()
 	a := appOf(ask.App)
+	viewed := v.tree.App(ask.App)
+	known := viewed != nil && viewed.Own.in != nil
+	// FSAppAttempt.assignContainer tests the AM share first, so its diagnostic names that when both bind.
+	if known && v.overMasterLimit(ask) {
+		return cluster.Verdict{Cause: cluster.AMLimit, Scope: a.leaf.Path, Used: a.leaf.state.Masters.Used(), Limit: v.masterLimit(a.leaf)}
+	}
 	for q := a.leaf; q != nil; q = q.parent {
 		if usage := &q.state.Usage[0]; !ask.Size.FitsIn(headroomOf(q.state)) {
 			return cluster.Verdict{Cause: cluster.QueueMax, Scope: q.Path, Used: usage.Used(), Limit: usage.Limit()}
 		}
 	}
-	viewed := v.tree.App(ask.App)
 	switch {
-	case viewed == nil || viewed.Own.in == nil:
+	case !known:
 		return cluster.Verdict{Cause: cluster.UpdateTick}
-	case v.overMasterLimit(ask):
-		return cluster.Verdict{Cause: cluster.AMLimit, Scope: a.leaf.Path, Used: a.leaf.state.Masters.Used(), Limit: v.masterLimit(a.leaf)}
 	case len(ask.Prefer) > 0 && v.config.delaysForLocality() && delayOf(ask).allowed != cluster.OffSwitch:
 		return cluster.Verdict{Cause: cluster.LocalityDelay}
 	}

@@ -191,7 +191,7 @@ var refusals = []struct{ conf, want string }{
 	{"root.queues=a,a", `lists "a" twice`},
 	{"root.queues=root.a", "has a dot"},
 	{"root.state=STOPPED; root.default.state=RUNNING", "conf:2: queue root.default is RUNNING but its parent is STOPPED"},
-	{"root.default.ordering-policy=utilization", "for a leaf, use fifo or fair"},
+	{"root.default.ordering-policy=utilization", "for a leaf, use fifo, fair or fifo-with-partitions"},
 	{"root.ordering-policy=fair", "for a parent, use utilization"},
 	{"root.default.maximum-allocation-mb=9000", "conf:1: queue root.default allows containers of 9000 MB"},
 	{"root.default.maximum-allocation=memory=1G,tpu=1", `unknown resource "tpu"`},

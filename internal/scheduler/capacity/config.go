@@ -6,6 +6,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/policy/capacity/preempt"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
 )
@@ -24,6 +25,10 @@ func Config(v *settings.Values, extras cluster.Extras) (*policy.Config, error) {
 		MultiNode:                   settings.MultiNodeEnabled.Get(v),
 		LabelsEnabled:               settings.NodeLabelsEnabled.Get(v),
 		VectorMode:                  !settings.LegacyQueueMode.Get(v),
+		SharedLabels:                settings.SharedLabels(v),
+		EnforcedLabels:              settings.EnforcedLabels.Get(v),
+		MasterLabel:                 masterLabel(v),
+		MastersBorrow:               settings.MastersBorrow.Get(v),
 		MaxPriority:                 settings.MaxApplicationPriority.Get(v),
 		MaxApplications:             settings.MaxApplications.Get(v),
 		QueueMaxApplications:        settings.QueueDefaultMaxApplications.Get(v),
@@ -60,6 +65,13 @@ func Config(v *settings.Values, extras cluster.Extras) (*policy.Config, error) {
 	return c, nil
 }
 
+func masterLabel(v *settings.Values) string {
+	if settings.NodeLabelsEnabled.Get(v) {
+		return cmp.Or(settings.MasterLabel.Get(v), settings.EMRMasterLabel.Get(v))
+	}
+	return settings.MasterLabel.Get(v)
+}
+
 func grantsPerHeartbeat(v *settings.Values) int {
 	switch limit := settings.AssignmentsPerHeartbeat.Get(v); {
 	case !settings.MultipleAssignments.Get(v):
@@ -91,7 +103,17 @@ func preempts(v *settings.Values) bool {
 }
 
 func preemption(v *settings.Values) policy.Preemption {
+	balanceWait := settings.PreemptionBalanceWait.Get(v)
+	if balanceWait <= 0 {
+		balanceWait = settings.PreemptionWait.Get(v)
+	}
 	return policy.Preemption{
+		Selectors: preempt.Selectors{
+			ForReservations:  settings.PreemptionForReservations.Get(v),
+			ReservedIsDemand: settings.PreemptionReservedIsDemand.Get(v),
+			Balance:          settings.PreemptionBalance.Get(v),
+		},
+		BalanceWait:        balanceWait,
 		Enabled:            preempts(v),
 		ObserveOnly:        settings.PreemptionObserveOnly.Get(v),
 		Interval:           settings.PreemptionInterval.Get(v),

@@ -62,6 +62,9 @@ func (a *checker) whyIgnored(d settings.Declaration, scope []string, entry setti
 	case d.IsDefault(entry.Value, v.Version()):
 	case strings.HasPrefix(d.Pattern, settings.PreemptionPrefix) && !preempts(v):
 		return "preemption is off; it needs " + settings.MonitorEnable.Name() + " and the proportional policy", true
+	case d.Pattern == settings.PreemptionBalance.Name() && !new(preemption(v)).BalanceKills():
+		return fmt.Sprintf("Hadoop forgets a marked container after twice max_wait_before_kill, and so never kills one for balance; set %s to %d or less",
+			settings.PreemptionBalanceWait.Name(), 2*settings.PreemptionWait.Get(v).Milliseconds()), false
 	case strings.HasPrefix(d.Pattern, settings.HeartbeatPrefix) && settings.AsyncEnable.Get(v) && rules(v).ProposeAndCommit:
 		return "the per-heartbeat limits do not apply while scheduling is asynchronous", true
 	}
@@ -99,7 +102,7 @@ func (a *checker) whyNoQueue(path string) string {
 var leafOnly = []string{
 	settings.QueueUserLimitPercent.Name(), settings.QueueUserLimitFactor.Name(), settings.QueueMaxAMPercent.Name(),
 	settings.QueueMaxApplications.Name(), settings.QueueDefaultPriority.Name(), settings.QueueSizeBasedWeight.Name(),
-	settings.QueueMultiNodePolicy.Name(),
+	settings.QueueMultiNodePolicy.Name(), settings.QueueSeparateLabels.Name(),
 }
 
 func (a *checker) whyIgnoredInQueue(d settings.Declaration, scope []string, entry settings.Entry) (cause string, shared bool) {

@@ -173,12 +173,18 @@ func (s source) userWeights(parent *policy.QueueConfig) error {
 	return nil
 }
 
-const policyPackage = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy."
+const (
+	policyPackage       = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy."
+	withPartitions      = "fifo-with-partitions"
+	withPartitionsClass = policyPackage + "FifoOrderingPolicyWithExclusivePartitions"
+)
 
 var (
 	leafOrderings = map[string]policy.Ordering{
 		"fifo": policy.FIFO, policyPackage + "FifoOrderingPolicy": policy.FIFO,
 		"fair": policy.Fair, policyPackage + "FairOrderingPolicy": policy.Fair,
+		"fifo-for-pending-apps": policy.FIFO, policyPackage + "FifoOrderingPolicyForPendingApps": policy.FIFO,
+		withPartitions: policy.FIFO, withPartitionsClass: policy.FIFO,
 	}
 	parentOrderings = map[string]policy.Ordering{
 		"utilization": policy.Utilization, "priority-utilization": policy.PriorityUtilization,
@@ -193,7 +199,7 @@ func (s source) ordering(parent *policy.QueueConfig) error {
 	}
 	s.q.Ordering = parent.Ordering
 	if s.q.Leaf {
-		known, kind, choices = leafOrderings, "leaf", "fifo or fair"
+		known, kind, choices = leafOrderings, "leaf", "fifo, fair or "+withPartitions
 		s.q.Ordering = policy.FIFO
 	} else if !s.release.ParentOrdering {
 		return nil
@@ -204,6 +210,9 @@ func (s source) ordering(parent *policy.QueueConfig) error {
 	var ok bool
 	if s.q.Ordering, ok = known[named.value]; !ok {
 		return named.at.Errorf("queue %s has the ordering-policy %.80q; for a %s, use %s", s.q.Path, named.value, kind, choices)
+	}
+	if named.value == withPartitions || named.value == withPartitionsClass {
+		s.q.SeparateLabels = read(s, settings.QueueSeparateLabels).value
 	}
 	return nil
 }

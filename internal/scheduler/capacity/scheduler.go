@@ -61,5 +61,8 @@ func (Scheduler) Deployment(v *settings.Values) scheduler.Deployment {
 			keys[settings.QueueCapacity.Name("root.default")] = "100"
 		}
 	}
+	if label := masterLabel(v); label != "" { // Apache's key stands in for EMR's
+		keys[settings.MasterLabel.Name()] = label
+	}
 	return scheduler.Deployment{Settings: keys}
 }

@@ -10,13 +10,16 @@ import (
 
 // level calculates the ideal sizes of one parent's children. Hadoop compares their amounts as shares of the
 // parent's ideal size, not of the cluster.
-type level struct{ cluster.Scale }
+type level struct {
+	cluster.Scale
+	rule
+}
 
 func (r *Round) level(total cluster.Resources) *level {
 	if r.Calculator == cluster.MemoryOnly {
 		total = r.Total // which keeps ratios defined under a parent that gets nothing
 	}
-	return &level{cluster.Scale{Calculator: r.Calculator, Total: total}}
+	return &level{cluster.Scale{Calculator: r.Calculator, Total: total}, r.rule}
 }
 
 func (l *level) positive(amount cluster.Resources) bool { return l.Compare(amount, none) > 0 }
@@ -62,7 +65,7 @@ func (r *Round) divide(q *Queue, leaves []*Queue) []*Queue {
 	if left := l.fill(guaranteed, q.ideal); l.positive(left) {
 		l.fill(others, left)
 	}
-	l.setExcess(q.Children, r.Allowance)
+	l.setExcess(q.Children, r.Allowed)
 	for _, child := range q.Children {
 		leaves = r.divide(child, leaves)
 	}
@@ -160,8 +163,12 @@ func (l *level) slice(unassigned cluster.Resources, q *Queue, underserved *total
 
 // accept adds to a queue's ideal size as much of an offer as it can use. See TempQueuePerPartition.offer.
 func (l *level) accept(q *Queue, offer cluster.Resources) cluster.Resources {
-	accepted := l.Smaller(offer, q.Used.Add(q.Unreserved).Sub(q.ideal)).Min(q.Maximum.Sub(q.ideal).Max(none))
-	if q.Children == nil {
+	demand := q.Unreserved
+	if l.reservedIsDemand {
+		demand = q.Pending
+	}
+	accepted := l.Smaller(offer, q.Used.Add(demand).Sub(q.ideal)).Min(q.Maximum.Sub(q.ideal).Max(none))
+	if q.Children == nil && !l.balance {
 		// Nothing is killed to take a leaf past both its guarantee and what it already has.
 		accepted = l.Smaller(accepted, l.Larger(l.Larger(q.Used, q.Guarantee).Sub(q.ideal), none))
 	}
@@ -184,6 +191,7 @@ func (l *level) setExcess(siblings []*Queue, allowance cluster.Resources) {
 		factor = float32(l.Share(allowance) / l.Share(all))
 	}
 	for _, q := range siblings {
+		q.excess = none
 		if keep := l.Larger(l.Smaller(q.Used.Add(q.Pending), q.Guarantee), q.ideal); l.Compare(q.Used, keep) > 0 {
 			q.excess = q.Used.Sub(keep).Scale(float64(factor))
 		}

@@ -1,5 +1,5 @@
-// Package preempt is the Capacity Scheduler's proportional preemption policy: from a snapshot of one
-// partition it chooses the containers that should be given up.
+// Package preempt is the Capacity Scheduler's proportional preemption policy: from a snapshot of the
+// queues it chooses the containers that should be given up.
 package preempt
 
 import (
@@ -20,7 +20,9 @@ type Queue struct {
 	// Unreserved is the same less what is reserved.
 	Pending, Unreserved cluster.Resources
 	// Apps lists the applications in the order that they are served. It is called only if they matter.
-	Apps              func() []*App
+	Apps func() []*App
+	// Stopping lists the containers that were killed and still have their room.
+	Stopping          []*cluster.Container
 	Preemptable       bool
 	PreemptableWithin bool
 	FairOrder         bool
@@ -32,7 +34,7 @@ type Queue struct {
 	served             float32           // ideal, as a multiple of the guarantee
 	wanting            bool              // more than it is sure of
 	owed               cluster.Resources // to other queues, this round
-	given              []cluster.Resources
+	given              []*cluster.Ask    // one for each container or reservation that it has lost to them
 }
 
 // App is an application's part in the partition.
@@ -50,24 +52,46 @@ type User struct {
 	Limit cluster.Resources // when the leaf is shared among all its users, waiting or not
 }
 
-// Round is one run of the policy on one partition.
+// Round is one run of the policy.
 type Round struct {
 	cluster.Scale      // of the whole cluster
-	Partition          cluster.Partition
+	Nodes              []*cluster.Node
 	Minimum            cluster.Resources
 	NaturalTermination float64
 	DeadZone           float64
 	WithinThreshold    float32
 	WithinLimit        float32
 	PriorityFirst      bool
-	// Allowance is the most that one run chooses, and Allowed what is left of it. All partitions draw on it.
-	Allowance, Allowed cluster.Resources
+	Selectors
+	// Allowed is how much more it may choose. All partitions draw on it.
+	Allowed cluster.Resources
 
-	// Chosen and Dropped are the outcome. Reservations are dropped without warning.
-	Chosen  []*cluster.Container
+	// These are the outcome. Reservations are dropped without warning.
+	Chosen  []Victim
 	Dropped []*cluster.Reservation
-	chosen  map[*cluster.Container]bool
-	lost    map[*cluster.App]cluster.Resources // to other queues
+
+	partition cluster.Partition // the one in hand
+	rule      rule              // of the selector at work
+	chosen    map[any]bool      // containers and reservations
+}
+
+// Selectors are the optional ways to choose.
+type Selectors struct {
+	// ForReservations first frees the room that reserved nodes lack.
+	ForReservations bool
+	// ReservedIsDemand counts what a queue has reserved as demand, and takes all of an excess at once.
+	ReservedIsDemand bool
+	// Balance goes on to even out what queues hold above their guarantees.
+	Balance bool
+}
+
+// rule is how one selector works out what queues owe. See PreemptableResourceCalculator.
+type rule struct{ reservedIsDemand, balance bool }
+
+// Victim is a container that should be given up.
+type Victim struct {
+	*cluster.Container
+	Balancing bool // only to even out the queues
 }
 
 var (
@@ -75,76 +99,159 @@ var (
 	one  = cluster.Resources{Memory: 1, VCores: 1, Extra1: 1, Extra2: 1}
 )
 
-// Run chooses containers between queues, and then within them.
-func (r *Round) Run(root *Queue) {
-	r.chosen, r.lost = map[*cluster.Container]bool{}, map[*cluster.App]cluster.Resources{}
-	r.level(root.Guarantee).measure(root)
-	root.ideal = root.Guarantee
-	leaves := r.divide(root, nil)
-	for _, leaf := range leaves {
-		r.takeForOtherQueues(leaf)
+// Run takes the root of each partition, and chooses containers between queues and then within them.
+// See ProportionalCapacityPreemptionPolicy.containerBasedPreemptOrKill.
+func (r *Round) Run(roots ...*Queue) {
+	r.chosen = map[any]bool{}
+	for _, root := range roots {
+		r.level(root.Guarantee).measure(root)
 	}
-	for _, leaf := range leaves {
-		if leaf.wanting && leaf.PreemptableWithin {
-			r.takeWithin(leaf)
+	leaves := make([][]*Queue, len(roots))
+	each := func(selector func(leaves []*Queue)) {
+		for i := range roots {
+			r.partition = cluster.Partition(i)
+			selector(leaves[i])
 		}
 	}
+	between := func(by rule, selector func(leaves []*Queue)) {
+		r.rule = by
+		for i, root := range roots {
+			root.ideal = root.Guarantee
+			leaves[i] = r.divide(root, leaves[i][:0])
+		}
+		each(selector)
+	}
+	if r.ForReservations {
+		between(rule{reservedIsDemand: true}, r.takeForReservations)
+	}
+	between(rule{reservedIsDemand: r.ReservedIsDemand}, r.takeForOtherQueues)
+	if r.Balance {
+		between(rule{balance: true}, r.takeForOtherQueues)
+	}
+	r.rule = rule{}
+	each(func(leaves []*Queue) {
+		for _, leaf := range leaves {
+			if leaf.wanting && leaf.PreemptableWithin {
+				r.takeWithin(leaf)
+			}
+		}
+	})
 }
 
 func (r *Round) positive(amount cluster.Resources) bool { return !r.Fits(amount, none) }
 
-// takeForOtherQueues works from the application served last: its reservations, then its least
-// important and newest containers. Masters come after all of those. See FifoCandidatesSelector.selectCandidates.
-func (r *Round) takeForOtherQueues(leaf *Queue) {
+// owes returns what a leaf has to give up in this round, beside what has been chosen already.
+// See PreemptableResourceCalculator.calculateResToObtainByPartitionForLeafQueues.
+func (r *Round) owes(leaf *Queue) cluster.Resources {
 	if !leaf.Preemptable || !r.positive(leaf.excess) || r.Compare(leaf.Used, leaf.Guarantee.Scale(1+r.DeadZone)) <= 0 {
-		return
+		return none
 	}
-	leaf.owed = r.ScaleUp(leaf.excess, r.NaturalTermination, one)
-	owed := leaf.owed
-	give := func(app *cluster.App, size cluster.Resources) {
-		leaf.given, r.lost[app] = append(leaf.given, size), r.lost[app].Add(size)
+	owed := leaf.excess
+	if !r.rule.reservedIsDemand {
+		owed = r.ScaleUp(leaf.excess, r.NaturalTermination, one)
+	}
+	return r.lessGiven(owed, leaf)
+}
+
+// lessGiven takes off an amount what a leaf has lost to other queues. Hadoop passes over any container
+// that would leave nothing. See TempQueuePerPartition.deductActuallyToBePreempted.
+func (r *Round) lessGiven(amount cluster.Resources, leaf *Queue) cluster.Resources {
+	for _, ask := range leaf.given {
+		if r.Compare(amount, ask.Size) > 0 {
+			amount = amount.Sub(ask.Size)
+		}
+	}
+	return amount
+}
+
+func (r *Round) takeForOtherQueues(leaves []*Queue) {
+	for _, leaf := range leaves {
+		if leaf.owed = r.owes(leaf); r.positive(leaf.owed) {
+			r.takeFromLeaf(leaf, leaf.owed)
+		}
+	}
+}
+
+// takeFromLeaf starts with borrowed containers. Then it works from the application served last: its reservations, then its least
+// important and newest containers. Masters come after all of those. See FifoCandidatesSelector.selectCandidates.
+func (r *Round) takeFromLeaf(leaf *Queue, owed cluster.Resources) {
+	take := func(c *cluster.Container) bool {
+		taken := r.take(c, &owed, false)
+		if taken {
+			leaf.given = append(leaf.given, c.Ask)
+		}
+		return taken
+	}
+	apps := leaf.Apps()
+	if r.partition != 0 {
+		for _, c := range newestFirst(containersOf(apps, func(c *cluster.Container) bool { return r.inPartition(c) && c.Borrowed() })) {
+			take(c)
+		}
 	}
 	var masters []*cluster.Container
 	var masterSize cluster.Resources
-	for _, app := range slices.Backward(leaf.Apps()) {
+	for _, app := range slices.Backward(apps) {
 		for _, reservation := range r.reservations(app) {
 			if !r.positive(owed) {
 				return
 			}
 			if r.Dropped = append(r.Dropped, reservation); r.afford(reservation.Ask.Size, &owed, false) {
-				give(app.App, reservation.Ask.Size)
+				r.chosen[reservation], leaf.given = true, append(leaf.given, reservation.Ask)
 			}
 		}
 		for _, c := range r.preemptionOrder(app) {
 			switch {
 			case !r.positive(owed):
 				return
+			case r.chosen[c]:
 			case c.Ask.Master:
 				masters, masterSize = append(masters, c), masterSize.Add(c.Ask.Size)
-			case r.take(c, &owed, false):
-				give(app.App, c.Ask.Size)
+			default:
+				take(c)
 			}
 		}
 	}
 	for _, c := range masters {
-		if r.Compare(masterSize, leaf.MasterAllowance) > 0 && r.take(c, &owed, false) {
+		if r.Compare(masterSize, leaf.MasterAllowance) > 0 && take(c) {
 			masterSize = masterSize.Sub(c.Ask.Size)
-			give(c.Ask.App, c.Ask.Size)
 		}
 	}
 }
 
 func (r *Round) reservations(app *App) (list []*cluster.Reservation) {
 	for _, ask := range app.Asks() {
-		if ask.Partition == r.Partition {
-			list = append(list, ask.Reservations()...)
+		for _, reservation := range ask.Reservations() {
+			if reservation.Node.Partition == r.partition && !r.chosen[reservation] {
+				list = append(list, reservation)
+			}
 		}
 	}
 	return list
 }
 
+func (r *Round) inPartition(c *cluster.Container) bool { return c.Node.Partition == r.partition }
+
+// containersOf returns the applications' containers that match, each one's oldest first.
+func containersOf(apps []*App, match func(*cluster.Container) bool) (list []*cluster.Container) {
+	for _, app := range apps {
+		from := len(list)
+		list = app.Containers(list)
+		list = list[:from+len(slices.DeleteFunc(list[from:], func(c *cluster.Container) bool { return !match(c) }))]
+	}
+	return list
+}
+
+// newestFirst turns a list of containersOf into falling order of Hadoop's container IDs, which start with the application's.
+func newestFirst(list []*cluster.Container) []*cluster.Container {
+	slices.Reverse(list)
+	slices.SortStableFunc(list, func(a, b *cluster.Container) int {
+		return cmp.Or(cmp.Compare(b.Ask.App.ID, a.Ask.App.ID), cmp.Compare(b.NumberedAt, a.NumberedAt))
+	})
+	return list
+}
+
 func (r *Round) preemptionOrder(app *App) []*cluster.Container {
-	list := slices.DeleteFunc(app.Containers(nil), func(c *cluster.Container) bool { return c.Ask.Partition != r.Partition })
+	list := containersOf([]*App{app}, r.inPartition)
 	slices.Reverse(list)
 	slices.SortStableFunc(list, func(a, b *cluster.Container) int {
 		return cmp.Or(cmp.Compare(b.Ask.Priority, a.Ask.Priority), cmp.Compare(b.Ask.RequestID, a.Ask.RequestID),
@@ -153,11 +260,15 @@ func (r *Round) preemptionOrder(app *App) []*cluster.Container {
 	return list
 }
 
+func (r *Round) choose(c *cluster.Container) {
+	r.chosen[c], r.Chosen = true, append(r.Chosen, Victim{c, r.rule.balance})
+}
+
 func (r *Round) take(c *cluster.Container, owed *cluster.Resources, conservative bool) bool {
 	if r.chosen[c] || !r.afford(c.Ask.Size, owed, conservative) {
 		return false
 	}
-	r.chosen[c], r.Chosen = true, append(r.Chosen, c)
+	r.choose(c)
 	return true
 }
 

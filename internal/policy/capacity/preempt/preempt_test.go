@@ -41,7 +41,7 @@ func TestPreemptionBetweenQueues(t *testing.T) {
 		starved.Pending, starved.Unreserved = gb(test.pending), gb(test.pending)
 		round := preempt.Round{
 			Scale: cluster.Scale{Total: gb(10)}, Minimum: gb(1), NaturalTermination: test.natural, DeadZone: test.deadZone,
-			Allowance: gb(test.allowance), Allowed: gb(test.allowance),
+			Allowed: gb(test.allowance),
 		}
 		round.Run(&preempt.Queue{Guarantee: gb(10), Maximum: gb(10), Used: gb(10), Children: []*preempt.Queue{&holder, &starved}})
 		var got []time.Duration

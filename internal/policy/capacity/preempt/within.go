@@ -33,7 +33,7 @@ func (r *Round) takeWithin(leaf *Queue) {
 	if len(tempApps) < 2 {
 		return
 	}
-	r.setIdeals(tempApps, leaf.Used.Sub(leaf.owed))
+	r.setIdeals(tempApps, leaf)
 	slices.Reverse(tempApps)
 	r.setSurplus(tempApps, r.Smaller(r.Larger(leaf.Guarantee.Scale(float64(r.WithinLimit)).Sub(leaf.owed), none), r.Allowed))
 	holders := slices.DeleteFunc(slices.Clone(tempApps), func(c *tempApp) bool { return !r.positive(c.surplus) })
@@ -45,11 +45,7 @@ func (r *Round) takeWithin(leaf *Queue) {
 	var owed cluster.Resources
 	for _, c := range holders {
 		// Hadoop credits every application with each container that any of them loses to other queues.
-		for _, size := range leaf.given {
-			if r.Compare(c.yield, size) > 0 {
-				c.yield = c.yield.Sub(size)
-			}
-		}
+		c.yield = r.lessGiven(c.yield, leaf)
 		owed = owed.Add(c.yield)
 	}
 	for _, c := range holders {
@@ -92,7 +88,11 @@ func (r *Round) tempApps(leaf *Queue) []*tempApp {
 
 // setIdeals shares out what the leaf holds again, in order of claim and within user limits.
 // See FifoIntraQueuePreemptionPlugin.calculateIdealAssignedResourcePerApp.
-func (r *Round) setIdeals(tempApps []*tempApp, unassigned cluster.Resources) {
+func (r *Round) setIdeals(tempApps []*tempApp, leaf *Queue) {
+	unassigned, lost := leaf.Used.Sub(leaf.owed), map[*cluster.App]cluster.Resources{}
+	for _, ask := range leaf.given {
+		lost[ask.App] = lost[ask.App].Add(ask.Size)
+	}
 	for _, c := range tempApps {
 		if c.Active() {
 			unassigned = unassigned.Sub(c.Charge)
@@ -102,7 +102,7 @@ func (r *Round) setIdeals(tempApps []*tempApp, unassigned cluster.Resources) {
 		if r.spent(unassigned) {
 			return
 		}
-		c.chosen = r.lost[c.App.App]
+		c.chosen = lost[c.App.App]
 		c.user.chosen = c.user.chosen.Add(c.chosen)
 		if r.Compare(c.user.ideal, c.user.limit) >= 0 {
 			continue

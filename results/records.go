@@ -20,6 +20,7 @@ type (
 	AppTrial   = record.AppTrial
 	JobTrial   = record.JobTrial
 	QueueTrial = record.QueueTrial
+	Unserved   = record.Unserved
 	Wait       = record.Wait
 	Point      = record.Point
 	Quantiles  = record.Quantiles

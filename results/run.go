@@ -22,6 +22,8 @@ type Run struct {
 	// Hadoop is the version asked for, and Rules the release whose defaults and behaviour stand for it.
 	Hadoop string `json:"hadoop,omitempty"`
 	Rules  string `json:"rules,omitempty"`
+	// Model is the version of the model that made the results. It is 0 for the first.
+	Model int `json:"model,omitempty"`
 	// Assumption is the first line of the output: what load the cluster is taken to be under.
 	Assumption string `json:"assumption,omitempty"`
 	// Notes are shown beside the result: scheduling keys that are not modelled, for one.

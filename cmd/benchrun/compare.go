@@ -1,11 +1,10 @@
 package main
 
 import (
-	"fmt"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
-	"allocbench/internal/doc"
 	"allocbench/internal/input"
 	"allocbench/internal/scenario"
 	"allocbench/internal/view/comparison"
@@ -16,14 +15,14 @@ func newCompareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare A B",
 		Short: "Compare two stored results, with intervals",
-		Long: `Compare sets each cell of run B against the same cell of run A. A and B are folders that runs wrote,
-or their results.json. The chance of any false verdict in one comparison is at most 5%.`,
+		Long: `Compare sets each cell and each queue of run B against the same in run A. A and B are folders that runs
+wrote, or their results.json. The chance of any false verdict in one comparison is at most 5%.`,
 		Example: `  benchrun compare before after
   benchrun compare baseline nightly --fail-over 5%`,
 		Args: cobra.ExactArgs(2),
 	}
 	format := addFormatFlag(cmd, allFormats)
-	failOver := cmd.Flags().String("fail-over", "", "exit 1 if B is clearly worse anywhere, by more than a `SHARE` such as 5%")
+	failOver := cmd.Flags().String("fail-over", "", "exit 1 if work stops in B, or any queue or measure is clearly worse by more than a `SHARE` such as 5%")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		gated := cmd.Flags().Changed("fail-over")
 		var allowed scenario.Share
@@ -34,17 +33,14 @@ or their results.json. The chance of any false verdict in one comparison is at m
 		if err != nil {
 			return err
 		}
-		// A gate that could not have failed must not pass.
-		if gap := report.Gap(); gated && gap != "" {
-			return input.Place{File: "--fail-over"}.Errorf("cannot vouch for B: %s", gap)
+		var tripped error
+		if gated {
+			// A gate that could not have failed must not pass.
+			if tripped = report.Gate(float64(allowed)); tripped == nil && report.Gap() != "" {
+				return input.Place{File: "--fail-over"}.Errorf("cannot vouch for B: %s", report.Gap())
+			}
 		}
-		if err := report.Write(cmd.OutOrStdout(), format.Format); err != nil {
-			return err
-		}
-		if worse := report.WorseBy(float64(allowed)); gated && len(worse) > 0 {
-			return fmt.Errorf("run B is more than %s worse in %s; the worst is %s", allowed, doc.Plural(len(worse), "comparison"), report.Describe(worse[0]))
-		}
-		return nil
+		return cmp.Or(report.Write(cmd.OutOrStdout(), format.Format), tripped)
 	}
 	return cmd
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // Standard is the least saving that is worth advising, and the chance of error at each look.
-var Standard = compare.Rule{Alpha: record.Alpha / runner.Looks, Seconds: 0.25, Share: 0.05}
+var Standard = compare.Notable(record.Alpha / record.Looks)
 
 // Change is something to try. Its zero value changes nothing.
 type Change struct {
@@ -93,7 +93,7 @@ func (e *Engine) extend(ctx context.Context, n int, all ...*trials) error {
 	all = slices.DeleteFunc(scenario.Distinct(all), func(t *trials) bool { return len(t.record.Trials) >= n })
 	for _, t := range all {
 		cell := *t.cell
-		cell.Trials, cell.Done = n, t.record.Trials
+		cell.Trials, cell.UntilDecided, cell.Done = n, false, t.record.Trials
 		cells = append(cells, &cell)
 	}
 	records, err := runner.RunCells(ctx, cells, e.options)

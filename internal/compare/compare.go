@@ -21,8 +21,10 @@ const (
 	Worse             Verdict = "worse"
 	NoClearDifference Verdict = "no clear difference"
 	TooFewTrials      Verdict = "too few trials"
+	// LessWork stands for Better where the waits are shorter and some of the work no longer runs.
+	LessWork Verdict = "less work ran"
 
-	// A [Judgement] has these in place of the last two.
+	// A [Judgement] is Better, Worse or one of these.
 	Same    Verdict = "same"
 	Unclear Verdict = "unclear"
 )
@@ -46,6 +48,14 @@ type Comparison struct {
 	Axes    record.Axes // those by which cells were matched
 	Pairs   []record.Pair
 	Changes []Change
+	// Queues is for the cells that have a trace or several queues, or whose work stops or starts.
+	Queues []QueueChange
+}
+
+// QueueChange is one queue of one cell in two runs.
+type QueueChange struct {
+	Cells record.Pair `json:"-"`
+	Judgement
 }
 
 // Cells sets each measured cell of b against the same cell of a.
@@ -62,19 +72,55 @@ func Cells(a, b []*record.Cell) (*Comparison, error) {
 	}
 	for _, cell := range a {
 		if p := (record.Pair{Base: cell, Other: inB[c.Axes.Key(cell)]}); p.Other != nil {
+			p = commonSeeds(p)
 			c.Pairs = append(c.Pairs, p)
 			for _, measure := range measures(p) {
 				c.Changes = append(c.Changes, Change{Cells: p, Measure: measure})
 			}
 		}
 	}
-	if len(c.Changes) == 0 {
+	byQueue := slices.DeleteFunc(slices.Clone(c.Pairs), func(p record.Pair) bool { return !hasQueues(p) })
+	if len(c.Changes)+len(byQueue) == 0 {
 		return nil, input.Errorf("the runs have no measured cell in common; compare runs of the same variants, sizes, targets and allocators")
 	}
+	alpha := record.Alpha
+	if len(byQueue) > 0 {
+		alpha /= 2
+	}
 	for i := range c.Changes {
-		c.Changes[i].judge(record.Alpha / float64(len(c.Changes)))
+		c.Changes[i].judge(alpha / float64(len(c.Changes)))
+	}
+	for _, p := range byQueue {
+		for _, j := range Queues(p, Notable(alpha/float64(len(byQueue)))) {
+			c.Queues = append(c.Queues, QueueChange{p, j})
+		}
+	}
+	for i := range c.Changes {
+		change := &c.Changes[i]
+		stops := func(q QueueChange) bool { return q.Cells == change.Cells && q.Work == Worse }
+		if change.Verdict == Better && slices.ContainsFunc(c.Queues, stops) {
+			change.Verdict = LessWork
+		}
 	}
 	return c, nil
+}
+
+// commonSeeds drops the trials that only one cell has, if the others can then be paired.
+func commonSeeds(p record.Pair) record.Pair {
+	n := min(len(p.Base.Trials), len(p.Other.Trials))
+	if first := (record.Pair{Base: p.Base.First(n), Other: p.Other.First(n)}); first.Paired() {
+		return first
+	}
+	return p
+}
+
+// hasQueues reports whether judging each queue could show what the cells' own measures do not.
+func hasQueues(p record.Pair) bool {
+	if p.Base.IsSteady() || p.Other.IsSteady() {
+		return false
+	}
+	queues := Queues(p, Notable(record.Alpha))
+	return p.Base.IsTrace() && p.Other.IsTrace() || len(queues) > 1 || len(queues) == 1 && queues[0].Work.differs()
 }
 
 // measures lists what both cells can be compared on.
@@ -177,6 +223,15 @@ func (c *Comparison) WorseBy(fraction float64) []Change {
 		return change.Verdict != Worse || change.loss() <= fraction
 	})
 	slices.SortStableFunc(worse, func(a, b Change) int { return cmp.Compare(b.loss(), a.loss()) })
+	return worse
+}
+
+// QueuesWorseBy returns the queues whose work stops, or that clearly wait longer by more than the fraction, the worst first.
+func (c *Comparison) QueuesWorseBy(fraction float64) []QueueChange {
+	worse := slices.DeleteFunc(slices.Clone(c.Queues), func(q QueueChange) bool { return q.Loss() <= fraction })
+	slices.SortStableFunc(worse, func(a, b QueueChange) int {
+		return cmp.Or(cmp.Compare(b.Loss(), a.Loss()), cmp.Compare(b.After.Unfinished-b.Before.Unfinished, a.After.Unfinished-a.Before.Unfinished))
+	})
 	return worse
 }
 

@@ -17,6 +17,12 @@ type Rule struct {
 	Seconds, Share float64
 }
 
+// leastSeconds is the least change in a wait that anyone notices.
+const leastSeconds = 0.25
+
+// Notable returns the usual rule: a wait has to change by a quarter of a second, and by 5%.
+func Notable(alpha float64) Rule { return Rule{Alpha: alpha, Seconds: leastSeconds, Share: 0.05} }
+
 // Difference is a time on both sides of a change.
 type Difference struct {
 	Before float64 `json:"before_s"`
@@ -160,7 +166,7 @@ func (j Judgement) Loss() (loss float64) {
 		return math.Inf(1)
 	}
 	for _, d := range []Difference{j.Wait, j.Tail} {
-		if d.Verdict == Worse && j.Verdict == Worse {
+		if j.Work != Better && d.Low != nil && *d.Low > 0 && d.After-d.Before > leastSeconds {
 			loss = max(loss, d.After/d.Before-1)
 		}
 	}

@@ -30,11 +30,39 @@ type Cell struct {
 
 	Hadoop string `json:"hadoop,omitempty"` // the version that ran, on the hadoop target
 	Today  bool   `json:"today,omitempty"`  // the user's files select this allocator
+	// Chosen says that the settings select this allocator on the cell's release, which need not be today's.
+	Chosen bool `json:"chosen,omitempty"`
+	// Load digests the load that was offered, apart from the listed applications that are measured.
+	Load string `json:"load,omitempty"`
+	// Selection is the queue that the user asked about.
+	Selection Selection `json:"selection,omitzero"`
+	// Stopped says why there are no more trials, unless their number was fixed beforehand.
+	Stopped Stop `json:"stopped,omitempty"`
 	// Published are other people's measurements of this configuration's runtime.
 	Published []Published `json:"published,omitempty"`
 
 	Summary
 	Trials []Trial `json:"trials,omitempty"`
+}
+
+// Stop is why a cell's trials ended.
+type Stop string
+
+// The reasons.
+const (
+	Decided     Stop = "decided" // the intervals were narrow enough
+	BudgetSpent Stop = "budget"
+)
+
+// Looks is the most times that trials are examined to see whether they are enough.
+const Looks = 5
+
+// Alpha returns the chance of error for the cell's intervals. Each look may err, so each gets its part.
+func (c *Cell) Alpha() float64 {
+	if c.Stopped != "" {
+		return Alpha / Looks
+	}
+	return Alpha
 }
 
 // Published is a reference figure for a cell's runtime.
@@ -60,8 +88,12 @@ func (c *Cell) IsSteady() bool { return c.AnyTrial(func(t *Trial) bool { return 
 // IsTrace reports whether the cell replayed a trace.
 func (c *Cell) IsTrace() bool { return c.AnyTrial(func(t *Trial) bool { return len(t.Queues) > 0 }) }
 
-// IsRequest reports whether the cell timed applications waiting for their containers.
-func (c *Cell) IsRequest() bool { return len(c.Apps) > 0 && !c.IsSteady() }
+// IsRequest reports whether the cell timed listed applications waiting for their containers.
+func (c *Cell) IsRequest() bool { return !c.IsSteady() && c.AnyTrial((*Trial).listsApps) }
+
+func (t *Trial) listsApps() bool {
+	return slices.ContainsFunc(t.Apps, func(app AppTrial) bool { return !app.Traced })
+}
 
 // EverFull reports whether any trial granted all that was requested.
 func (c *Cell) EverFull() bool { return c.FullAllocation != nil }

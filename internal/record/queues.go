@@ -41,6 +41,20 @@ func meanQueue(trials []*QueueTrial) QueueTrial {
 	}
 }
 
+// QueueSamples takes one figure of each queue from every trial in which some wait of that kind ended.
+func (c *Cell) QueueSamples(wait func(*QueueTrial) Quantiles, figure func(Quantiles) Seconds) map[string]Sample {
+	samples := map[string]Sample{}
+	for t := range c.Trials {
+		for i := range c.Trials[t].Queues {
+			queue := &c.Trials[t].Queues[i]
+			sample := samples[queue.Queue]
+			sample.add(float64(figure(wait(queue))), wait(queue).N > 0)
+			samples[queue.Queue] = sample
+		}
+	}
+	return samples
+}
+
 // MeanQuantiles leaves out the trials in which no wait ended, since their zeros are not waits.
 func MeanQuantiles(trials []Quantiles) (mean Quantiles) {
 	trials = slices.DeleteFunc(trials, func(q Quantiles) bool { return q.N == 0 })

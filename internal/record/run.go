@@ -4,6 +4,10 @@ import (
 	"runtime"
 )
 
+// ModelVersion goes up with each release in which a seed gives other results than before. The first
+// release recorded none.
+const ModelVersion = 2
+
 // Setting is a key's value and, where it is known, its origin: a file and line, a flag or "default".
 type Setting struct {
 	Key   string `json:"key"`

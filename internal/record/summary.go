@@ -38,7 +38,9 @@ type AppSummary struct {
 	Granted        int            `json:"granted"`
 	Held           int            `json:"held"`
 	Killed         int            `json:"killed"`
+	Surplus        int            `json:"surplus,omitempty"`
 	LimitedBy      *cluster.Cause `json:"limited_by"`
+	MasterWait     *Seconds       `json:"master_wait_s"`
 	FirstGrant     *Seconds       `json:"first_grant_s"`
 	FullAllocation *Seconds       `json:"full_allocation_s"`
 	Runtime        *Seconds       `json:"runtime_s"`
@@ -99,6 +101,8 @@ func (c *Cell) Summarize() {
 		c.Requested, c.Granted = worst.counts()
 		if limit := worst.Limit(); limit != nil {
 			c.LimitedBy = new(limit.Cause)
+		} else if cause := worst.Service(Selection{}).Cause.Cause; cause != "" {
+			c.LimitedBy = new(cause)
 		}
 	}
 }
@@ -111,6 +115,14 @@ func (c *Cell) Count(outcome Outcome) int {
 // counts adds up the containers requested and granted. Replacements for killed containers do not
 // count, or one application's would hide another's shortfall.
 func (t *Trial) counts() (requested, granted int) {
+	if !t.listsApps() {
+		for i := range t.Queues {
+			q := &t.Queues[i]
+			asked := cmp.Or(q.Requested, q.Containers)
+			requested, granted = requested+int(asked), granted+int(min(asked, q.Containers))
+		}
+		return requested, granted
+	}
 	for i := range t.Apps {
 		requested += t.Apps[i].Requested
 		granted += min(t.Apps[i].Granted, t.Apps[i].Requested)
@@ -147,7 +159,7 @@ func GrantRate(t *Trial) (float64, bool) {
 	if t.Steady != nil {
 		return t.Steady.GrantsPerSecond, true
 	}
-	if len(t.Apps) == 0 {
+	if !t.listsApps() {
 		return float64(t.Work.Grants) / float64(t.Elapsed), t.Elapsed > 0
 	}
 	var first, last Seconds
@@ -218,7 +230,8 @@ func (c *Cell) summarizeApps() []AppSummary {
 		}
 		apps[i] = AppSummary{
 			Name: app.Name, Queue: app.Queue,
-			Requested: app.Requested, Granted: app.Granted, Held: app.Held, Killed: app.Killed,
+			Requested: app.Requested, Granted: app.Granted, Held: app.Held, Killed: app.Killed, Surplus: app.Surplus,
+			MasterWait: mean(func(a *AppTrial) *Seconds { return a.MasterWait }),
 			FirstGrant: mean(FirstGrant), FullAllocation: mean(FullAllocation), Runtime: mean(Runtime),
 		}
 		if app.LimitedBy != nil {

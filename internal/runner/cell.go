@@ -19,6 +19,8 @@ type Cell struct {
 	Allocator string
 	Trials    int
 	Seed      int64
+	// UntilDecided adds trials until the intervals are narrow or the budget is spent.
+	UntilDecided bool
 	// Done are the first of its trials, if those have been run already.
 	Done []record.Trial
 
@@ -78,7 +80,7 @@ func (c *Cell) emptyRecord() record.Cell {
 func (c *Cell) DefaultTrials() int {
 	switch {
 	case c.Traced():
-		return 1 // one replay holds many applications
+		return 1 // to begin with: it shows how many more the budget allows
 	case c.Steady():
 		return 3
 	case c.Target != record.Model:

@@ -15,7 +15,7 @@ func (e *Experiment) Describe() *results.Run {
 	version := first.Settings.Version()
 	run := &results.Run{
 		Format: results.FormatVersion, Name: s.Name, About: s.About, Scenario: string(e.standalone()),
-		Hadoop: version.String(), Rules: version.Rules().String(), Machine: record.ThisMachine(),
+		Hadoop: version.String(), Rules: version.Rules().String(), Model: record.ModelVersion, Machine: record.ThisMachine(),
 		Settings: e.commonSettings(),
 	}
 	var assumptions []string

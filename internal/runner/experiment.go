@@ -85,6 +85,7 @@ func (e *Experiment) expand(point *scenario.Point) error {
 				cell := common.On(compiled.WithListed(apps))
 				cell.Target, cell.Allocator = record.Target(target), allocator
 				cell.Trials = cmp.Or(s.Trials, cell.DefaultTrials())
+				cell.UntilDecided = s.Trials == 0 && cell.Traced() && cell.Target == record.Model && !cell.Steady()
 				if len(point.Swept) == 0 {
 					if cell.Published, err = publishedFor(cell, &point.Variant); err != nil {
 						return err

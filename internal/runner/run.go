@@ -68,9 +68,8 @@ type runner struct {
 	modelLeft int
 }
 
-// RunCells runs the trials of prepared cells, and returns a record for each cell, in order. With an
-// error, the records hold the trials that finished.
-func RunCells(ctx context.Context, cells []*Cell, options Options) ([]record.Cell, error) {
+// runFixed gives each cell just its number of trials.
+func runFixed(ctx context.Context, cells []*Cell, options Options) ([]record.Cell, error) {
 	r := &runner{Options: options}
 	tasks := make([][]task, len(cells))
 	for i, cell := range cells {

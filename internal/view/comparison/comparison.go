@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 
 	"allocbench/internal/compare"
 	"allocbench/internal/doc"
@@ -48,14 +50,63 @@ func (c *Report) Gap() string {
 	return ""
 }
 
-// Finding counts the verdicts and names the worst change.
+// Gate returns an error if anything is clearly worse in B by more than the fraction, or no longer runs.
+func (c *Report) Gate(fraction float64) error {
+	queues, changes := c.QueuesWorseBy(fraction), c.WorseBy(fraction)
+	share := strconv.FormatFloat(100*fraction, 'g', 6, 64) + "%"
+	switch {
+	case len(queues) > 0 && queues[0].Work == compare.Worse:
+		return fmt.Errorf("run B does less of the work: %s", c.describeQueue(queues[0]))
+	case len(queues) > 0:
+		return fmt.Errorf("run B is more than %s worse for %s; %s", share, doc.Plural(len(queues), "queue"), c.describeQueue(queues[0]))
+	case len(changes) > 0:
+		return fmt.Errorf("run B is more than %s worse in %s; the worst is %s", share, doc.Plural(len(changes), "comparison"), c.Describe(changes[0]))
+	}
+	return nil
+}
+
+// Finding leads with the queue that loses most, and with what makes the runs unlike.
 func (c *Report) Finding() string {
+	var sentences []string
+	if losers := c.QueuesWorseBy(0); len(losers) > 0 {
+		lead := "B is worse for " + doc.Plural(len(losers), "queue")
+		if losers[0].Work == compare.Worse {
+			lead = "B does less of the work"
+		}
+		sentences = append(sentences, lead+": "+c.describeQueue(losers[0])+".")
+	}
+	if len(sentences) == 0 || c.Count(compare.Worse) > 0 {
+		sentences = append(sentences, c.measuresFinding())
+	}
+	if slices.ContainsFunc(c.Pairs, func(p record.Pair) bool { return p.Base.Load != p.Other.Load && c.a.Model > 0 && c.b.Model > 0 }) {
+		sentences = append(sentences, "The two runs were given different loads, so a difference need not come from their settings.")
+	}
+	if c.a.Model != c.b.Model && slices.ContainsFunc(c.Pairs, func(p record.Pair) bool { return p.Base.Target == record.Model }) {
+		sentences = append(sentences, fmt.Sprintf("A was made by version %d of the model and B by version %d, which alone can make them differ; run both with one benchrun.",
+			max(1, c.a.Model), max(1, c.b.Model)))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (c *Report) describeQueue(q compare.QueueChange) string {
+	name := q.Name
+	if cell := phrase.Label(c.Axes, q.Cells.Base); cell != "" {
+		name += " (" + cell + ")"
+	}
+	return "in " + name + ", " + phrase.Shift(q.Judgement)
+}
+
+// measuresFinding counts the verdicts and names the worst change.
+func (c *Report) measuresFinding() string {
 	total := doc.Plural(len(c.Changes), "comparison")
 	worse, better, unjudged := c.Count(compare.Worse), c.Count(compare.Better), c.Count(compare.TooFewTrials)
+	gains := func(q compare.QueueChange) bool { return q.Verdict == compare.Better }
 	var finding string
 	switch {
 	case unjudged == len(c.Changes):
 		return "One trial cannot tell a change from chance; run both again with --trials 5 or more."
+	case worse+better == 0 && slices.ContainsFunc(c.Queues, gains):
+		finding = "B is better " + c.describeQueue(c.Queues[slices.IndexFunc(c.Queues, gains)]) + "."
 	case worse+better == 0:
 		finding = fmt.Sprintf("No clear difference between A and B in %s.", total)
 	default:
@@ -105,6 +156,10 @@ func (c *Report) Write(w io.Writer, format results.Format) error {
 			figures := tables.Unrounded(change.A, change.B, change.Change, change.Low, change.High)
 			table.Row(slices.Concat(c.Axes.Of(change.Cells.Base), []string{change.Measure.Name}, figures, []string{string(change.Verdict)})...)
 		}
+		for _, q := range c.Queues {
+			figures := tables.Unrounded(&q.Wait.Before, &q.Wait.After, nil, nil, nil)
+			table.Row(slices.Concat(c.Axes.Of(q.Cells.Base), []string{"mean wait in " + q.Name}, figures, []string{string(q.Verdict)})...)
+		}
 		return doc.WriteCSV(w, doc.NewSection("", table.Block()))
 	}
 	return (&results.Run{Finding: c.Finding(), Notes: c.Notes(), Sections: c.sections()}).Write(w, format)
@@ -116,12 +171,20 @@ func (c *Report) writeJSON(w io.Writer) error {
 		Name  string `json:"measure"`
 		compare.Change
 	}
+	type queue struct {
+		Label string `json:"cell"`
+		compare.Judgement
+	}
 	out := struct {
 		Format  int      `json:"format"`
 		Finding string   `json:"finding"`
 		Notes   []string `json:"notes"`
 		Changes []named  `json:"changes"`
-	}{results.FormatVersion, c.Finding(), c.Notes(), nil}
+		Queues  []queue  `json:"queues,omitempty"`
+	}{results.FormatVersion, c.Finding(), c.Notes(), nil, nil}
+	for _, q := range c.Queues {
+		out.Queues = append(out.Queues, queue{phrase.Label(c.Axes, q.Cells.Base), q.Judgement})
+	}
 	for _, change := range c.Changes {
 		out.Changes = append(out.Changes, named{phrase.Label(c.Axes, change.Cells.Base), change.Measure.Name, change})
 	}
@@ -157,10 +220,35 @@ func (c *Report) sections() []doc.Section {
 		table := byTitle[title]
 		table.Add(a, table.Figure(change.Measure, a), table.Figure(change.Measure, b), size, interval, string(change.Verdict))
 	}
-	var sections []doc.Section
+	sections := []doc.Section{c.queuesSection()}
 	for _, title := range titles {
 		sections = append(sections, byTitle[title].Section(title, ""))
 	}
 	return append(sections, doc.NewSection("", doc.Textf(
-		"Figures are means. The intervals are widened for %s, so that all hold together at 95%%.", doc.Plural(len(c.Changes), "comparison"))))
+		"Figures are means. The intervals are widened for %s, so that all hold together at 95%%.", doc.Plural(len(c.Changes)+len(c.Queues), "comparison"))))
+}
+
+// queuesSection lists the queues, those that lose most first.
+func (c *Report) queuesSection() doc.Section {
+	const most = 20
+	table := tables.New(c.Axes, "queue", "unfinished", "A", "B", "95% interval of the change", "verdict")
+	queues := c.QueuesWorseBy(-1)
+	for _, q := range queues[:min(len(queues), most)] {
+		var unfinished string
+		if q.Before.Unfinished+q.After.Unfinished > 0 {
+			unfinished = doc.Count(phrase.Whole(q.Before.Unfinished)) + " to " + doc.Count(phrase.Whole(q.After.Unfinished))
+		}
+		wait := func(s record.Service) string {
+			if !s.Timed {
+				return doc.None
+			}
+			return doc.Duration(s.Wait)
+		}
+		table.Add(q.Cells.Base, q.Name, unfinished, wait(q.Before), wait(q.After), phrase.Bounds(q.Wait), string(q.Verdict))
+	}
+	var more doc.Block
+	if len(queues) > most {
+		more = doc.Textf("%s left out; --format json has them all.", doc.Plural(len(queues)-most, "more row"))
+	}
+	return table.Section("Each queue", "Applications that did not finish, and the mean wait: for the master, and then for a container.", more)
 }

@@ -24,12 +24,16 @@ func Conclusion(all []*record.Cell) string {
 	}
 	var sentences []string
 	for _, find := range []func([]*record.Cell) string{
-		livelockFinding, sweepFinding, activationFinding, sharingFinding, orderFinding, speedUpFinding, shortfallFinding, plainFinding,
+		livelockFinding, upgradeFinding, sweepFinding, selectionFinding, traceFinding, activationFinding,
+		sharingFinding, orderFinding, speedUpFinding, shortfallFinding, plainFinding,
 	} {
 		if finding := find(cells); finding != "" {
 			sentences = append(sentences, evidence(cells[0])+", "+finding+".")
 			break
 		}
+	}
+	if lost := unfinishedFinding(cells); lost != "" {
+		sentences = append(sentences, lost)
 	}
 	if errors := record.PublishedErrors(cells); errors.N > 0 {
 		sentences = append(sentences, "Against the published runtimes: "+phrase.Errors(errors)+".")
@@ -96,6 +100,27 @@ func sweepFinding(cells []*record.Cell) string {
 		}
 	}
 	return finding
+}
+
+// upgradeFinding reports a sweep over releases that changes the allocator which the settings select.
+func upgradeFinding(cells []*record.Cell) string {
+	axes, measure := record.Varying(cells), record.Headline(cells)
+	at := slices.IndexFunc(axes, func(a record.Axis) bool { return a.Key == "hadoop" })
+	if at < 0 {
+		return ""
+	}
+	release := axes[at]
+	rest := axes.Except(release).Without(record.ByAllocator)
+	for _, series := range rest.Group(record.Largest(record.Where(cells, func(c *record.Cell) bool { return c.Chosen }))) {
+		from := slices.IndexFunc(series, func(c *record.Cell) bool { return c.Allocator == record.Sync })
+		to := slices.IndexFunc(series, func(c *record.Cell) bool { return c.Allocator == record.Async })
+		if from >= 0 && to >= 0 {
+			old, upgraded := series[from], series[to]
+			return fmt.Sprintf("upgrading from Hadoop %s to %s makes async the default, and takes the %s%s from %s to %s", release.Value(old), release.Value(upgraded),
+				measure.Name, inBrackets(rest, old), phrase.Mean(measure, old), phrase.Mean(measure, upgraded))
+		}
+	}
+	return ""
 }
 
 // describeFirst describes the first cell that passes the test, and names all the cells with that same description.
@@ -250,6 +275,7 @@ func Caveats(cells []record.Cell, partial bool) (caveats []string) {
 	}
 	var unfinished phrase.Remarks
 	for _, c := range measured {
+		unfinished.Add(c, spreadCaveat(c))
 		if c.Unfinished > 0 {
 			unfinished.Add(c, fmt.Sprintf("Unfinished: %d of %s reached the deadline and rank worst.", c.Unfinished, doc.Plural(len(c.Trials), "trial")))
 		}

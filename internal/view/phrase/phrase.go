@@ -62,6 +62,8 @@ func Mean(measure record.Measure, c *record.Cell) string {
 		return Absence(c)
 	case sample.Missing > 0:
 		return Value(measure, sample.Mean()) + "*"
+	case c.IsTrace():
+		return Value(measure, sample.Mean()) + Spread(sample, c)
 	}
 	return Value(measure, sample.Mean())
 }

@@ -42,8 +42,8 @@ func Shift(j compare.Judgement) string {
 		return "no wait can be compared"
 	}
 	text := fmt.Sprintf("the mean wait goes from %s to %s", doc.Duration(j.Wait.Before), doc.Duration(j.Wait.After))
-	if j.Tail.Verdict == j.Verdict && j.Tail.After != j.Wait.After {
-		text += fmt.Sprintf(", and that of the slowest 5%% from %s to %s", doc.Duration(j.Tail.Before), doc.Duration(j.Tail.After))
+	if (j.Tail.Verdict == compare.Better || j.Tail.Verdict == compare.Worse) && j.Tail.After != j.Wait.After {
+		text += fmt.Sprintf(", and the longest (p95) from %s to %s", doc.Duration(j.Tail.Before), doc.Duration(j.Tail.After))
 	}
 	return text
 }
@@ -62,4 +62,13 @@ func Bounds(d compare.Difference) string {
 		return doc.Duration(seconds)
 	}
 	return signed(*d.Low) + " to " + signed(*d.High)
+}
+
+// Spread writes the 95% interval of a sample's mean, as in " ±4%", or nothing if it has none.
+func Spread(sample record.Sample, c *record.Cell) string {
+	reach, known := sample.Reach(c.Alpha())
+	if !known || sample.Mean() <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(" ±%.0f%%", 100*reach/sample.Mean())
 }

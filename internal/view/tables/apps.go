@@ -15,9 +15,9 @@ func (v view) applications() doc.Section {
 	if !slices.ContainsFunc(v.cells, (*record.Cell).IsShared) {
 		return doc.Section{}
 	}
-	cells := record.Where(v.cells, (*record.Cell).IsRequest)
+	cells := record.Where(v.cells, func(c *record.Cell) bool { return len(c.Apps) > 0 && !c.IsSteady() })
 	section := doc.NewSection("Applications")
-	if record.AnyApp(cells, func(app *record.AppTrial) bool { return app.Granted != app.Requested || app.Killed > 0 }) {
+	if record.AnyApp(cells, func(app *record.AppTrial) bool { return app.Granted != app.Requested || app.Killed+app.Surplus > 0 }) {
 		section.Add(doc.Text("Granted includes replacements for killed containers. Held is what it had at its end."),
 			v.appCounts(cells).WithoutBlankColumns().Block())
 	}
@@ -36,14 +36,14 @@ func (v view) applications() doc.Section {
 
 func (v view) appCounts(cells []*record.Cell) *Table {
 	severalQueues := record.AnyApp(cells, func(app *record.AppTrial) bool { return app.Queue != cells[0].Apps[0].Queue })
-	table := New(v.axes, "app", "queue", "requested", "granted", "held", "killed", "limited by")
+	table := New(v.axes, "app", "queue", "requested", "granted", "held", "killed", "surplus", "limited by")
 	for _, c := range cells {
 		for i, app := range fit(table, v.detailed, c.Apps) {
 			if !severalQueues {
 				app.Queue = ""
 			}
 			table.addNth(i, c, app.Name, app.Queue, doc.Count(app.Requested), doc.Count(app.Granted), doc.Count(app.Held),
-				unlessZero(app.Killed, doc.Count), causeText(app.LimitedBy))
+				unlessZero(app.Killed, doc.Count), unlessZero(app.Surplus, doc.Count), causeText(app.LimitedBy))
 		}
 	}
 	return table

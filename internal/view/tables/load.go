@@ -3,6 +3,7 @@ package tables
 import (
 	"allocbench/internal/doc"
 	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
 )
 
 func (v view) steady() doc.Section {
@@ -63,12 +64,46 @@ func (v view) trace() doc.Section {
 }
 
 func (v view) queues() doc.Section {
-	table := New(v.axes, "queue", "apps", "unfinished", "containers", "mean", "p50", "p95", "p99", "app p95")
+	type column struct {
+		name   string
+		wait   func(*record.QueueTrial) record.Quantiles
+		figure func(record.Quantiles) record.Seconds
+	}
+	ofContainers := func(q *record.QueueTrial) record.Quantiles { return q.Wait }
+	p95 := func(q record.Quantiles) record.Seconds { return q.P95 }
+	columns := []column{
+		{"mean", ofContainers, func(q record.Quantiles) record.Seconds { return q.Mean }},
+		{"p50", ofContainers, func(q record.Quantiles) record.Seconds { return q.P50 }},
+		{"p95", ofContainers, p95},
+	}
+	header := []string{"queue", "apps", "unfinished"}
+	if v.detailed {
+		header = append(header, "containers")
+		columns = append(columns, column{"p99", ofContainers, func(q record.Quantiles) record.Seconds { return q.P99 }})
+	}
+	columns = append(columns, column{"app p95", func(q *record.QueueTrial) record.Quantiles { return q.AppWait }, p95})
+	for _, column := range columns {
+		header = append(header, column.name)
+	}
+	table := New(v.axes, header...)
 	for _, c := range v.cells {
+		var samples []map[string]record.Sample
+		for _, column := range columns {
+			samples = append(samples, c.QueueSamples(column.wait, column.figure))
+		}
 		for i, q := range fit(table, v.detailed, c.Queues()) {
-			table.addNth(i, c, q.Queue, doc.Count(q.Apps), unlessZero(q.Unfinished, doc.Count), doc.Count(q.Containers),
-				quantile(q.Wait, q.Wait.Mean), quantile(q.Wait, q.Wait.P50), quantile(q.Wait, q.Wait.P95), quantile(q.Wait, q.Wait.P99),
-				quantile(q.AppWait, q.AppWait.P95))
+			row := []string{q.Queue, doc.Count(q.Apps), unlessZero(q.Unfinished, doc.Count)}
+			if v.detailed {
+				row = append(row, doc.Count(q.Containers))
+			}
+			for _, byQueue := range samples {
+				if sample := byQueue[q.Queue]; len(sample.Values) > 0 {
+					row = append(row, doc.Duration(sample.Mean())+phrase.Spread(sample, c))
+				} else {
+					row = append(row, doc.None)
+				}
+			}
+			table.addNth(i, c, row...)
 		}
 	}
 	return table.Section("Waits per queue", "The wait of the containers that were granted, longest p95 first, and then that of applications.",

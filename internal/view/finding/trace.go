@@ -1,0 +1,98 @@
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"allocbench/internal/doc"
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
+)
+
+// selectionFinding reports on the part of a trace that the user asked about.
+func selectionFinding(cells []*record.Cell) string {
+	selects := func(c *record.Cell) bool {
+		return c.IsTrace() && !c.IsRequest() && (len(c.Apps) > 0 || c.Selection != record.Selection{})
+	}
+	cells = record.Where(cells, selects)
+	if today := record.Where(cells, func(c *record.Cell) bool { return c.Today }); len(today) > 0 {
+		cells = today
+	}
+	if len(cells) == 0 {
+		return ""
+	}
+	c, who := cells[0], "the selected applications"
+	if c.Selection.Queue != "" {
+		who = "the applications in " + c.Selection.Queue
+	}
+	timed := c.Services(c.Selection).Timed()
+	if len(timed) == 0 {
+		return who + " never run"
+	}
+	mean, tail := timed.Sample(record.MeanWait), timed.Sample(record.TailWait)
+	return fmt.Sprintf("%s wait %s%s on average with %s, and the longest (p95) %s%s", who,
+		doc.Duration(mean.Mean()), phrase.Spread(mean, c), c.Allocator, doc.Duration(tail.Mean()), phrase.Spread(tail, c))
+}
+
+// traceFinding keeps the findings about a few listed applications from speaking of a trace.
+func traceFinding(cells []*record.Cell) string {
+	if !slices.ContainsFunc(cells, (*record.Cell).IsTrace) || slices.ContainsFunc(cells, (*record.Cell).IsRequest) {
+		return ""
+	}
+	return cmp.Or(speedUpFinding(cells), plainFinding(cells))
+}
+
+// unfinishedFinding reports the applications of a trace that no wait covers, with the commonest cause.
+func unfinishedFinding(cells []*record.Cell) string {
+	say := func(c *record.Cell) string {
+		if !c.IsTrace() {
+			return ""
+		}
+		var all, worst record.Service
+		var where string
+		byQueue := record.ServicesByQueue(c)
+		for _, queue := range slices.Sorted(maps.Keys(byQueue)) {
+			mean := byQueue[queue][0].Mean()
+			all.Apps, all.Unfinished, all.NotStarted = all.Apps+mean.Apps, all.Unfinished+mean.Unfinished, all.NotStarted+mean.NotStarted
+			if mean.Unfinished > worst.Unfinished {
+				worst, where = mean, queue
+			}
+		}
+		if all.Unfinished == 0 {
+			return ""
+		}
+		fate := "never finished"
+		if all.NotStarted == all.Unfinished {
+			fate = "never ran"
+		}
+		if where = "in " + where; worst.Unfinished < all.Unfinished {
+			where = doc.Count(phrase.Whole(worst.Unfinished)) + " of them " + where
+		}
+		return fmt.Sprintf("But %s of %s %s, %s%s", doc.Count(phrase.Whole(all.Unfinished)), doc.Plural(phrase.Whole(all.Apps), "application"),
+			fate, where, phrase.Because(worst.Cause))
+	}
+	if finding := describeFirst(cells, func(c *record.Cell) bool { return say(c) != "" }, say); finding != "" {
+		return finding + "."
+	}
+	return ""
+}
+
+// spreadCaveat says how far a trace's figures can be trusted, and why there are no more trials.
+func spreadCaveat(c *record.Cell) string {
+	trials := doc.Plural(len(c.Trials), "trial")
+	switch {
+	case !c.IsTrace():
+	case len(c.Trials) == 1 && c.Stopped == record.BudgetSpent:
+		return "One trial of this trace used the whole budget, so its figures have no interval. Refusals would repeat, but a queue's waits " +
+			"may differ widely on another seed; --trials 4 gives intervals."
+	case len(c.Trials) == 1:
+		return "One trial gives no interval, and a queue's waits may differ widely on another seed."
+	case c.Stopped == record.Decided:
+		return "After " + trials + " every queue's mean wait was known to 10% or 0.25 s. ± is a 95% interval."
+	case c.Stopped == record.BudgetSpent:
+		return "The budget was spent after " + trials + ", before every queue's mean wait was known to 10%; --trials gives more. ± is a 95% interval."
+	}
+	return ""
+}

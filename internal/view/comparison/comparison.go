@@ -231,10 +231,13 @@ func (c *Report) sections() []doc.Section {
 // queuesSection lists the queues, those that lose most first.
 func (c *Report) queuesSection() doc.Section {
 	const most = 20
-	table := tables.New(c.Axes, "queue", "unfinished", "A", "B", "95% interval of the change", "verdict")
+	table := tables.New(c.Axes, "queue", "unfinished", "A", "B", "95% interval", "p95", "verdict")
 	queues := c.QueuesWorseBy(-1)
 	for _, q := range queues[:min(len(queues), most)] {
-		var unfinished string
+		var unfinished, tail string
+		if q.Before.Timed && q.After.Timed && q.Before.Tail != q.Before.Wait {
+			tail = doc.Duration(q.Before.Tail) + " to " + doc.Duration(q.After.Tail)
+		}
 		if q.Before.Unfinished+q.After.Unfinished > 0 {
 			unfinished = doc.Count(phrase.Whole(q.Before.Unfinished)) + " to " + doc.Count(phrase.Whole(q.After.Unfinished))
 		}
@@ -244,11 +247,12 @@ func (c *Report) queuesSection() doc.Section {
 			}
 			return doc.Duration(s.Wait)
 		}
-		table.Add(q.Cells.Base, q.Name, unfinished, wait(q.Before), wait(q.After), phrase.Bounds(q.Wait), string(q.Verdict))
+		table.Add(q.Cells.Base, q.Name, unfinished, wait(q.Before), wait(q.After), phrase.Bounds(q.Wait), tail, string(q.Verdict))
 	}
 	var more doc.Block
 	if len(queues) > most {
 		more = doc.Textf("%s left out; --format json has them all.", doc.Plural(len(queues)-most, "more row"))
 	}
-	return table.Section("Each queue", "Applications that did not finish, and the mean wait: for the master, and then for a container.", more)
+	return table.Section("Each queue", "A and B are mean waits: for the master, and then for a container. The interval is that of their difference, "+
+"and p95 is of the containers' waits.", more)
 }

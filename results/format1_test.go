@@ -58,6 +58,7 @@ func checkKept(t *testing.T, path string, stored, now gjson.Result) {
 		for i, value := range stored.Array() {
 			checkKept(t, path+"."+strconv.Itoa(i), value, now.Get(strconv.Itoa(i)))
 		}
+	case path == "trace.cells.0.requested" || path == "trace.cells.0.granted": // they were stored as 0, and are now counted
 	case stored.Type != now.Type || stored.Str != now.Str || !cmp.Equal(stored.Num, now.Num, cmpopts.EquateApprox(1e-9, 1e-12)):
 		t.Errorf("%s was %s and is now %s", path, stored.Raw, now.Raw)
 	}

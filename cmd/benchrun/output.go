@@ -63,7 +63,7 @@ func (f *outputFlags) produce(cmd *cobra.Command, name string, work func(context
 	}
 	if run != nil {
 		run.Partial = failure != nil
-		run.Command = append([]string{"benchrun"}, withoutFlags(os.Args[1:], "--out", "--resume")...)
+		run.Command = append([]string{"benchrun"}, recordedCommand(withoutFlags(os.Args[1:], "--out", "--resume"))...)
 		// The files come first: a reader that closes the pipe early must not cost them.
 		if err := errors.Join(report.Save(dir, run), run.Write(cmd.OutOrStdout(), f.format.Format)); err != nil {
 			return errors.Join(failure, err, journal.Close())

@@ -54,7 +54,7 @@ func (a *Async) Switch() bool { return a.Advised != a.Present }
 func (e *Engine) Async(ctx context.Context) (*Async, error) {
 	cell := e.base
 	a := &Async{
-		Present: cell.Allocator, Known: cell.AsyncKey().IsSet(cell.Settings) && cell.Allocator == cell.PresentAllocator(),
+		Present: cell.Allocator, Known: cell.ModeKnown() && cell.Allocator == cell.PresentAllocator(),
 		Version: cell.Settings.Version(), Deprecation: cell.Scheduler().Facts().AsyncDeprecation,
 	}
 	if a.Deprecation == "" {
@@ -66,7 +66,7 @@ func (e *Engine) Async(ctx context.Context) (*Async, error) {
 	}
 	// Commands differ in whether they let a lone application end, and that must not sway the answer.
 	sync := Change{Plan: cell.WithListed(cell.Listed.NeverEnding()), Allocator: record.Sync}
-	try := func(changes ...Change) ([]*Effect, error) { return e.race(ctx, sync, e.selection(), rule, changes) }
+	try := func(changes ...Change) ([]*Effect, error) { return e.race(ctx, sync, cell.Asked(), rule, changes) }
 	effects, err := try(Change{Plan: sync.Plan, Allocator: record.Async})
 	if err != nil {
 		return nil, err
@@ -93,8 +93,6 @@ func (e *Engine) Async(ctx context.Context) (*Async, error) {
 	}
 	return a, nil
 }
-
-func (e *Engine) selection() record.Selection { return record.Selection{} }
 
 func groundOf(async *Effect) Ground {
 	switch j := async.Selected; {

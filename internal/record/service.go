@@ -100,12 +100,16 @@ func addUnserved(list []Unserved, u Unserved) []Unserved {
 	return list
 }
 
-// Service returns how the selected applications fared. With no selection those are the listed ones, if
-// there are any: a trace beside them is the load that they meet.
+// Service returns how the selected applications fared. With no selection those are the ones that the
+// scenario lists or selects, if it does: a trace beside them is the load that they meet.
 func (t *Trial) Service(who Selection) Service {
 	var sum serviceSum
 	if t.Steady != nil {
 		sum.addWait(1, t.Steady.Latency.Mean, t.Steady.Latency.P95)
+		return sum.result()
+	}
+	if t.Selected != nil && who == (Selection{}) && !t.listsApps() {
+		sum.addQueue(t.Selected)
 		return sum.result()
 	}
 	wholeQueues := who.User == "" && who.App == "" && (who.Queue != "" || len(t.Apps) == 0)

@@ -69,11 +69,22 @@ func (c *Cell) Check() error {
 }
 
 // emptyRecord returns the cell's entry in the results, as yet without trials.
-func (c *Cell) emptyRecord() record.Cell {
+func (c *Cell) emptyRecord() (record.Cell, error) {
+	load, err := c.LoadDigest()
 	return record.Cell{
 		Variant: c.Variant, Sweep: c.Sweep, Containers: c.Containers, Target: c.Target, Allocator: c.Allocator,
-		Published: c.Published, Today: c.AsyncKey().IsSet(c.Settings) && c.Allocator == c.PresentAllocator(),
+		Published: c.Published, Today: c.Allocator == c.Today(), Chosen: c.ModeKnown() && c.Allocator == c.PresentAllocator(),
+		Load: load, Selection: c.Asked(),
+	}, err
+}
+
+// Asked returns whose waits the user asked about, for looking them up in the cell's trials. Any selection but
+// one queue or one application is all that a trial records one by one, so it needs no name.
+func (c *Cell) Asked() record.Selection {
+	if s := c.Selection; len(s.Queues) == 1 && len(s.Users) == 0 && s.App == "" {
+		return record.Selection{Queue: s.Queues[0]}
 	}
+	return record.Selection{App: c.Selection.App}
 }
 
 // DefaultTrials is how many trials the cell gets on its target when the scenario does not say.

@@ -71,10 +71,13 @@ type runner struct {
 // runFixed gives each cell just its number of trials.
 func runFixed(ctx context.Context, cells []*Cell, options Options) ([]record.Cell, error) {
 	r := &runner{Options: options}
-	tasks := make([][]task, len(cells))
+	tasks, records := make([][]task, len(cells)), make([]record.Cell, len(cells))
 	for i, cell := range cells {
 		cellKey, err := options.Journal.keyOf(cell)
 		if err != nil {
+			return nil, err
+		}
+		if records[i], err = cell.emptyRecord(); err != nil {
 			return nil, err
 		}
 		for index := range cell.Trials {
@@ -102,9 +105,7 @@ func runFixed(ctx context.Context, cells []*Cell, options Options) ([]record.Cel
 		err = r.runOnHadoop(ctx, stock)
 	}
 
-	records := make([]record.Cell, len(cells))
-	for i, cell := range cells {
-		records[i] = cell.emptyRecord()
+	for i := range cells {
 		for _, t := range tasks[i] {
 			if t.Trial != nil {
 				records[i].Trials = append(records[i].Trials, *t.Trial)
@@ -181,7 +182,7 @@ func (c *Cell) runTrial(ctx context.Context, target trial.Target, index int) (re
 	result, err := target.Run(ctx, setup)
 	switch {
 	case err == nil:
-		return result, nil
+		return result, c.CheckTrial(&result)
 	case ctx.Err() != nil: // whatever the target made of being stopped
 		return result, ctx.Err()
 	case input.IsError(err):

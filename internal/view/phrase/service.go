@@ -70,5 +70,5 @@ func Spread(sample record.Sample, c *record.Cell) string {
 	if !known || sample.Mean() <= 0 {
 		return ""
 	}
-	return fmt.Sprintf(" ±%.0f%%", 100*reach/sample.Mean())
+	return fmt.Sprintf(" ±%.0f%%", math.Ceil(max(0, 100*reach/sample.Mean()-1e-3)))
 }

@@ -181,6 +181,8 @@ func (c *Cell) runTrial(ctx context.Context, target trial.Target, index int) (re
 	}
 	result, err := target.Run(ctx, setup)
 	switch {
+	case err == nil && c.Target == record.Hadoop: // it models nothing, so it leaves nothing out
+		return result, nil
 	case err == nil:
 		return result, c.CheckTrial(&result)
 	case ctx.Err() != nil: // whatever the target made of being stopped

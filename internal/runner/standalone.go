@@ -3,7 +3,6 @@ package runner
 import (
 	"slices"
 
-	"allocbench/internal/load"
 	"allocbench/internal/scenario"
 )
 
@@ -35,14 +34,10 @@ func (e *Experiment) standalone() []byte {
 func (e *Experiment) inline(into *scenario.Config, variant, hadoop string) bool {
 	cells := slices.DeleteFunc(slices.Clone(e.Cells), func(c *Cell) bool { return c.Variant != variant })
 	first := cells[0]
-	if slices.ContainsFunc(cells, func(c *Cell) bool { return c.Hadoop != hadoop || !slices.Equal(c.Read, first.Read) }) {
+	if variant != "" && first.Scenario.MakesUpLoad() ||
+		slices.ContainsFunc(cells, func(c *Cell) bool { return c.Hadoop != hadoop || !slices.Equal(c.Read, first.Read) }) {
 		return false
 	}
-	into.Conf, into.Settings = nil, slices.Concat(first.Read, into.Settings)
-	for _, l := range first.Loads {
-		if inliner, ok := l.(load.Inliner); ok {
-			inliner.Inline(&first.Cluster, into)
-		}
-	}
+	first.Inline(into)
 	return true
 }

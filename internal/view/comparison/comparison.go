@@ -254,5 +254,5 @@ func (c *Report) queuesSection() doc.Section {
 		more = doc.Textf("%s left out; --format json has them all.", doc.Plural(len(queues)-most, "more row"))
 	}
 	return table.Section("Each queue", "A and B are mean waits: for the master, and then for a container. The interval is that of their difference, "+
-"and p95 is of the containers' waits.", more)
+		"and p95 is of the containers' waits.", more)
 }

@@ -11,6 +11,7 @@ import (
 	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/hadoop/yarn"
 	"allocbench/internal/input"
+	"allocbench/internal/settings"
 	"allocbench/internal/sim"
 )
 
@@ -74,7 +75,7 @@ func (s *Session) begin() (err error) {
 			continue
 		}
 		s.server.labels = append(s.server.labels, spec.Label)
-		if err := s.server.admin.AddLabel(spec.Label); err != nil {
+		if err := s.server.admin.AddLabel(spec.Label, !slices.Contains(settings.SharedLabels(s.cluster.Settings), spec.Label)); err != nil {
 			return err
 		}
 	}

@@ -20,9 +20,9 @@ func (a Admin) RefreshQueues() error { return a.Call("refreshQueues", nil, nil) 
 // RefreshMaxPriority has the scheduler read the cluster's maximum application priority again.
 func (a Admin) RefreshMaxPriority() error { return a.Call("refreshClusterMaxPriority", nil, nil) }
 
-// AddLabel declares an exclusive partition.
-func (a Admin) AddLabel(label string) error {
-	return a.Call("addToClusterNodeLabels", wire.Message{}.Bytes(2, wire.Message{}.Text(1, label).Bool(2, true)), nil)
+// AddLabel declares a partition.
+func (a Admin) AddLabel(label string, exclusive bool) error {
+	return a.Call("addToClusterNodeLabels", wire.Message{}.Bytes(2, wire.Message{}.Text(1, label).Bool(2, exclusive)), nil)
 }
 
 // RemoveLabel removes a partition that no queue names, and takes it off its nodes.

@@ -200,7 +200,7 @@ func (v *view) PrepareCommit(p *cluster.Proposal) (cluster.Resources, bool) {
 		return cluster.Unlimited(), true // nothing is added to the user's account
 	}
 	v.refresh()
-	pv := v.byPartition[p.Ask.Partition]
+	pv := v.viewFor(p)
 	a := pv.tree.App(p.Ask.App)
 	if a == nil {
 		return cluster.Resources{}, false

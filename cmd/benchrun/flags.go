@@ -27,6 +27,7 @@ var scenarioFlagTable = []scenarioFlag{
 	{name: "node-vcores", help: "`N` vcores on each node (default 48)"},
 	{name: "conf", help: "`PATH` of a Hadoop or Spark configuration file or folder; repeatable"},
 	{name: "set", help: "`KEY=VALUE` for one of YARN's or Spark's own keys; repeatable"},
+	{name: "ignore", help: "give figures although the `KEY`, which is not modelled, would change them; repeatable, or all"},
 	{name: "hadoop", help: "the `VERSION` whose defaults and rules apply (default 3.4)"},
 	{name: "busy", help: "fill a `SHARE` of the cluster, such as 85%, with other people's work"},
 	{name: "snapshot", help: "start from the ResourceManager's REST replies saved in `DIR`"},

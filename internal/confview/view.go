@@ -97,6 +97,7 @@ func New(in Input) (*View, error) {
 	var err error
 	if v.layout, err = inUse.Layout(values, in.Extras); err == nil {
 		v.addQueues(in.Nodes)
+		v.warnOfEmptyQueues(values)
 	}
 	if err != nil && len(in.Report.Misspelt) > 0 {
 		// Capacities that do not add up often come from a key that Hadoop passed over.
@@ -133,6 +134,29 @@ func (v *View) addQueues(nodes []cluster.NodeSpec) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(v.layout.NotCreated)) {
 		v.Queues = append(v.Queues, Queue{Path: path, Remarks: []string{"never created: " + v.layout.NotCreated[path]}})
+	}
+}
+
+// warnOfEmptyQueues names the Capacity Scheduler's leaves that have a guarantee in no partition.
+func (v *View) warnOfEmptyQueues(values *settings.Values) {
+	if v.facts.QueueFile != settings.CapacityScheduler {
+		return
+	}
+	guaranteed := map[string]bool{}
+	for label := range v.layout.Labels {
+		for _, q := range v.layout.Allot(label, vast) {
+			guaranteed[q.Path] = guaranteed[q.Path] || !q.Leaf || q.Closed || q.Share.Memory > 0
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(guaranteed)) {
+		switch {
+		case guaranteed[path]:
+		case settings.QueueMaxApplications.Get(values, path) > 0 || settings.QueueDefaultMaxApplications.Get(values) > 0:
+			v.Warnings = append(v.Warnings, path+" has no capacity, so it runs only on what other queues leave.")
+		default:
+			v.Warnings = append(v.Warnings, fmt.Sprintf("%s has no capacity, so its share of maximum-applications is 0 and it accepts no application; set %s.",
+				path, settings.QueueCapacity.Name(path)))
+		}
 	}
 }
 

@@ -23,30 +23,35 @@ func (v *View) Write(w io.Writer, format results.Format) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(v)
 	case results.Markdown:
-		return doc.WriteMarkdown(w, v.sections()...)
+		return doc.WriteMarkdown(w, v.sections(false)...)
 	case results.CSV:
-		return doc.WriteCSV(w, v.sections()...)
+		return doc.WriteCSV(w, v.sections(true)...)
 	case results.Table:
-		return doc.WriteText(w, v.sections()...)
+		return doc.WriteText(w, v.sections(false)...)
 	}
 	return input.Errorf("a configuration cannot be written as %s; use table, markdown, csv or json", format)
 }
 
-func (v *View) sections() []doc.Section {
+// sections rounds large amounts of memory unless it is to be exact.
+func (v *View) sections(exact bool) []doc.Section {
 	var files, unmodelled []string
 	for _, file := range v.Files {
 		files = append(files, fmt.Sprintf("%s (%s)", file.Path, file.Form))
 	}
 	for _, key := range v.Unmodelled {
-		unmodelled = append(unmodelled, fmt.Sprintf("%s (%s)", key.Name, key.Place))
+		when := "benchrun does not know this key."
+		if d, _, known := settings.Lookup(key.Name); known {
+			when = d.When()
+		}
+		unmodelled = append(unmodelled, fmt.Sprintf("%s (%s). %s", key.Name, key.Place, when))
 	}
 	sections := []doc.Section{doc.NewSection("", doc.Text(v.summary()), doc.List(files...))}
-	sections = append(sections, v.queueSections()...)
+	sections = append(sections, v.queueSections(exact)...)
 	if len(v.Warnings) > 0 {
 		sections = append(sections, doc.NewSection("Warnings", doc.List(v.Warnings...)))
 	}
 	if len(unmodelled) > 0 {
-		sections = append(sections, doc.NewSection("Not modelled", doc.Text("Results leave out the effect of these keys."), doc.List(unmodelled...)))
+		sections = append(sections, doc.NewSection("Not modelled", doc.Text("A run on which one of these bears stops, unless --ignore sets it aside."), doc.List(unmodelled...)))
 	}
 	return append(sections, v.settingSections()...)
 }
@@ -76,48 +81,96 @@ func (v *View) summary() string {
 	return text + fmt.Sprintf(" The cluster has %s, with %s.", doc.Plural(v.Nodes, "node"), v.extras.Describe(*v.Total))
 }
 
-// queueSections has one table for each partition.
-func (v *View) queueSections() (sections []doc.Section) {
-	share, legend := v.layout.ShareTitle, v.layout.Legend
-	if slices.ContainsFunc(v.Queues, func(q Queue) bool {
-		return q.Maximum.Resources != nil || q.Share.Resources != nil || q.Minimum.Resources != nil
-	}) {
-		legend = "Amounts are in " + strings.Join(v.units(), "/") + ". " + legend
-	}
+// queueSections has, for each partition, a table for each resource, and then the remarks on its queues.
+func (v *View) queueSections(exact bool) (sections []doc.Section) {
 	for rest := v.Queues; len(rest) > 0; {
-		label := rest[0].Partition
-		table := doc.NewTable("Queue", "Set to", "Minimum", share, "Maximum", "One user", "Masters", "Order", "Remarks")
-		for ; len(rest) > 0 && rest[0].Partition == label; rest = rest[1:] {
-			q := rest[0]
-			table.Row(q.Path, written(q.Written), v.amount(q.Minimum), v.amount(q.Share), v.amount(q.Maximum), v.amount(q.PerUser), v.amount(q.Masters),
-				strings.TrimSuffix(strings.TrimSuffix(q.Ordering, "utilization"), "-"), strings.Join(q.Remarks, "; "))
+		label, count := rest[0].Partition, 0
+		for count < len(rest) && rest[count].Partition == label {
+			count++
 		}
-		section := doc.NewSection("Queues", table.WithoutBlankColumns().Block(), doc.Text(legend))
+		queues := rest[:count]
+		title, blocks := "Queues", []doc.Block{v.queueTable(queues, 0, exact)}
+		for i, unit := range v.units() {
+			if i > 0 && slices.ContainsFunc(queues, func(q Queue) bool { return q.has(i) }) {
+				blocks = append(blocks, doc.Text("In "+unit+":"), v.queueTable(queues, i, exact))
+			}
+		}
 		if label != "" {
-			section = doc.NewSection("Queues on nodes labelled "+label, section.Blocks[0])
+			title += " on nodes labelled " + label
+		} else if slices.ContainsFunc(queues, func(q Queue) bool { return q.has(0) }) {
+			blocks = append(blocks, doc.Text("Memory is in MB unless it has a unit. "+v.layout.Legend))
+		} else {
+			blocks = append(blocks, doc.Text(v.layout.Legend))
 		}
-		sections = append(sections, section)
+		if remarks := remarksOn(queues); label == "" && len(remarks) > 0 {
+			blocks = append(blocks, doc.List(remarks...))
+		}
+		sections, rest = append(sections, doc.NewSection(title, blocks...)), rest[count:]
 	}
 	return sections
 }
 
-func (v *View) amount(a Amount) string {
+// has reports whether the queue has a known amount of the resource with this index.
+func (q Queue) has(resource int) bool {
+	return slices.ContainsFunc([]Amount{q.Minimum, q.Share, q.Maximum}, func(a Amount) bool {
+		return a.Resources != nil && a.Resources.Array()[resource] > 0 && !isVast(a.Resources.Array()[resource])
+	})
+}
+
+func (v *View) queueTable(queues []Queue, resource int, exact bool) doc.Block {
+	table := doc.NewTable("Queue", "Set to", "Minimum", v.layout.ShareTitle, "Maximum", "One user", "Masters", "Order")
+	amount := func(a Amount) string { return v.amount(a, resource, exact) }
+	for _, q := range queues {
+		capacity, order := written(q.Written), strings.TrimSuffix(strings.TrimSuffix(q.Ordering, "utilization"), "-")
+		if resource > 0 {
+			capacity, order = "", ""
+		}
+		table.Row(q.Path, capacity, amount(q.Minimum), amount(q.Share), amount(q.Maximum), amount(q.PerUser), amount(q.Masters), order)
+	}
+	return table.WithoutBlankColumns().Block()
+}
+
+// remarksOn gives each remark once, with the queues that it is true of.
+func remarksOn(queues []Queue) (remarks []string) {
+	paths := map[string][]string{}
+	for _, q := range queues {
+		for _, remark := range q.Remarks {
+			if paths[remark] = append(paths[remark], q.Path); len(paths[remark]) == 1 {
+				remarks = append(remarks, remark)
+			}
+		}
+	}
+	for i, remark := range remarks {
+		remarks[i] = strings.Join(paths[remark], ", ") + ": " + remark
+	}
+	return remarks
+}
+
+func (v *View) amount(a Amount, resource int, exact bool) string {
 	switch {
 	case a.Resources == nil && a.Fraction == nil:
 		return ""
 	case a.Resources == nil:
 		return doc.Percent(*a.Fraction)
 	}
-	figures := make([]string, len(v.units()))
-	for i := range figures {
-		// Where only memory is configured, the rest is that of a cluster of unknown size.
-		if amount := a.Resources.Array()[i]; v.Total == nil && isVast(amount) {
-			figures[i] = doc.None
-		} else {
-			figures[i] = doc.Count(amount)
-		}
+	amount := a.Resources.Array()[resource]
+	switch {
+	case v.Total == nil && isVast(amount): // only memory is configured, and the rest is that of a cluster of unknown size
+		return doc.None
+	case resource == 0 && !exact && v.Total != nil && v.Total.Memory >= large:
+		return largeMemory(amount)
 	}
-	return strings.Join(figures, "/")
+	return doc.Count(amount)
+}
+
+// large is the size of cluster from which MB are hard to read.
+const large = 4 << 20
+
+func largeMemory(mb int64) string {
+	if mb < 1<<20 {
+		return fmt.Sprintf("%.4g GB", float64(mb)/(1<<10))
+	}
+	return fmt.Sprintf("%.1f TB", float64(mb)/(1<<20))
 }
 
 // units names the resources that the scheduler counts.

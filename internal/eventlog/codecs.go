@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/OneOfOne/xxhash"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
@@ -102,7 +103,7 @@ func (s *blockStream) lz4Block() error {
 	if !framed || method != stored && method != compressed {
 		return errors.New("damaged lz4 data")
 	}
-	plainSize := binary.LittleEndian.Uint32(header[5:])
+	plainSize, checksum := binary.LittleEndian.Uint32(header[5:]), binary.LittleEndian.Uint32(header[9:])
 	packed, err := s.take(binary.LittleEndian.Uint32(header[1:]))
 	switch {
 	case err != nil:
@@ -111,14 +112,20 @@ func (s *blockStream) lz4Block() error {
 		return errBlockSize
 	case method == stored:
 		s.plain = append(s.plain, packed...)
-		return nil
+	default:
+		s.plain = slices.Grow(s.plain, int(plainSize))[:plainSize]
+		if n, err := lz4.UncompressBlock(packed, s.plain); err != nil || n != len(s.plain) {
+			return errors.New("damaged lz4 data")
+		}
 	}
-	s.plain = slices.Grow(s.plain, int(plainSize))[:plainSize]
-	if n, err := lz4.UncompressBlock(packed, s.plain); err != nil || n != len(s.plain) {
-		return errors.New("damaged lz4 data")
+	if len(s.plain) != int(plainSize) || plainSize > 0 && checksum != lz4Checksum(s.plain) {
+		return errors.New("damaged lz4 data: a block does not match its checksum")
 	}
 	return nil
 }
+
+// lz4Checksum is lz4-java's: 28 bits of a seeded hash.
+func lz4Checksum(block []byte) uint32 { return xxhash.Checksum32S(block, 0x9747b28c) & 0x0fffffff }
 
 // snappyBlock reads a length and a block, or the header with which each joined stream starts.
 func (s *blockStream) snappyBlock() error {

@@ -16,6 +16,7 @@ var unreadForms = []struct {
 	sign   *regexp.Regexp
 	advice string
 }{
+	{regexp.MustCompile(`^\s*HTTP/\d`), input.HTTPHeaders},
 	{regexp.MustCompile(`"(cdhVersion|roleConfigGroups|hostTemplates)"\s*:`),
 		"a Cloudera cluster template is not read; pass the ResourceManager's yarn-site.xml and capacity-scheduler.xml or " +
 			"fair-scheduler.xml, from its Processes tab in Cloudera Manager, or save http://RM:8088/conf"},

@@ -2,6 +2,7 @@ package hadoopconf
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -55,19 +56,56 @@ func (l *loader) store() error {
 		if p.shipped && (!declaration.Modelled || p.value == declaration.Default(l.into.Version())) {
 			continue
 		}
-		value, err := l.expand(p)
-		if err == nil {
-			err = l.into.Set(key, value, p.place)
-		}
-		if err != nil && declaration.File == settings.SparkDefaults {
-			// A cluster with such a template starts and schedules; only its Spark jobs must set the key.
-			l.report.warn(input.Place{}, "%v; Spark would refuse it, so the default applies", err)
-		} else if err != nil {
+		if err := l.storeDeclared(p, declaration); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+func (l *loader) storeDeclared(p property, declaration settings.Declaration) error {
+	value, err := l.expand(p)
+	if err != nil && !declaration.Modelled {
+		value, err = p.value, nil // it only matters that the key is set
+	}
+	expanded := err == nil
+	if expanded {
+		err = l.into.Set(p.key, value, p.place)
+	}
+	switch {
+	case err == nil:
+	case declaration.File == settings.SparkDefaults:
+		// A cluster with such a template starts and schedules; only its Spark jobs must set the key.
+		l.report.warn(input.Place{}, "%v; Spark would refuse it, so the default applies", err)
+	case expanded && declaration.Type == "bool":
+		l.report.warn(input.Place{}, "%v; Hadoop takes its default, %s, in silence", err, declaration.Default(l.into.Version()))
+	default:
+		return err
+	}
+	return nil
+}
+
+// warnOfOtherSources says where settings that look complete are not the ones in force.
+func (l *loader) warnOfOtherSources() {
+	var simulator []string
+	for _, key := range l.order {
+		if slsSizes.MatchString(key) {
+			simulator = append(simulator, key)
+		}
+	}
+	if len(simulator) > 0 {
+		l.report.warn(l.properties[simulator[0]].place, "SLS's own settings are not used (%s); give the nodes' sizes with --node-memory and --node-vcores, "+
+			"and the containers' in the trace", strings.Join(simulator, ", "))
+	}
+	store, set := l.into.Entry(settings.QueueStoreKey)
+	queues := settings.Queues.Place(l.into, "root").File
+	if set && store.Value != "file" && (queues == "" || filepath.Base(queues) == string(settings.CapacityScheduler)) {
+		l.report.warn(store.Place, "the live queues are kept in a store (%s), and %s only gave their first values; "+
+			"save ws/v1/cluster/scheduler-conf from the ResourceManager, and pass that in its place", store.Value, settings.CapacityScheduler)
+	}
+}
+
+var slsSizes = regexp.MustCompile(`^yarn\.sls\.(nm|am|container)\.[a-z.-]{1,40}$`)
 
 func (l *loader) reportUndeclared(p property) {
 	if p.shipped {

@@ -57,6 +57,7 @@ func (l *loader) load(paths []string) error {
 	if err := l.store(); err != nil {
 		return err
 	}
+	l.warnOfOtherSources()
 	return l.readAllocations()
 }
 

@@ -50,3 +50,6 @@ func IsError(err error) bool {
 	_, ok := errors.AsType[*Error](err)
 	return ok
 }
+
+// HTTPHeaders is the message for a reply that was saved with its headers.
+const HTTPHeaders = "starts with HTTP headers; remove them, or fetch it again with curl without -i"

@@ -2,6 +2,7 @@
 package jsonfile
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 
@@ -17,6 +18,9 @@ func Parse(path string, data []byte) (gjson.Result, error) {
 		return gjson.ParseBytes(data), nil
 	}
 	at := input.Place{File: path}
+	if bytes.HasPrefix(data, []byte("HTTP/")) {
+		return gjson.Result{}, at.Errorf(input.HTTPHeaders)
+	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
 		at.Line = input.LineAt(data, syntax.Offset-1)
 	}

@@ -10,6 +10,7 @@ import (
 	"allocbench/internal/load"
 	"allocbench/internal/load/listed"
 	"allocbench/internal/load/loads"
+	"allocbench/internal/record"
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 )
@@ -63,7 +64,7 @@ func Compile(s *scenario.Scenario) (*Plan, error) {
 	if p, err = p.Selecting(asked); err != nil {
 		return nil, s.Select.PlaceOf("app", "user", "queue").Errorf("%w", err)
 	}
-	return p, nil
+	return p, p.CheckTrial(&record.Trial{})
 }
 
 func (c *compiler) buildLoads() (loads []load.Load, err error) {

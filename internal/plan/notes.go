@@ -7,7 +7,6 @@ import (
 	"allocbench/internal/confview"
 	"allocbench/internal/load"
 	"allocbench/internal/scenario"
-	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
 )
 
@@ -32,8 +31,10 @@ func (c *compiler) noteIdleSettings(p *Plan) {
 		c.Notes = append(c.Notes, fmt.Sprintf("benchrun config lists %d more warnings about these settings.", more))
 	}
 	c.Notes = append(c.Notes, c.Scheduler().Caveats(c.Settings)...)
-	for _, unmodelled := range schedulers.Unmodelled(c.Settings) {
-		c.Notes = append(c.Notes, unmodelled.Key+" is set, and is not modelled.")
+	for _, u := range p.unmodelledSettings() {
+		if p.setAside(u.Key) {
+			c.Notef("%s is set aside: the figures are as if it were not set.", u.Key)
+		}
 	}
 	if settings.LoadTurnover.Get(c.Settings) > 0 && !slices.ContainsFunc(p.Loads, func(l load.Load) bool { return l.Traits().Resident }) {
 		c.Notes = append(c.Notes, "--turnover has no effect without the load of --busy or --snapshot.")

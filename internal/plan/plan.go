@@ -130,9 +130,6 @@ func (p *Plan) Today() string {
 	return p.PresentAllocator()
 }
 
-// CheckTrial refuses the result of a trial on which a setting that is not modelled would have borne.
-func (p *Plan) CheckTrial(*record.Trial) error { return nil }
-
 // Inline writes what the plan read from files into a scenario that will be without them.
 func (p *Plan) Inline(into *scenario.Config) {
 	into.Conf, into.Settings, into.SizedFor.Settings = nil, slices.Concat(p.Read, into.Settings), p.sizedFor

@@ -19,6 +19,9 @@ func (p *Plan) Setup(seed int64, index int) (trial.Setup, error) {
 	in := sim.Input{
 		Seed: load.TrialSeed(seed, index), Nodes: p.Nodes, Events: p.Events, Series: index == 0, Warmup: p.Warmup, Window: p.Window,
 	}
+	if len(p.Selection.Queues)+len(p.Selection.Users) > 0 || p.Selection.App != "" {
+		in.Selects = p.Selection.Has
+	}
 	var largest cluster.Resources
 	seconds := (time.Hour + p.Warmup + p.Window).Seconds() // an hour to spare
 	for _, l := range append(slices.Clip(p.Loads), p.Listed) {

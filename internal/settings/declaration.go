@@ -47,6 +47,7 @@ type Declaration struct {
 	Help       string
 	File       File
 	Modelled   bool     // false: known to Hadoop or Spark, without effect on benchrun's results
+	Bearing    Bearing  // if it is not modelled
 	Startup    bool     // the ResourceManager reads it only when it starts
 	Candidates []string // values for the tuner to try, in order of size
 	Choices    []string // an enum's values

@@ -3,6 +3,7 @@ package settings_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -23,8 +24,12 @@ const (
 const introduction = `# Settings
 
 benchrun uses YARN's and Spark's own keys. Give them in files with ~--conf~, in a scenario, or with ~--set KEY=VALUE~.
-An unknown key or a bad value is refused with its place. A value is read as Hadoop or Spark reads it, with one exception: a
-boolean that is neither ~true~ nor ~false~ is refused, where Hadoop would fall back to the default in silence.
+An unknown key or a bad value is refused with its place. A value is read as Hadoop or Spark reads it. In one of Hadoop's
+files, a boolean that is neither ~true~ nor ~false~ gives the default, as there, and a warning.
+
+Some keys are accepted but not modelled, and the tables say when each bears on a run. If one does, the run stops with exit
+status 2 and names it. ~--ignore KEY~, or ~ignore~ in a scenario, gives the figures without it. A key at its default, or of a
+scheduler or driver that is not in use, stops nothing.
 
 - ~<queue>~ is a full path, such as ~root.etl~. If no queues are listed there is one, ~root.default~, at 100%.
   A Capacity Scheduler tree may have 50,000 queues and 32 levels.
@@ -60,18 +65,21 @@ func referencePage(t *testing.T) string {
 		settings.Benchrun, settings.YarnSite, settings.CapacityScheduler, settings.ResourceTypes, settings.FairAllocations, settings.SparkDefaults,
 	} {
 		fmt.Fprintf(&page, "\n## %s\n\n| Key | Default | Meaning |\n|---|---|---|\n", file)
-		var unmodelled []string
+		unmodelled := map[string][]string{}
 		for _, d := range settings.All() {
 			switch key := "`" + shorten.Replace(d.Pattern) + "`"; {
 			case d.File != file:
 			case d.Modelled:
 				fmt.Fprintf(&page, "| %s | %s | %s |\n", key, defaults(t, d), escape.Replace(meaning(d)))
 			default:
-				unmodelled = append(unmodelled, key)
+				unmodelled[d.When()] = append(unmodelled[d.When()], key)
 			}
 		}
 		if len(unmodelled) > 0 {
-			fmt.Fprintf(&page, "\nAccepted but not modelled, and listed beside the result when changed: %s.\n", strings.Join(unmodelled, ", "))
+			page.WriteString("\n| Not modelled | When it bears on a run |\n|---|---|\n")
+		}
+		for _, when := range slices.Sorted(maps.Keys(unmodelled)) {
+			fmt.Fprintf(&page, "| %s | %s |\n", strings.Join(unmodelled[when], ", "), escape.Replace(when))
 		}
 	}
 	return page.String()

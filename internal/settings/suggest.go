@@ -27,7 +27,7 @@ func IsScheduling(key string) bool {
 	if d, _ := find(key); d != nil {
 		return true
 	}
-	if strings.HasPrefix(key, "yarn.scheduler.configuration.") { // where the queues are stored, not what they are
+	if strings.HasPrefix(key, "yarn.scheduler.configuration.") { // how the queues are stored, not what they are
 		return false
 	}
 	inNamespace := func(prefix string) bool { return strings.HasPrefix(key, prefix) }

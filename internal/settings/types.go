@@ -13,8 +13,8 @@ import (
 	"allocbench/allocator/cluster"
 )
 
-// Bool declares a setting that is true or false, in any letter case. Hadoop falls back to the
-// default on any other word, which is rarely what its writer meant, so that is refused.
+// Bool declares a setting that is true or false, in any letter case. Any other word is refused;
+// the reader of Hadoop's files then falls back on the default, as Hadoop does.
 func Bool(file File, pattern string, fallback bool, help string) *Key[bool] {
 	return Custom(file, pattern, "bool", fallback, help, func(text string) (bool, error) {
 		if word := strings.ToLower(text); word == "true" || word == "false" {

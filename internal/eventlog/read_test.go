@@ -84,7 +84,7 @@ var codecs = map[string]func([]byte) []byte{
 			block := make([]byte, lz4.CompressBlockBound(len(piece)))
 			n, _ := lz4.CompressBlock(piece, block, nil)
 			out = append(out, lz4Magic+"\x25"...)
-			for _, field := range []int{n, len(piece), 0} {
+			for _, field := range []int{n, len(piece), int(lz4Checksum(piece))} {
 				out = binary.LittleEndian.AppendUint32(out, uint32(field))
 			}
 			out = append(out, block[:n]...)
@@ -233,7 +233,8 @@ func TestBadLogs(t *testing.T) {
 		"ZV\x01":                              "lzf codec is not supported",
 		"PK\x03\x04":                          "unzip it first",
 		lz4Magic + strings.Repeat("\x25", 13): "larger than the limit of 16 MB",
-		lz4Magic + strings.Repeat("\x00", 13): "damaged lz4 data",
+		lz4Magic + "\x15\x02\x00\x00\x00\x02\x00\x00\x00\x01\x00\x00\x00{}":               "does not match its checksum",
+		lz4Magic + strings.Repeat("\x00", 13):                                             "damaged lz4 data",
 		`{"Event":"SparkListenerEnvironmentUpdate","` + strings.Repeat("x", MaxEventSize): "log:1: the event is larger than the limit",
 	} {
 		_, err := Read(write(t, t.TempDir(), "log", []byte(text)))

@@ -114,7 +114,7 @@ func (p *Plan) millis(key string) time.Duration {
 func (p *Plan) outlives(key string, t *record.Trial) bool {
 	past := func(queue string, age record.Seconds) bool {
 		lifetime := lifetimeIn(queue, p.Settings)
-		return lifetime.key == key && lifetime.length > 0 && float64(age) > lifetime.length.Seconds()
+		return lifetime.key == key && lifetime.length > 0 && float64(age) > lifetime.length
 	}
 	for _, app := range t.Apps {
 		if app.Refusal == "" && past(app.Queue, *cmp.Or(app.Runtime, new(t.Elapsed-app.SubmittedAt))) {
@@ -140,7 +140,7 @@ func (p *Plan) hasOthers() bool { return len(p.Loads)+p.Listed.Background().Len(
 
 // lifetime is a limit on an application's age, and the key that it comes from. It applies if it is positive.
 type lifetime struct {
-	length time.Duration
+	length float64 // in seconds
 	key    string
 }
 

@@ -1,7 +1,5 @@
 package settings
 
-import "time"
-
 // Bearing says when a setting that is not modelled would change a run's figures. Its text completes "It bears when".
 type Bearing string
 
@@ -36,10 +34,10 @@ func (d Declaration) When() string {
 	return "Bears when " + string(d.Bearing) + "."
 }
 
-// The lifetimes of a queue's applications.
+// The lifetimes of a queue's applications, in seconds.
 var (
-	QueueMaximumLifetime = Seconds(CapacityScheduler, QueuePrefix+"maximum-application-lifetime", -time.Second, "").Since(2, 9).bears(BearsOnOutliving)
-	QueueDefaultLifetime = Seconds(CapacityScheduler, QueuePrefix+"default-application-lifetime", -time.Second, "").Since(2, 9).bears(BearsOnOutliving)
+	QueueMaximumLifetime = Float(CapacityScheduler, QueuePrefix+"maximum-application-lifetime", -1, "").Since(2, 9).bears(BearsOnOutliving)
+	QueueDefaultLifetime = Float(CapacityScheduler, QueuePrefix+"default-application-lifetime", -1, "").Since(2, 9).bears(BearsOnOutliving)
 )
 
 // QueueStoreKey names where the ResourceManager keeps its queues.
@@ -49,6 +47,8 @@ const QueueStoreKey = "yarn.scheduler.configuration.store.class"
 var HeartbeatRangeKeys = [2]string{rmPrefix + "nodemanagers.heartbeat-interval-min-ms", rmPrefix + "nodemanagers.heartbeat-interval-max-ms"}
 
 func (k *Key[T]) bears(when Bearing) *Key[T] {
-	k.declaration.Bearing = when
+	if k.declaration.Bearing = when; when != BearsNever {
+		k.declaration.Help = k.declaration.When()
+	}
 	return k.Unmodelled()
 }

@@ -10,6 +10,7 @@ import (
 
 	"allocbench/internal/plan"
 	"allocbench/internal/scenario"
+	"allocbench/internal/settings"
 )
 
 func compile(t *testing.T, dir, text string, files ...string) *plan.Plan {
@@ -89,5 +90,13 @@ func TestChangingAPlanLeavesTheOriginal(t *testing.T) {
 	_, _, _ = p.Following("a"), p.Listed.WithHeap("app1", 2048), p.Listed.NeverEnding()
 	if _, err := p.Setup(0, 0); err != nil || hash(t, p) != before {
 		t.Errorf("the plan has changed, or %v", err)
+	}
+}
+
+func TestANodeFileSaysWhichLabelsAreShared(t *testing.T) {
+	p := compile(t, t.TempDir(), "trace: {file: t.json, nodes: n.json}", "t.json", job(1), "n.json",
+		`{"rack": "r", "nodes": [{"node": "a", "labels": "x(exclusive=false)"}, {"node": "b", "labels": "y(exclusive=true)"}, {"node": "c"}]}`)
+	if got := settings.NonExclusiveLabels.Get(p.Settings); fmt.Sprint(got) != "[x]" {
+		t.Errorf("got %v", got)
 	}
 }

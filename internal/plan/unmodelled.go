@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"allocbench/allocator/cluster"
 	"allocbench/internal/load/listed"
 	"allocbench/internal/record"
 	"allocbench/internal/scheduler/schedulers"
@@ -76,8 +75,6 @@ func (p *Plan) bears(u unmodelled, t *record.Trial) bool {
 	case settings.BearsOnScaling:
 		least, most, usual := p.millis(settings.HeartbeatRangeKeys[0]), p.millis(settings.HeartbeatRangeKeys[1]), settings.HeartbeatInterval.Get(v)
 		return 0 < least && least <= usual && usual <= most && least < most // Hadoop drops any other range
-	case settings.BearsOnLabels:
-		return slices.ContainsFunc(p.AllNodes(), func(node cluster.NodeSpec) bool { return p.Scheduler().Facts().PartitionOf(node) != "" })
 	case settings.BearsOnCreation:
 		return settings.QueueAutoCreateLegacy.Get(v, u.scope...)
 	case settings.BearsOnExpiry:

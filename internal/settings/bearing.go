@@ -17,7 +17,6 @@ const (
 	BearsOnDominant  Bearing = "preemption is on, vcores count and applications contend"
 	BearsOnOldFair   Bearing = "a release before 2.9 preempts and applications contend"
 	BearsOnScaling   Bearing = "the least and most interval leave the heartbeat room to vary"
-	BearsOnLabels    Bearing = "a node has a label"
 	BearsOnCreation  Bearing = "that queue creates leaves"
 	BearsOnExpiry    Bearing = "queues are created on demand, and a trace runs for longer than it"
 	BearsWhenShort   Bearing = "it is under a minute, so that a slow start could miss it"

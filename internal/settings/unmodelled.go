@@ -86,23 +86,13 @@ func unmodelledYARN() {
 	bears(BearsAlways, keys{
 		rm + "submission-preprocessor.enabled": "false", rm + "application-master-service.processors": "", "scheduler.app-placement-allocator.class": "",
 	})
-	bears(BearsOnPreempted, keys{
-		preemption + "additional_res_balance_based_on_reserved_containers": "false",
-		preemption + "preemption-to-balance-queue-after-satisfied.enabled": "false",
-		preemption + "select_based_on_reserved_containers":                 "false",
-	})
 	bears(BearsOnDominant, keys{preemption + "conservative-drf": "false", preemption + "intra-queue-preemption.conservative-drf": "true"})
 	bears(BearsOnOldFair, keys{"scheduler.fair.preemptionInterval": "5000"})
 	bears(BearsOnScaling, keys{heartbeat + "scaling-enable": "false"})
-	bears(BearsOnLabels, keys{
-		"node-labels.am.default-node-label-expression": "", "node-labels.exclusive-enforced-partitions": "",
-		rm + "node-labels.am.default-node-label-expression": "", rm + "node-labels.am.allow-non-exclusive-allocation": "false",
-	})
 	bears(BearsWhenShort, keys{"am.liveness-monitor.expiry-interval-ms": "600000", rm + "rm.container-allocation.expiry-interval-ms": "600000"})
 	bears(BearsOnThreads, keys{rm + "scheduler.client.thread-count": "50", rm + "resource-tracker.client.thread-count": "50"})
 
 	never(onlyWithSwitch, keys{
-		preemption + "preemption-to-balance-queue-after-satisfied.max-wait-before-kill": "300000",
 		heartbeat + "min-ms": "1000", heartbeat + "max-ms": "1000", heartbeat + "speedup-factor": "1.0", heartbeat + "slowdown-factor": "1.0",
 		rm + "monitor.capacity.queue-management.monitoring-interval": "1500", rm + "application-timeouts.monitor.interval-ms": "3000",
 	})

@@ -19,7 +19,9 @@ type Nodes struct {
 	// Specs has zero memory or vcores where the file gives none.
 	Specs  []cluster.NodeSpec
 	Extras cluster.Extras
-	Notes  []string
+	// NonExclusive lists the labels that are written with exclusive=false.
+	NonExclusive []string
+	Notes        []string
 
 	byHost map[host]cluster.NodeID
 	byName map[string]cluster.NodeID // the first of that name
@@ -100,7 +102,7 @@ func (f *fields) rack(nodes *Nodes, record gjson.Result) {
 		return
 	}
 	for item := range f.items(list) {
-		name, spec := f.node(item)
+		name, spec := f.node(nodes, item)
 		if name == "" {
 			f.note("an entry with no node name counts as a node, as in SLS")
 		}
@@ -110,16 +112,19 @@ func (f *fields) rack(nodes *Nodes, record gjson.Result) {
 	}
 }
 
-func (f *fields) node(item gjson.Result) (name string, spec cluster.NodeSpec) {
+func (f *fields) node(nodes *Nodes, item gjson.Result) (name string, spec cluster.NodeSpec) {
 	for v := range f.members(item, "a node") {
 		switch v.key {
 		case "node":
 			name = f.name(v)
 		case "labels":
 			first, rest, _ := strings.Cut(f.name(v), ",")
-			label, _, _ := strings.Cut(first, "(")
+			label, options, _ := strings.Cut(first, "(")
 			if spec.Label = strings.TrimSpace(label); strings.TrimSpace(rest) != "" {
 				f.note("a node is in one partition, so only its first label counts")
+			}
+			if strings.Contains(strings.ToLower(options), "false") && !slices.Contains(nodes.NonExclusive, spec.Label) {
+				nodes.NonExclusive = append(nodes.NonExclusive, spec.Label)
 			}
 		case "memory-mb", "vcores":
 			f.resource(&spec.Size, v.key, v)

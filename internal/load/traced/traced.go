@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
@@ -55,6 +56,10 @@ func (s *source) Complete(d *load.Draft) error {
 		}
 		d.Extras = nodes.Extras
 		s.noteOf("node file", nodes.Notes)
+		labels := settings.Filler{Values: d.Settings, At: input.Place{File: s.Nodes}}
+		if labels.Set(settings.NonExclusiveLabels.Name(), strings.Join(nodes.NonExclusive, ",")); labels.Err != nil {
+			return labels.Err
+		}
 	}
 	if s.File != "" {
 		if s.file, err = trace.Open(d.Scenario.Inputs, s.File, trace.Cluster{Extras: d.Extras, Nodes: nodes, FromTrace: open}); err != nil {

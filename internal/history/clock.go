@@ -69,7 +69,7 @@ func (f *offsetFinder) compare(logged, utc Time) {
 	case (difference-offset).Abs() > time.Minute || offset.Abs() > 14*time.Hour:
 	case !f.known:
 		f.offset, f.known = Time(offset.Milliseconds()), true
-	case f.offset != Time(offset.Milliseconds()):
+	case f.offset != Time(offset.Milliseconds()) && (f.offset-Time(offset.Milliseconds()))%hour == 0: // less is a line that was logged late
 		f.changedAt.note(logged)
 	}
 }

@@ -245,6 +245,7 @@ func TestUnmanagedMasterHasNoWait(t *testing.T) {
 	s := newScript()
 	a := s.submit(0, 1, "amy", "etl")
 	s.say(1, "RMAppAttemptImpl", "Storing attempt: AppId: application_%s AttemptId: appattempt_%[1]s_000001 MasterContainer: null", a.id)
+	s.say(1, "RMAppImpl", "update the launch time for applicationId: application_%s, attemptId: appattempt_%[1]s_000001launchTime: -1", a.id)
 	a.task(5, 9)
 	got := read(t, "rm.log", s.text())
 	expect(t, got, "\n1 amy root.etl running waited=? runtime=? granted=1 ran=1")

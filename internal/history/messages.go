@@ -331,6 +331,8 @@ func (e *event) readApp(c *cursor) {
 		e.from, e.to = c.transition()
 	case c.take("update the launch time for applicationId: "):
 		e.kind, e.app = masterLaunched, c.appID()
-		e.number = c.after("launchTime: ").number(int64(lastTime))
+		if !c.after("launchTime: ").take("-1") { // of an unmanaged master
+			e.number = c.number(int64(lastTime))
+		}
 	}
 }

@@ -96,6 +96,7 @@ func TestLogsAsPeopleCopyThem(t *testing.T) {
 	const header = `^(\S+ \S+) INFO \S+\.([\w$]+): `
 	for name, text := range map[string]string{
 		"CRLF":           each(`\n`, " \r\n"),
+		"CR":             each(`\n`, "\r"),
 		"BOM":            "\ufeff" + clean,
 		"UTF-16":         utf16,
 		"gzip":           gzipped(clean),
@@ -300,7 +301,7 @@ func TestFairScheduler(t *testing.T) {
 const reply = `{"apps": {"app": [
 {"id": "application_1700000000000_0001", "user": "hive/secret-host@X", "name": "secret", "queue": "root.etl", "state": "FINISHED", "applicationType": "MAPREDUCE",
  "startedTime": 1803891610000, "launchTime": 1803891610450, "finishedTime": 1803891700000, "memorySeconds": 900},
-{"id": "application_1700000000000_0003", "user": "bob", "queue": "adhoc", "state": "ACCEPTED", "startedTime": 1803891660000, "launchTime": 0, "finishedTime": 0, "elapsedTime": 90000},
+{"id": "application_1700000000000_0003", "user": " bob ", "queue": "adhoc", "state": "ACCEPTED", "startedTime": 1803891660000, "launchTime": 0, "finishedTime": 0, "elapsedTime": 90000},
 {"id": "application_1700000000000_0004", "user": "bob", "queue": "root.adhoc", "state": "FINISHED", "startedTime": "1803891670000", "finishedTime": 1803891680000}]}}`
 
 func TestReply(t *testing.T) {

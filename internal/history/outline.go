@@ -76,7 +76,7 @@ func newOutline(field func(names ...string) string) *outline {
 	case kind != "":
 		o.kind = OtherType
 	}
-	o.whole = field("resourceSeconds") != ""
+	o.whole = o.kind == Spark || o.kind == MapReduce || field("resourceSeconds") != "" // all that is kept comes before
 	return o
 }
 
@@ -124,7 +124,7 @@ func (t *tracker) readReply(name string, text io.Reader) error {
 	for _, entry := range append(jsonfile.List(top.Get("apps.app")), jsonfile.List(top.Get("app"))...) {
 		fields := entry.Map()
 		o := newOutline(func(names ...string) string {
-			return fields[names[len(names)-1]].String()
+			return strings.TrimSpace(fields[names[len(names)-1]].String())
 		})
 		if o.faulty {
 			return input.Place{File: name, Line: input.LineAt(data, int64(entry.Index))}.Errorf(

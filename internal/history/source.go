@@ -122,6 +122,9 @@ func split(ctx context.Context, text *stream, batches chan<- *batch) error {
 			n, err = text.Read(b.text[len(b.text):MaxLine])
 			b.text = b.text[:len(b.text)+n]
 		}
+		if i := bytes.IndexAny(b.text, "\r\n"); i >= 0 && i+1 < len(b.text) && b.text[i] == '\r' && b.text[i+1] != '\n' {
+			copy(b.text, bytes.ReplaceAll(b.text, []byte("\r"), []byte("\n"))) // lines end in CR alone
+		}
 		end := bytes.LastIndexByte(b.text, '\n') + 1
 		if b.cut, carried = err != nil || end == 0, carried[:0]; !b.cut {
 			b.text, carried = b.text[:end], append(carried, b.text[end:]...)

@@ -209,3 +209,10 @@ func TestBusyHoldsWhatItSays(t *testing.T) {
 		}
 	}
 }
+
+func TestBusyFillsNodesWithMuchMemoryForEachVCore(t *testing.T) {
+	p := plansOf(t, parse(t, "", "nodes=30", "node-memory=512g", "node-vcores=32", "cs.resource-calculator=DominantResourceCalculator", "busy=85%"))[0]
+	if held := run(t, p).Usage.Cluster; !strings.Contains(p.Assumption, "85.0% of the cluster's memory,") || math.Abs(held[0].Value-0.85) > 0.01 {
+		t.Errorf("holds %v, and says: %s", held, p.Assumption)
+	}
+}

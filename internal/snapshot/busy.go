@@ -17,9 +17,10 @@ import (
 // Busy makes up applications that hold a share of a cluster. It is plain data.
 type Busy struct {
 	Partitions []BusyPartition
-	// Containers are multiples of Step, and at most Largest.
+	// Containers are multiples of Step, and at most Largest unless that is only a default, which a trial raises.
 	Step         cluster.Resources
 	Largest      cluster.MB
+	Raised       bool
 	CountsVCores bool
 }
 
@@ -49,6 +50,7 @@ type BusyQueue struct {
 // Queues share it in proportion to their guarantees or weights.
 func NewBusy(fraction float64, nodes []cluster.NodeSpec, values *settings.Values, limits Limits) *Busy {
 	b := &Busy{Step: limits.Step, Largest: limits.Largest, CountsVCores: limits.countsVCores}
+	b.Raised = !settings.MaximumAllocationMB.IsSet(values) && b.Largest == settings.MaximumAllocationMB.Get(values)
 	totals := map[string]cluster.Resources{}
 	for _, spec := range nodes {
 		label := limits.facts.PartitionOf(spec)
@@ -82,7 +84,10 @@ func (b *Busy) Slots(nodes []cluster.NodeSpec, under scheduler.Facts) BusySlots 
 	for id, spec := range nodes {
 		label, left := under.PartitionOf(spec), spec.Size
 		count := cluster.MB(min(max(1, left.VCores/vcores), mostPerNode))
-		each := max(step, min((left.Memory+count*step-1)/(count*step), b.Largest/step)*step)
+		each := max(step, (left.Memory+count*step-1)/(count*step)*step)
+		if !b.Raised {
+			each = max(step, min(each, b.Largest/step*step))
+		}
 		for left.Memory >= step && (left.VCores >= vcores || !b.CountsVCores) {
 			size := cluster.Resources{Memory: min(each, left.Memory/step*step), VCores: vcores}
 			slots[label] = append(slots[label], workloads.Held{Node: cluster.NodeID(id), Size: size, Count: 1})
@@ -164,6 +169,7 @@ func (b *Busy) Apps(on BusySlots, seed uint64) (apps []App, held cluster.Resourc
 		for _, slot := range slots {
 			usual, room = usual.Max(slot.Size), room+float64(slot.Size.Memory)
 		}
+		usual.Memory = min(usual.Memory, b.Largest)
 		fits := min(1, room/max(1, p.Queues[0].Memory))
 		used := make([]cluster.Resources, len(p.Queues))
 		owed := 0.0 // carried from leaf to leaf, so that rounding does not add up

@@ -2,6 +2,8 @@
 package busy
 
 import (
+	"slices"
+
 	"allocbench/allocator/cluster"
 	"allocbench/internal/doc"
 	"allocbench/internal/load"
@@ -68,6 +70,8 @@ func (b busy) On(d *load.Draft) (load.Load, error) {
 	case total != b.sizedFor:
 		d.Notef("The made-up load stays the same as the nodes change: it is %s of %s, and what does not fit waits. --size-load cell would size it anew.",
 			asked, scenario.Memory(b.sizedFor.Memory))
+	case slices.ContainsFunc(apps, func(app snapshot.App) bool { return len(app.Pending) > 0 }):
+		d.Notef("Under these settings the nodes cannot hold all of that load, so the rest of it waits.")
 	case most < b.Share-0.02:
 		d.Notef("The queues' limits, or the size of a container, keep that load below the %s asked for.", asked)
 	}
@@ -76,5 +80,11 @@ func (b busy) On(d *load.Draft) (load.Load, error) {
 
 func (b busy) Start(on *load.Cluster, seed uint64) (load.Work, error) {
 	apps, _ := b.Apps(b.slots, seed)
-	return resident.Load{Apps: apps}.Start(on, seed)
+	work, err := resident.Load{Apps: apps}.Start(on, seed)
+	for _, slots := range b.slots {
+		for _, slot := range slots {
+			work.Largest = work.Largest.Max(slot.Size)
+		}
+	}
+	return work, err
 }

@@ -20,7 +20,7 @@ import (
 func (c *compiler) sizeMadeUpLoad(p *Plan) {
 	for _, s := range c.Scenario.Baselines(load.SizesNodes) {
 		base, err := configure(s)
-		if err != nil || !base.saysAsMuchAs(c) || base.BuildNodes() != nil {
+		if err != nil || !base.saysAsMuchAs(c) || base.Real && base.pinDefaults() != nil || base.BuildNodes() != nil {
 			continue
 		}
 		if c.Sized, err = base.buildLoads(); err == nil {

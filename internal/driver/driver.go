@@ -32,6 +32,8 @@ type Traits struct {
 	Name string
 	// Prefixes start the keys that only this driver reads. Setting one chooses the driver.
 	Prefixes []string
+	// Bundled says that clusters come with those keys set, so only benchrun's, or a group's own, choose it.
+	Bundled bool
 	// Jobs says that it takes jobs, and settings for one group alone.
 	Jobs bool
 	// Fills says that it holds a share of the cluster instead of a count of containers.
@@ -51,6 +53,7 @@ type Group struct {
 	Spec     workloads.Spec   // of any one of them; a size or count of zero is the driver's to choose
 	Settings *settings.Values // as they see them
 	Nodes    []cluster.NodeSpec
+	Extras cluster.Extras
 	Warmup   time.Duration
 }
 
@@ -59,8 +62,17 @@ type Shape struct {
 	reason.Request
 	Master cluster.Resources // zero if unmanaged
 	Most   int               // task containers at once
+	// Unsettled, if not nil, is a setting that was not given and that the answer depends on, with its two ends.
+	Unsettled *scenario.Axis
 	// New starts one of the applications.
 	New func(workloads.Spec, *rand.Rand) (workloads.Application, error)
+}
+
+// Jitter draws how much longer or shorter than start a master takes. It is granted on a heartbeat, so
+// an exact time would have it ask at the same phase in every trial, and a guessed one would bias its wait.
+func Jitter(start *settings.Key[time.Duration], v *settings.Values, random *rand.Rand) time.Duration {
+	spread := min(settings.HeartbeatInterval.Get(v), 2*start.Get(v))
+	return time.Duration((random.Float64() - 0.5) * float64(spread))
 }
 
 // Container returns a container of 1 GB and one vcore, where it has no size of its own.

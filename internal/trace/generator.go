@@ -12,6 +12,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/workloads"
+	"allocbench/workloads/tasks"
 )
 
 // The fixed shapes of a mix.
@@ -143,7 +144,7 @@ func (g *generated) draw() drawn {
 		d.reduces = d.maps / 5
 		d.maps -= d.reduces
 	}
-	d.taskTime = wholeMillis(float64(mix.TaskTime) * min(math.Exp(taskTimeSigma*r.NormFloat64()), longestTask))
+	d.taskTime = tasks.WholeMillis(float64(mix.TaskTime) * min(math.Exp(taskTimeSigma*r.NormFloat64()), longestTask))
 	return d
 }
 
@@ -162,14 +163,14 @@ func (g *generated) Next() (*App, error) {
 	}
 	g.last = max(g.last, g.mix.timeOf(g.elapsed/g.gaps))
 	g.elapsed += d.gap
-	job := &App{Submission: workloads.Submission{
+	job := &App{Kind: Generated, Submission: workloads.Submission{
 		Name:  "job" + strconv.FormatInt(g.made, 10),
 		User:  "user" + strconv.Itoa(g.queue*g.mix.Users+g.user+1),
 		Queue: g.mix.Queues[g.queue].Value, At: g.last, Requested: d.maps + d.reduces,
 		Master: g.mix.Master, MasterStart: g.mix.MasterStart,
 	}}
-	stage := func(priority int32, tasks int) Stage {
-		return Stage{{Priority: priority, Size: d.size, Runs: []Run{{tasks, d.taskTime}}, Skew: taskSkew, Seed: d.seed + uint64(priority)}}
+	stage := func(priority int32, count int) Stage {
+		return Stage{{Priority: priority, Size: d.size, Runs: []Run{{Count: count, For: d.taskTime}}, Skew: taskSkew, Seed: d.seed + uint64(priority)}}
 	}
 	job.Stages = append(job.Stages, stage(mapPriority, d.maps))
 	if d.reduces > 0 {

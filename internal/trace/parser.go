@@ -71,7 +71,7 @@ func (p *parser) recognise(record gjson.Result) Format {
 }
 
 func (p *parser) addTasks(job *App, group *Group, at gjson.Result, count int, runFor time.Duration) {
-	group.add(count, runFor)
+	group.Add(count, runFor)
 	if job.Requested += count; job.Requested > MaxTasks {
 		p.fail(at, "this application passes the limit of %d containers", MaxTasks)
 	}

@@ -63,6 +63,9 @@ func (p *parser) slsJob(record gjson.Result) (job *App, copies int) {
 			return job, 0
 		}
 	}
+	if !dag {
+		job.Kind = MapReduce
+	}
 	if tasks.Exists() {
 		p.slsStages(job, tasks, dag)
 	}
@@ -88,7 +91,7 @@ type slsKey struct {
 	allocation int64
 }
 
-// slsStages groups the tasks. A mapreduce job runs its maps and then its reduces; a dag job asks for
+// slsStages groups the tasks. A mapreduce job has its maps and its reduces; a dag job asks for
 // each task after its own delay. SLS sets the priorities itself, whatever the trace says.
 func (p *parser) slsStages(job *App, tasks field, dag bool) {
 	groups := map[slsKey]*Group{}

@@ -3,17 +3,19 @@ package drivers
 
 import (
 	"slices"
+	"strings"
 
 	"allocbench/internal/driver"
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 	"allocbench/workloads/churn"
+	"allocbench/workloads/mapreduce"
 	"allocbench/workloads/plain"
 	"allocbench/workloads/spark"
 )
 
 // all starts with the default.
-var all = []driver.Driver{plain.Driver{}, spark.Driver{}, churn.Driver{}}
+var all = []driver.Driver{plain.Driver{}, spark.Driver{}, mapreduce.Driver{}, churn.Driver{}}
 
 // Names lists the drivers that pass a test, or all given nil.
 func Names(test func(driver.Traits) bool) (names []string) {
@@ -42,12 +44,20 @@ func For(group *scenario.App, common *settings.Values) (driver.Driver, error) {
 		}
 		return Named(name), nil
 	}
-	called := Names(func(t driver.Traits) bool {
-		isOwn := func(e settings.Entry) bool { return t.Reads(e.Key) }
-		return t.Jobs && len(group.Settings)+len(group.Jobs) > 0 || group.Master == nil && slices.ContainsFunc(common.Entries(), isOwn)
-	})
-	if len(called) > 0 {
-		return Named(called[0]), nil
+	for _, calls := range []func(driver.Traits) bool{
+		func(t driver.Traits) bool {
+			return slices.ContainsFunc(group.Settings, func(e settings.Entry) bool { return t.Reads(e.Key) })
+		},
+		func(t driver.Traits) bool { return t.Jobs && len(group.Jobs) > 0 },
+		func(t driver.Traits) bool {
+			return group.Master == nil && slices.ContainsFunc(common.Entries(), func(e settings.Entry) bool {
+				return t.Reads(e.Key) && (!t.Bundled || strings.HasPrefix(e.Key, "benchrun."))
+			})
+		},
+	} {
+		if called := Names(calls); len(called) > 0 {
+			return Named(called[0]), nil
+		}
 	}
 	return all[0], nil
 }

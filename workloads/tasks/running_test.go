@@ -1,4 +1,4 @@
-package trace
+package tasks
 
 import (
 	"math/rand/v2"

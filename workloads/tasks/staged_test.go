@@ -1,4 +1,4 @@
-package trace
+package tasks
 
 import (
 	"fmt"
@@ -58,7 +58,7 @@ type exchange struct {
 }
 
 // play steps a master once a second.
-func play(t *testing.T, m *master, exchanges ...exchange) {
+func play(t *testing.T, m workloads.Application, exchanges ...exchange) {
 	t.Helper()
 	for i, e := range exchanges {
 		s := &script{news: e.news}
@@ -76,11 +76,11 @@ func play(t *testing.T, m *master, exchanges ...exchange) {
 }
 
 func TestStagesRunInTurnAndLostTasksRunAgain(t *testing.T) {
-	job := &App{Stages: []Stage{
+	job := [][]Group{
 		{{Priority: 20, Runs: []Run{{2, time.Minute}, {1, time.Hour}}}},
 		{{Priority: 10, Runs: []Run{{1, time.Second}}}},
-	}}
-	play(t, &master{job: job},
+	}
+	play(t, Staged(workloads.Submission{}, job),
 		exchange{want: "ask #0 for 3 at priority 20; stuck"},
 		exchange{grants(0, 1, 2, 3, 4), "run 1 for 1m0s; run 2 for 1m0s; run 3 for 1h0m0s; release 4"},
 		exchange{endings(workloads.Preempted, 3, 2, 99), "ask #1 for 2 at priority 20"},
@@ -94,8 +94,8 @@ func TestStagesRunInTurnAndLostTasksRunAgain(t *testing.T) {
 }
 
 func TestDelayedGroupsAreAskedForWhenDue(t *testing.T) {
-	job := &App{Stages: []Stage{{{Runs: []Run{{1, time.Second}}}, {Delay: 2 * time.Second, Runs: []Run{{4, time.Second}}}}}}
-	play(t, &master{job: job},
+	job := [][]Group{{{Runs: []Run{{1, time.Second}}}, {Delay: 2 * time.Second, Runs: []Run{{4, time.Second}}}}}
+	play(t, Staged(workloads.Submission{}, job),
 		exchange{want: "ask #0 for 1 at priority 0; wake at 2s"},
 		exchange{want: "wake at 2s"},
 		exchange{want: "ask #1 for 4 at priority 0; stuck"},
@@ -103,9 +103,9 @@ func TestDelayedGroupsAreAskedForWhenDue(t *testing.T) {
 }
 
 func TestAMasterWithNothingToWaitForFinishes(t *testing.T) {
-	play(t, &master{job: &App{}}, exchange{want: "finish"})
+	play(t, Staged(workloads.Submission{}, nil), exchange{want: "finish"})
 
-	starved := &master{job: &App{Stages: []Stage{{{Runs: []Run{{1, time.Second}}}}}}}
+	starved := Staged(workloads.Submission{}, [][]Group{{{Runs: []Run{{1, time.Second}}}}})
 	play(t, starved, exchange{want: "ask #0 for 1 at priority 0; stuck"})
 	starved.GiveUp(0)
 	play(t, starved, exchange{want: "finish"})

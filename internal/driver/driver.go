@@ -53,7 +53,7 @@ type Group struct {
 	Spec     workloads.Spec   // of any one of them; a size or count of zero is the driver's to choose
 	Settings *settings.Values // as they see them
 	Nodes    []cluster.NodeSpec
-	Extras cluster.Extras
+	Extras   cluster.Extras
 	Warmup   time.Duration
 }
 

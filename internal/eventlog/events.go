@@ -1,6 +1,7 @@
 package eventlog
 
 import (
+	"net"
 	"strings"
 	"time"
 
@@ -68,6 +69,7 @@ func (r *reader) executorAdded(event gjson.Result) error {
 	case len(r.log.Executors) == MaxExecutors:
 		return r.at.Errorf("more than the limit of %d executors", MaxExecutors)
 	}
+	r.log.Loopback = (host == "localhost" || net.ParseIP(host).IsLoopback()) && (r.log.Loopback || len(r.log.Executors) == 0)
 	// The clones let go of the event, which the strings point into.
 	if _, seen := r.hosts[host]; !seen {
 		r.hosts[strings.Clone(host)] = len(r.hosts)

@@ -24,6 +24,7 @@ type Log struct {
 	Ended     time.Time
 
 	Executors []Executor // in order of arrival
+	Loopback  bool       // all of them ran on localhost
 
 	// InProgress says that Spark had not closed the log, CutShort that its data stops in the middle
 	// of an event or that a part is missing, and Compacted that Spark has dropped events from it.

@@ -40,6 +40,7 @@ type calibration struct {
 	*Calibration
 	base     scenario.Scenario // the cluster
 	startups []*startup        // of the logs that ran on YARN
+	hosts    int               // machines that the nodes run on
 	cells    map[string]*runner.Cell
 	replays  map[replayKey]replay
 }
@@ -106,13 +107,22 @@ func (c *calibration) describeNodes() {
 		nodes.Memory, nodes.VCores = cmp.Or(nodes.Memory, scenario.Memory(need.Memory)), cmp.Or(nodes.VCores, need.VCores)
 	}
 	c.base.Nodes, c.Nodes = []scenario.NodeGroup{nodes}, nodes.Count
+
+	c.hosts = c.Nodes
+	key := settings.SparkOneHost.Name()
+	given := slices.ContainsFunc(c.base.Settings, func(s scenario.Setting) bool { return s.Key == key })
+	if c.Nodes > 1 && !given && slices.ContainsFunc(c.startups, func(s *startup) bool { return s.log.Loopback }) {
+		c.hosts, c.base.Settings = 1, c.base.Settings.With(scenario.Setting{Key: key, Value: "true"})
+		c.Notes = append(c.Notes, "The executors ran on localhost, so all nodes are taken to share one machine's processor: "+key+" is set.")
+	}
 }
 
 // sparkSettings returns those of a log's settings that bear on start-up and that the user has not replaced.
 func (c *calibration) sparkSettings(s *startup) scenario.Settings {
 	return slices.DeleteFunc(s.log.Settings.Entries(), func(e scenario.Setting) bool {
 		declared, _, _ := settings.Lookup(e.Key)
-		needsQueues := e.Key == settings.SparkQueue.Name() || e.Key == settings.SparkLabel.Name() || e.Key == settings.SparkPriority.Name()
+		needsQueues := e.Key == settings.SparkQueue.Name() || e.Key == settings.SparkLabel.Name() || e.Key == settings.SparkMasterLabel.Name() ||
+			e.Key == settings.SparkPriority.Name()
 		aboutWork := strings.HasPrefix(e.Key, "spark.dynamicAllocation.") || e.Key == settings.SparkSchedulerMode.Name() ||
 			e.Key == settings.SparkPool.Name() || e.Key == settings.SparkPoolsFile.Name()
 		return !declared.Modelled || aboutWork || e.Key == settings.SparkExecutors.Name() || needsQueues && len(c.base.Conf) == 0 ||
@@ -181,7 +191,7 @@ func (c *calibration) candidates(cell *runner.Cell) []string {
 }
 
 func (c *calibration) dropWaiting(ctx context.Context, allocator string) error {
-	dropSlowPhases(c.startups)
+	dropSlowPhases(c.startups, c.hosts)
 	for _, s := range c.startups {
 		cell, err := c.cell(s)
 		if err != nil {

@@ -26,8 +26,12 @@ type attempt struct {
 	allocator string
 }
 
-// clearlyBeats reports whether a's mean error is under half of b's, and less by more than chance gives.
-func (a attempt) clearlyBeats(b attempt) bool { return a.Mean < b.Mean/2 && a.Mean < b.Mean-0.1 }
+// beats reports whether a's mean error is under a share of b's, and less by more than chance gives.
+func (a attempt) beats(b attempt, share float64) bool {
+	return a.Mean < share*b.Mean && a.Mean < b.Mean-0.1
+}
+
+func (a attempt) clearlyBeats(b attempt) bool { return a.beats(b, 0.5) }
 
 func (c *calibration) fit(ctx context.Context, allocators []string, given *settings.Values) error {
 	if !slices.ContainsFunc(c.startups, func(s *startup) bool { _, known := s.masterTime(); return known || len(s.arrivals) > 0 }) {
@@ -87,9 +91,9 @@ func (c *calibration) fitUnder(ctx context.Context, allocator string, given *set
 	if err != nil {
 		return attempt{}, err
 	}
-	free, err := c.attempt(ctx, allocator, append(slices.Clip(usual), Constant{Key: launch.Name(), Start: launch.Get(given), Max: slowestLaunch}))
+	free, err := c.attempt(ctx, allocator, append(slices.Clip(usual), Constant{Key: launch.Name(), Start: c.launchThatShows(atDefault, given) / 2, Max: slowestExecutor}))
 	switch {
-	case err != nil || free.clearlyBeats(atZero):
+	case err != nil || free.beats(atZero, 0.75): // a cost that stays hidden gains nothing
 		return free, err
 	case atZero.clearlyBeats(atDefault): // the logs rule the default out, and show no cost at all
 		atZero.Constants = append(slices.Clip(usual), Constant{Key: launch.Name()})
@@ -97,6 +101,20 @@ func (c *calibration) fitUnder(ctx context.Context, allocator string, given *set
 		return atZero, nil
 	}
 	return atDefault, nil
+}
+
+// launchThatShows returns the launch cost that would by itself explain the largest log's executors. A
+// search has to try that, which it does at twice its start: well below it, the cost has no effect and so no slope.
+func (c *calibration) launchThatShows(without attempt, given *settings.Values) time.Duration {
+	start := settings.SparkExecutorStart.Get(given)
+	if !settings.SparkExecutorStart.IsSet(given) {
+		start = without.Values[0]
+	}
+	onNode := 1
+	for _, s := range c.startups {
+		onNode = max(onNode, s.onHost(c.hosts))
+	}
+	return max(smallestStep, start/time.Duration(onNode)).Round(2 * time.Millisecond)
 }
 
 func (c *calibration) attempt(ctx context.Context, allocator string, constants []Constant, pinned ...scenario.Setting) (attempt, error) {

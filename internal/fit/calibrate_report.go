@@ -21,7 +21,7 @@ var startupConstants = []struct {
 	{settings.SparkClientStart, "a log starts after it"},
 	{settings.SparkSubmit, "a log shows only its sum with master-start"},
 	{settings.SparkMasterStart, "no log times the master's start by itself"},
-	{settings.SparkExecutorLaunch, "it shows only when a host gets executors faster than it can start them"},
+	{settings.SparkExecutorLaunch, "it shows only when executors take longer the more of them start on a host"},
 	{settings.SparkExecutorStart, "no log times an executor's start"},
 	{settings.SparkExit, "a log ends before it"},
 	{settings.SparkPerExecutor, "a log does not tell it from the application's own work"},
@@ -46,7 +46,7 @@ func (c *calibration) listConstants(fitted []Value, given *settings.Values) {
 		c.Constants = append(c.Constants, v)
 	}
 	if find(settings.SparkExecutorStart) >= 0 && isGuess(settings.SparkExecutorLaunch) {
-		c.Notes = append(c.Notes, "With the launch cost unknown, the gain from async is uncertain where many executors share a node. One large application run under async would show it.")
+		c.Notes = append(c.Notes, "With the launch cost unknown, the gain from async is uncertain where many executors share a node. A small and a large application, run under async, would show it.")
 	}
 	fromSubmission := func(s *startup) bool { return len(s.arrivals) > 0 && s.asked.IsZero() }
 	polled := func(s *startup) bool {

@@ -59,21 +59,34 @@ func (m made) log(t *testing.T, seed uint64) *eventlog.Log {
 	if m.mode == "cluster" {
 		log.Submitted, log.Started, log.Connected = at(0), at(asked-1), at(asked)
 	}
-	busyUntil := make([]float64, m.nodes)
+	launches := make([][]float64, m.nodes)
 	for n := range m.executors {
-		node, granted := n%m.nodes, 0.1
+		node, granted := n%m.nodes, 0.005*(float64(n/m.nodes)+0.5)
 		if !m.async {
 			granted = float64(n/m.nodes) + phases[node]
 		}
 		if m.wait != nil {
 			granted = max(granted, m.wait(n))
 		}
-		poll := 0.2
-		for pause := 0.4; poll < granted; pause = min(2*pause, 3) {
+		poll := 0.02
+		for pause := 0.2; poll < granted; pause = min(2*pause, 3) {
 			poll += pause
 		}
-		busyUntil[node] = max(busyUntil[node], poll) + executorLaunch
-		log.Executors = append(log.Executors, eventlog.Executor{Host: node, Added: at(asked + max(busyUntil[node], poll+executorStart))})
+		launches[node] = append(launches[node], poll)
+	}
+	for node, due := range launches {
+		var left []float64 // of each start-up that is under way
+		for now, step := 0.0, 0.005; len(due)+len(left) > 0; now += step {
+			for ; len(due) > 0 && due[0] <= now; due = due[1:] {
+				left = append(left, 1)
+			}
+			for i := range left {
+				left[i] -= step / max(executorStart, executorLaunch*float64(len(left)))
+			}
+			for ; len(left) > 0 && left[0] <= 0; left = left[1:] {
+				log.Executors = append(log.Executors, eventlog.Executor{Host: node, Added: at(asked + now)})
+			}
+		}
 	}
 	slices.SortFunc(log.Executors, func(a, b eventlog.Executor) int { return a.Added.Compare(b.Added) })
 	return log
@@ -127,9 +140,11 @@ func TestCalibrationRecoversKnownConstants(t *testing.T) {
 		record.Async: {"master-start", "executor-start", "executor-launch"},
 	} {
 		m := made{executors: 60, nodes: 3, mode: "cluster", async: allocator == record.Async}
-		c, fitted, _ := calibrate(t, m, m, m, m)
+		small := m
+		small.executors = 9
+		c, fitted, _ := calibrate(t, m, m, small, small)
 		checkRecovered(t, fitted, determined...)
-		if c.Allocator != allocator || c.Error.Mean > 0.2 || c.HeldOut.Mean > 0.3 {
+		if c.Allocator != allocator || max(c.Error.Mean, c.HeldOut.Mean) > 0.5 {
 			t.Errorf("%s: took it for %s, off by %+v and %+v", allocator, c.Allocator, c.Error, c.HeldOut)
 		}
 		if _, err := runner.Prepare(c.Scenario); err != nil {

@@ -11,7 +11,6 @@ import (
 	"allocbench/internal/eventlog"
 	"allocbench/internal/record"
 	"allocbench/internal/settings"
-	"allocbench/workloads"
 	"allocbench/workloads/spark"
 )
 
@@ -48,7 +47,7 @@ func observe(log *eventlog.Log) *startup {
 	reached := log.Reached()
 	s := &startup{Observed: &Observed{Log: log.Path, Peak: len(reached)}, log: log}
 	// The job only keeps dynamic allocation from being refused for starting with no executors.
-	shape, err := spark.Resolve(workloads.Spec{}, []spark.JobSpec{{Tasks: 1}}, log.Settings)
+	shape, err := spark.Resolve(spark.App{Jobs: []spark.JobSpec{{Tasks: 1}}}, log.Settings)
 	s.shape, s.Target = shape, shape.Initial
 	if s.Target == 0 || !log.OnYARN {
 		s.Target = s.Peak
@@ -135,6 +134,9 @@ func (s *startup) origin() time.Time { return cmp.Or(s.asked, s.began) }
 func (s *startup) masterTime() (time.Duration, bool) {
 	return s.asked.Sub(s.began), !s.asked.IsZero() && !s.began.IsZero()
 }
+
+// onHost is how many of its first executors a host has if they are spread evenly, and at least 1.
+func (s *startup) onHost(hosts int) int { return max(1, (len(s.arrivals)+hosts-1)/hosts) }
 
 // mostOnOneHost counts among the first n executors.
 func (s *startup) mostOnOneHost(n int) (most int) {

@@ -51,7 +51,7 @@ func TestYARN7327(t *testing.T) {
 }
 
 func TestPublishedRecoversTheConstantsBehindItsFigures(t *testing.T) {
-	// Under async, n executors on one node are collected at 0.2 s, and Spark waits for 80% of them.
+	// Under async, n executors on one node are collected at 0.1 s, and register together.
 	const clientStart, launch = 6.3, 0.9
 	file := `{format: 1, trials: 2, nodes: {count: 1}, containers: [5, 10, 20], allocators: async,
 settings: {benchrun.spark.client-start: 50s, benchrun.spark.master-start: 0s},
@@ -59,7 +59,7 @@ fitted: [{variants: [v], settings: [benchrun.spark.client-start, benchrun.spark.
 variants: [{name: v, published: [`
 	for _, n := range []float64{5, 10, 20} {
 		const submit, sleep, exit = 1, 1, 0.5
-		file += fmt.Sprintf("{allocator: async, containers: %v, runtime: %.2fs},", n, clientStart+submit+0.2+0.8*n*launch+sleep+exit)
+		file += fmt.Sprintf("{allocator: async, containers: %v, runtime: %.2fs},", n, clientStart+submit+0.1+n*launch+sleep+exit)
 	}
 	s, err := scenario.Parse("made-up", []byte(file+"]}]}"))
 	if err != nil {

@@ -57,12 +57,15 @@ func newReplay(ctx context.Context, cell runner.Cell, allocator string) (replay,
 // timeline returns the mean under the start-up constants in v.
 func (r replay) timeline(v *settings.Values) timeline {
 	mean := timeline{arrivals: make([]float64, len(r[0].launches))}
-	arrivals := make([]time.Duration, len(mean.arrivals))
+	starts, arrivals := make([]*spark.Start, len(mean.arrivals)), make([]time.Duration, len(mean.arrivals))
 	for _, w := range r {
 		shift := settings.SparkMasterStart.Get(v) - w.masterStart - settings.SparkClientStart.Get(v)
 		launcher := spark.NewLauncher(v)
 		for i, launch := range w.launches {
-			arrivals[i] = launcher.Launch(launch.at, launch.node)
+			starts[i] = launcher.Launch(launch.at, launch.node)
+		}
+		for i, start := range starts {
+			arrivals[i] = start.Ready
 		}
 		slices.Sort(arrivals)
 		mean.asked += (w.asked + shift).Seconds() / float64(len(r))

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"time"
 
 	"allocbench/internal/doc"
@@ -23,41 +24,56 @@ const (
 type phase struct {
 	what    string
 	longest time.Duration
-	time    func(*startup) (time.Duration, bool)
-	drop    func(*startup)
+	shared  bool // it can take as many times longer as a host starts more executors
+	// time returns how long the phase took, and how long it usually takes going by this log.
+	time func(*startup) (took, usual time.Duration, known bool)
+	drop func(*startup)
 }
 
-func firstExecutor(askKnown bool) func(*startup) (time.Duration, bool) {
-	return func(s *startup) (time.Duration, bool) {
+// firstExecutor takes the fourth for the usual one. A first can have had the processor to itself.
+func firstExecutor(askKnown bool) func(*startup) (time.Duration, time.Duration, bool) {
+	return func(s *startup) (took, usual time.Duration, known bool) {
 		if len(s.arrivals) == 0 || s.asked.IsZero() == askKnown {
-			return 0, false
+			return 0, 0, false
 		}
-		return s.arrivals[0].Sub(s.origin()), true
+		return s.arrivals[0].Sub(s.origin()), s.arrivals[min(len(s.arrivals), 4)-1].Sub(s.origin()), true
 	}
 }
 
-var phases = []phase{
-	{"its master", slowestMaster, (*startup).masterTime, func(s *startup) { s.began = time.Time{} }},
-	{"its first executor", slowestExecutor, firstExecutor(true), func(s *startup) { s.arrivals = nil }},
-	{"its master and first executor", slowestMaster, firstExecutor(false), func(s *startup) { s.arrivals = nil }},
+func masterPhase(s *startup) (took, usual time.Duration, known bool) {
+	took, known = s.masterTime()
+	return took, took, known
 }
 
-func dropSlowPhases(all []*startup) {
+var phases = []phase{
+	{"its master", slowestMaster, false, masterPhase, func(s *startup) { s.began = time.Time{} }},
+	{"its first executor", slowestExecutor, true, firstExecutor(true), func(s *startup) { s.arrivals = nil }},
+	{"its master and first executor", slowestMaster, true, firstExecutor(false), func(s *startup) { s.arrivals = nil }},
+}
+
+func dropSlowPhases(all []*startup, hosts int) {
 	for _, p := range phases {
-		quickest := p.longest
+		quickestWith := map[int]time.Duration{} // by executors on a host
 		for _, s := range all {
-			if took, known := p.time(s); known {
-				quickest = min(quickest, took)
+			if _, usual, known := p.time(s); known {
+				quickestWith[s.onHost(hosts)] = min(usual, cmp.Or(quickestWith[s.onHost(hosts)], usual))
 			}
 		}
 		for _, s := range all {
-			switch took, known := p.time(s); {
+			quickest := p.longest
+			for onHost, usual := range quickestWith {
+				if p.shared {
+					usual = max(usual, usual*time.Duration(s.onHost(hosts))/time.Duration(onHost))
+				}
+				quickest = min(quickest, usual)
+			}
+			switch took, _, known := p.time(s); {
 			case !known:
 				continue
 			case took > p.longest:
 				s.note("%s took %s, too long to tell from waiting on a busy cluster, and is not fitted", p.what, doc.Duration(took.Seconds()))
 			case took > quickest+leeway+time.Duration(leewayShare*float64(quickest)):
-				s.note("%s took %s against %s in the quickest log; that is taken for waiting on a busy cluster, and is not fitted",
+				s.note("%s took %s, where the quickest log suggests %s; that is taken for waiting on a busy cluster, and is not fitted",
 					p.what, doc.Duration(took.Seconds()), doc.Duration(quickest.Seconds()))
 			default:
 				continue

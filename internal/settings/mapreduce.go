@@ -27,6 +27,7 @@ var (
 	MapReduceMasterMemory = MB(MapredSite, mapReduceMaster+"resource.mb", 1536, "Memory of the master.").Check(AtLeast[cluster.MB](1))
 	MapReduceMasterVCores = Int(MapredSite, mapReduceMaster+"resource.cpu-vcores", 1, "Vcores of the master.").Check(AtLeast(1))
 
+	MapReduceMaxAttempts = Int(MapredSite, "mapreduce.am.max-attempts", 2, "Attempts of the master, if fewer than the cluster allows.")
 	MapReduceQueue       = String(MapredSite, "mapreduce.job.queuename", "default", "The YARN queue, unless the application names one.")
 	MapReduceLabel       = String(MapredSite, "mapreduce.job.node-label-expression", "", "The node label for all of a job's containers.")
 	MapReduceMasterLabel = String(MapredSite, "mapreduce.job.am.node-label-expression", "", "The node label for the master.")

@@ -11,13 +11,11 @@ import (
 var (
 	SparkDeployMode = Enum(SparkDefaults, "spark.submit.deployMode", "client",
 		"Where the driver runs: in the client, or in the master's container.", "client", "cluster")
-	SparkQueue    = String(SparkDefaults, "spark.yarn.queue", "default", "The YARN queue, unless the application names one.")
-	SparkPriority = Int(SparkDefaults, "spark.yarn.priority", 0, "The YARN priority, unless the application has one.")
-	SparkLabel    = String(SparkDefaults, "spark.yarn.executor.nodeLabelExpression", "", "The node label for executors.")
-	_             = String(SparkDefaults, "spark.yarn.am.nodeLabelExpression", "",
-		"The node label for the master.").Unmodelled()
-	SparkExecutorGPUs = Int(SparkDefaults, "spark.executor.resource.gpu.amount", 0,
-		"GPUs per executor. Give them as the container's resources instead.").Unmodelled()
+	SparkQueue       = String(SparkDefaults, "spark.yarn.queue", "default", "The YARN queue, unless the application names one.")
+	SparkPriority    = Int(SparkDefaults, "spark.yarn.priority", 0, "The YARN priority, unless the application has one.")
+	SparkMaxAttempts = Int(SparkDefaults, "spark.yarn.maxAppAttempts", 0, "Attempts of the master, if fewer than the cluster allows; 0 leaves it to that.")
+	SparkLabel       = String(SparkDefaults, "spark.yarn.executor.nodeLabelExpression", "", "The node label for executors.")
+	SparkMasterLabel = String(SparkDefaults, "spark.yarn.am.nodeLabelExpression", "", "The node label for the master.")
 
 	SparkExecutors = Int(SparkDefaults, "spark.executor.instances", 2,
 		"Executors to ask for, unless the application gives a count.").Check(AtLeast(0))
@@ -35,6 +33,36 @@ var (
 	SparkIsPython       = Bool(SparkDefaults, "spark.yarn.isPython", false, "A Python application. spark-submit sets this for a .py file.")
 	SparkPythonMemory   = sparkSize("spark.executor.pyspark.memory", 0, "m", "Added to each executor of a Python application.")
 )
+
+// GPUs and other resources.
+var (
+	SparkExecutorResources = SparkResources{sparkResource("executor", "an executor"), yarnResource("executor", "an executor")}
+	SparkDriverResources   = SparkResources{sparkResource("driver", "the master in cluster mode"), yarnResource("driver", "the master in cluster mode")}
+	SparkMasterResources   = SparkResources{YARN: yarnResource("am", "the master in client mode")}
+
+	SparkTaskResource = Float(SparkDefaults, "spark.task.resource.<resource>.amount", 0,
+		"How much of an executor's resource a task takes.").Check(Between(0.0, math.MaxInt32))
+	SparkGPUName  = String(SparkDefaults, "spark.yarn.resourceGpuDeviceName", "yarn.io/gpu", "YARN's name for Spark's gpu.")
+	SparkFPGAName = String(SparkDefaults, "spark.yarn.resourceFpgaDeviceName", "yarn.io/fpga", "YARN's name for Spark's fpga.")
+)
+
+// SparkResources holds the keys that give one kind of container resources, by Spark's names and by YARN's.
+type SparkResources struct{ Spark, YARN *Key[int] }
+
+func sparkResource(role, what string) *Key[int] {
+	return Int(SparkDefaults, "spark."+role+".resource.<resource>.amount", 0, "A resource of "+what+". YARN is asked only for gpu and fpga.").Check(AtLeast(0))
+}
+
+func yarnResource(role, what string) *Key[int] {
+	return Int(SparkDefaults, "spark.yarn."+role+".resource.<resource>.amount", 0, "A resource of "+what+", by YARN's name for it.").Check(AtLeast(0))
+}
+
+// LocalInput is the value of [Input] for data on the cluster's own nodes.
+const LocalInput = "local"
+
+// Input decides whether MapReduce, and Spark under dynamic allocation, name hosts in their asks.
+var Input = Enum(Benchrun, "benchrun.input", "remote",
+	"Where jobs read their input: remote, as from S3, or local, as from HDFS on every node.", "remote", LocalInput)
 
 // The master's allocate loop and the registration gate.
 var (
@@ -95,9 +123,11 @@ var (
 	SparkMasterStart = Duration(Benchrun, "benchrun.spark.master-start", 3*time.Second,
 		"From the launch of the master's container until it asks for executors.")
 	SparkExecutorLaunch = Duration(Benchrun, "benchrun.spark.executor-launch", 200*time.Millisecond,
-		"The share of a node that starting one executor takes: n of them need at least n times this.")
+		"The share of a node that starting one executor takes: n of them together need n times this.")
 	SparkExecutorStart = Duration(Benchrun, "benchrun.spark.executor-start", 2*time.Second,
 		"From the launch of an executor until it has registered, on a node that is not short of processor.")
+	SparkOneHost = Bool(Benchrun, "benchrun.spark.one-host", false,
+		"All nodes run on one machine, as in a test cluster, so that all starting executors share its processor.")
 	SparkExit = Duration(Benchrun, "benchrun.spark.exit", 500*time.Millisecond,
 		"From the end of the work until spark-submit has exited.")
 	SparkPerExecutor = Duration(Benchrun, "benchrun.spark.per-executor", 0,
@@ -127,8 +157,8 @@ const (
 
 // SparkOverhead holds the further keys that decide the driver's or an executor's overhead.
 type SparkOverhead struct {
-	Legacy, Min *Key[cluster.MB]
-	Factor      *Key[float64]
+	Legacy, Min       *Key[cluster.MB]
+	Factor, EMRFactor *Key[float64]
 }
 
 func sparkOverhead(role string) SparkOverhead {
@@ -138,5 +168,7 @@ func sparkOverhead(role string) SparkOverhead {
 		Min:    sparkSize("spark."+role+".minMemoryOverhead", SparkMinOverhead, "m", "The least overhead, if "+key+" is unset."),
 		Factor: Float(SparkDefaults, key+"Factor", SparkOverheadFactor,
 			"Overhead as a share of the heap, if "+key+" is unset.").Check(Between(0.0, 1000)),
+		EMRFactor: Float(SparkDefaults, "spark.yarn."+role+".memoryOverheadFactor", SparkOverheadFactor,
+			"EMR's share, if "+key+"Factor is unset.").Check(Between(0.0, 1000)),
 	}
 }

@@ -79,7 +79,7 @@ func Apply(all map[string]string, placeOf func(key string) input.Place, into *se
 // isSchedulingKey reports whether Spark reads key and benchrun knows it.
 func isSchedulingKey(key string) bool {
 	d, _, known := settings.Lookup(key)
-	return known && d.File == settings.SparkDefaults && !d.Scoped() // pools come only from their own file
+	return known && d.File == settings.SparkDefaults && !strings.HasPrefix(key, "spark.pool.") // pools come only from their own file
 }
 
 // expand replaces references to other keys. What it cannot resolve stays as it is, as in Spark.

@@ -3,7 +3,6 @@ package mapreduce
 import (
 	"time"
 
-	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
 	"allocbench/workloads"
 )
@@ -15,7 +14,6 @@ type Config struct {
 	PreemptDelay, UnconditionalPreemptDelay time.Duration // the second may be Never
 	MapLimit, ReduceLimit                   int           // on running tasks; 0 is none
 	MapLabel, ReduceLabel                   string
-	CountsVCores                            bool // the scheduler does, and tells the master so
 }
 
 // NewConfig reads MapReduce's settings.
@@ -27,7 +25,6 @@ func NewConfig(v *settings.Values) *Config {
 		UnconditionalPreemptDelay: time.Duration(settings.MapReduceUnconditionalDelay.Get(v)) * time.Second,
 		MapLimit:                  settings.Maps.Limit.Get(v), ReduceLimit: settings.Reduces.Limit.Get(v),
 		MapLabel: settings.Maps.Label.Get(v), ReduceLabel: settings.Reduces.Label.Get(v),
-		CountsVCores: schedulers.Of(v).CountsVCores(v),
 	}
 	if c.UnconditionalPreemptDelay < 0 {
 		c.UnconditionalPreemptDelay = workloads.Never

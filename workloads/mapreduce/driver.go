@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"time"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/driver"
@@ -35,7 +34,9 @@ func (Driver) Check(group *scenario.App, _ *scenario.Scenario, _ *settings.Value
 	return nil
 }
 
-func (Driver) NeedsCount(_ *scenario.App, v *settings.Values) bool { return !settings.Maps.Count.IsSet(v) }
+func (Driver) NeedsCount(_ *scenario.App, v *settings.Values) bool {
+	return !settings.Maps.Count.IsSet(v)
+}
 
 func (Driver) Resolve(g driver.Group) (driver.Shape, error) {
 	v, config := g.Settings, NewConfig(g.Settings)
@@ -48,7 +49,7 @@ func (Driver) Resolve(g driver.Group) (driver.Shape, error) {
 		Reduces: []tasks.Group{{
 			Priority: ReducePriority, Size: reduceSize, Runs: []tasks.Run{{Count: reduces, For: settings.MapReduceReduceTime.GetOr(v, g.Spec.Sleep)}},
 		}},
-		Exit: settings.MapReduceExit.Get(v),
+		Exit: settings.MapReduceExit.Get(v), Patient: true,
 	}
 	if len(g.Spec.Prefer) == 0 {
 		job.Maps[0].Prefer = g.InputNodes()
@@ -60,19 +61,14 @@ func (Driver) Resolve(g driver.Group) (driver.Shape, error) {
 		New: func(spec workloads.Spec, random *rand.Rand) (workloads.Application, error) {
 			job := job
 			job.Submission = spec.Submission
-			job.Master, job.Requested = master, maps+reduces
+			job.Master, job.Requested, job.MaxAttempts = master, maps+reduces, max(0, settings.MapReduceMaxAttempts.Get(v))
 			job.MasterStart = settings.MapReduceMasterStart.Get(v) + driver.Jitter(settings.MapReduceMasterStart, v, random)
 			job.Queue = cmp.Or(job.Queue, settings.MapReduceQueue.GetOr(v, ""))
 			job.Label, job.MasterLabel = cmp.Or(job.Label, settings.MapReduceLabel.Get(v)), settings.MapReduceMasterLabel.Get(v)
-			return patient{New(job, config)}, nil
+			return New(job, config), nil
 		},
 	}, nil
 }
-
-// patient waits for its containers for ever, so that a job that cannot end is given no runtime.
-type patient struct{ workloads.Application }
-
-func (patient) GiveUp(time.Duration) {}
 
 // memory follows JobConf.getMemoryRequired: since Hadoop 3, an unset size is worked out from the heap.
 func memory(task settings.MapReduceTask, v *settings.Values) cluster.MB {

@@ -23,14 +23,19 @@ type Job struct {
 	workloads.Submission
 	// A reducer holds its container from the grant, but its time counts only once the maps have ended.
 	Maps, Reduces []tasks.Group
+	// Patient has it wait for ever for containers that do not come, so that it is given no runtime.
+	Patient bool
 	// Exit is how long the master keeps its container after the last task.
 	Exit time.Duration
 }
 
-// New returns the job as an application. If it can get no container, it gives up when told to.
+// New returns the job as an application.
 func New(job Job, c *Config) workloads.Application {
 	m := &master{Config: c, job: job, endsAt: workloads.Never}
 	m.maps.Label, m.reduces.Label, m.reduces.Held = c.MapLabel, c.ReduceLabel, true
+	m.runner.Add(&m.maps, job.Maps)
+	m.runner.Add(&m.reduces, job.Reduces)
+	m.totalMaps = m.maps.Unasked
 	return m
 }
 
@@ -41,22 +46,31 @@ type master struct {
 	maps, reduces tasks.Stage
 	totalMaps     int
 
-	started     bool
-	mapsAskedAt time.Duration // since when maps have been waiting
-	checkAt     time.Duration // when to look at the reducers again, even without news
-	endsAt      time.Duration
+	started, countsVCores bool
+	mapsAskedAt           time.Duration // since when maps have been waiting
+	checkAt               time.Duration // when to look at the reducers again, even without news
+	endsAt                time.Duration
 }
 
 func (m *master) Submission() workloads.Submission { return m.job.Submission }
 
-func (m *master) GiveUp(now time.Duration) { m.endsAt = now }
+func (m *master) GiveUp(now time.Duration) {
+	if !m.job.Patient {
+		m.endsAt = now
+	}
+}
+
+// Restart implements [workloads.Restarter]. MapReduce recovers its completed tasks.
+func (m *master) Restart() workloads.Application {
+	m.runner.Recover()
+	m.started = false
+	return m
+}
 
 // Step is one heartbeat. What it decides to ask for goes out with the next.
 func (m *master) Step(now time.Duration, session workloads.Session) workloads.Wait {
 	if !m.started {
-		m.runner.Add(&m.maps, m.job.Maps)
-		m.runner.Add(&m.reduces, m.job.Reduces)
-		m.started, m.totalMaps, m.mapsAskedAt = true, m.maps.Unasked, now
+		m.started, m.mapsAskedAt, m.checkAt = true, now, now
 		m.ask(&m.maps, m.maps.Unasked, m.MapLimit)
 	}
 	if m.endsAt == workloads.Never {
@@ -114,6 +128,12 @@ func (m *master) sizes() (mapSize, reduceSize cluster.Resources) {
 	return m.job.Maps[0].Size, m.job.Reduces[0].Size
 }
 
+func (m *master) headroom(session workloads.Session) cluster.Resources {
+	headroom := session.Headroom()
+	m.countsVCores = headroom.VCores < cluster.Boundless
+	return headroom
+}
+
 // jobLimit is what the job holds in tasks, and what it could get on top.
 func (m *master) jobLimit(headroom cluster.Resources) cluster.Resources {
 	mapSize, reduceSize := m.sizes()
@@ -130,7 +150,7 @@ func (m *master) scheduleReducers(session workloads.Session) {
 		return
 	}
 	mapSize, reduceSize := m.sizes()
-	limit := m.jobLimit(session.Headroom())
+	limit := m.jobLimit(m.headroom(session))
 	share := scale(limit, min(1-float64(m.maps.Left())/float64(m.totalMaps), m.RampUpLimit))
 	if m.fit(limit.Sub(share), mapSize) >= m.maps.Left() {
 		share = limit.Sub(mapSize.Times(int64(m.maps.Left())))
@@ -148,7 +168,7 @@ func (m *master) preemptReducers(now time.Duration, session workloads.Session) b
 		return false
 	}
 	mapSize, reduceSize := m.sizes()
-	headroom, waited := session.Headroom(), now-m.mapsAskedAt
+	headroom, waited := m.headroom(session), now-m.mapsAskedAt
 	noRoom := m.fit(headroom.Sub(reduceSize.Times(int64(m.reduces.Asked))), mapSize) < 1
 	starved := waited >= m.UnconditionalPreemptDelay || noRoom && waited >= m.PreemptDelay
 	if !starved {
@@ -169,18 +189,18 @@ func (m *master) preemptReducers(now time.Duration, session workloads.Session) b
 }
 
 // fit is how many containers of a size there is room for. It is negative if room is.
-func (c *Config) fit(room, size cluster.Resources) int {
+func (m *master) fit(room, size cluster.Resources) int {
 	count := int64(room.Memory / max(1, size.Memory))
-	if c.CountsVCores {
+	if m.countsVCores {
 		count = min(count, room.VCores/max(1, size.VCores))
 	}
 	return int(count)
 }
 
 // cover is how many containers of a size add up to an amount.
-func (c *Config) cover(amount, size cluster.Resources) int {
+func (m *master) cover(amount, size cluster.Resources) int {
 	count := math.Ceil(float64(amount.Memory) / float64(max(1, size.Memory)))
-	if c.CountsVCores {
+	if m.countsVCores {
 		count = max(count, math.Ceil(float64(amount.VCores)/float64(max(1, size.VCores))))
 	}
 	return int(count)

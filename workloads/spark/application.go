@@ -6,6 +6,8 @@
 package spark
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"allocbench/internal/settings"
@@ -16,18 +18,22 @@ import (
 const tick = 100 * time.Millisecond
 
 // New returns a Spark application. Once its registration gate opens it runs the jobs, stays for
-// spec.Sleep and ends; with no jobs that is spark-bench's timedsleep. A zero in spec.Requested or
-// spec.Size takes the value from the Spark settings, and spec.MasterStart is added to theirs.
-func New(spec workloads.Spec, jobs []JobSpec, v *settings.Values) (workloads.Application, error) {
-	c, err := newConfig(spec, jobs, v)
+// app.Sleep and ends; with no jobs that is spark-bench's timedsleep. Under dynamic allocation, one with
+// no jobs first waits for all its executors.
+func New(app App, v *settings.Values) (workloads.Application, error) {
+	c, err := newConfig(app, v)
 	if err != nil {
 		return nil, err
 	}
+	return newApplication(c), nil
+}
+
+func newApplication(c *config) *application {
 	a := &application{config: c, master: newMaster(c), tasks: newScheduler(c), opensAt: workloads.Never}
-	if c.dynamic != nil && len(jobs) > 0 {
+	if c.dynamic != nil && (len(c.jobs) > 0 || c.Executors > c.Initial) {
 		a.dynamic = newDynamic(c)
 	}
-	return a, nil
+	return a
 }
 
 type application struct {
@@ -73,8 +79,27 @@ func (a *application) Step(now time.Duration, session workloads.Session) workloa
 	return workloads.Wait{Until: min(next, a.master.nextCall)}
 }
 
-// GiveUp does nothing: the gate times out by itself, and a job with no executor waits for ever.
-func (a *application) GiveUp(time.Duration) {}
+// GiveUp ends only the wait for a demand. The gate times out by itself, and a job with no executor waits for ever.
+func (a *application) GiveUp(now time.Duration) { a.tasks.endDemandWait(now) }
+
+// Restart implements [workloads.Restarter]. In cluster mode the driver was lost with its master. In
+// client mode it lives on, and has lost only its executors.
+func (a *application) Restart() workloads.Application {
+	clear(a.launcher.nodes)
+	if a.clusterMode || !a.started {
+		return newApplication(a.config)
+	}
+	for _, id := range slices.Sorted(maps.Keys(a.master.held)) {
+		a.tasks.remove(a.master.held[id])
+	}
+	target := a.master.target
+	a.master = newMaster(a.config)
+	a.master.target = target
+	if a.dynamic != nil {
+		a.dynamic.watchBacklog(a.clock, a.tasks)
+	}
+	return a
+}
 
 func (a *application) start(now time.Duration, session workloads.Session) {
 	a.started, a.clock = true, now
@@ -88,8 +113,8 @@ func (a *application) start(now time.Duration, session workloads.Session) {
 		a.contextAt = onGrid(now, a.submission.At+a.submission.Delay, a.launchMonitor)
 		a.timeoutAt = a.submission.At + a.clientStart + a.gateTimeout
 	}
-	// The master calls once as it registers, and again as its loop starts.
 	a.master.exchange(now, session, a.tasks)
+	a.master.nextCall = now + a.loopStart
 }
 
 // nextEvent returns when the driver next has something to do by itself.
@@ -114,7 +139,7 @@ func (a *application) gateOpens() time.Duration {
 }
 
 func (a *application) endsAt() time.Duration {
-	if a.opensAt == workloads.Never || a.tasks.unfinished > 0 {
+	if a.opensAt == workloads.Never || a.tasks.unfinished > 0 || a.tasks.awaitsDemand {
 		return workloads.Never
 	}
 	upkeep := a.perExecutor * time.Duration(a.tasks.registered)
@@ -135,6 +160,9 @@ func (a *application) advance(now time.Duration, session workloads.Session) {
 	if a.gateOpens() <= now {
 		a.opensAt = now
 		a.tasks.open(now)
+		if a.dynamic != nil && len(a.jobs) == 0 {
+			a.tasks.demand, a.tasks.awaitsDemand = a.Executors, true
+		}
 		a.tasks.advance(now, session)
 	}
 	if a.dynamic == nil {

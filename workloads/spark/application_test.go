@@ -12,7 +12,9 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/reason"
 	"allocbench/workloads"
+	"allocbench/workloads/tasks"
 )
 
 func times(list ...float64) (out []time.Duration) {
@@ -38,12 +40,12 @@ func only(n int) func(int) time.Duration {
 
 func TestPollingBacksOff(t *testing.T) {
 	s := start(t, requesting(2), nil)
-	s.grantAt = func(n int) time.Duration { return times(1.5, 9.1)[n] }
+	s.grantAt = func(n int) time.Duration { return times(1.6, 9.2)[n] }
 	s.runUntil(time.Minute)
-	if want := times(0, 0, 0.2, 0.6, 1.4, 3, 6, 9, 12); !slices.Equal(s.calls, want) {
+	if want := times(0, 0.1, 0.3, 0.7, 1.5, 3.1, 6.1, 9.1, 12.1); !slices.Equal(s.calls, want) {
 		t.Errorf("calls at %v, want %v", s.calls, want)
 	}
-	if want := times(3, 12); !slices.Equal(s.launches, want) {
+	if want := times(3.1, 12.1); !slices.Equal(s.launches, want) {
 		t.Errorf("launches at %v, want %v", s.launches, want)
 	}
 }
@@ -58,11 +60,11 @@ func TestGate(t *testing.T) {
 		granted       int
 		opens         float64
 	}{
-		{"80% is enough", "submit.deployMode=client", 8, 6.6},
+		{"80% is enough", "submit.deployMode=client", 8, 6.7},
 		{"a client's 30 s include the master's start", "submit.deployMode=client", 7, 32},
 		{"in cluster mode they follow it", "submit.deployMode=cluster", 7, 35.5},
 		{"a client sees its master at the next whole second", "scheduler.minRegisteredResourcesRatio=0", 0, 6},
-		{"each executor adds to the work", "benchrun.spark.per-executor=50ms", 8, 7},
+		{"each executor adds to the work", "benchrun.spark.per-executor=50ms", 8, 7.1},
 	} {
 		spec := requesting(10)
 		spec.Sleep = 100 * time.Second
@@ -78,8 +80,8 @@ func TestPreemptedTasksRunAgain(t *testing.T) {
 	s := start(t, requesting(1), []JobSpec{{Name: "job", Tasks: 2, TaskTime: 10 * time.Second}}, "executor.cores=2")
 	s.preemptAt = map[cluster.ContainerID]time.Duration{0: 5 * time.Second}
 	s.runUntil(time.Minute)
-	// The master hears at 6 s, asks at its next call and collects 200 ms later.
-	want := workloads.JobProgress{Name: "job", Pool: "default", Tasks: 2, Reruns: 2, Completed: seconds(19.2)}
+	// The master hears at 6.1 s, asks at its next call and collects 200 ms later.
+	want := workloads.JobProgress{Name: "job", Pool: "default", Tasks: 2, Reruns: 2, Submitted: seconds(0.1), FirstTask: seconds(0.1), Completed: seconds(19.3)}
 	if diff := cmp.Diff(&want, s.jobs["job"]); diff != "" {
 		t.Error(diff)
 	}
@@ -112,7 +114,7 @@ func TestIdleExecutorsGoDownToTheMinimum(t *testing.T) {
 	s := start(t, requesting(5), []JobSpec{{Tasks: 1, TaskTime: time.Second, At: time.Hour}},
 		"dynamicAllocation.enabled=true", "dynamicAllocation.minExecutors=2")
 	s.runUntil(time.Hour)
-	if want := times(60, 60, 60); !slices.Equal(s.releases, want) {
+	if want := times(60.1, 60.1, 60.1); !slices.Equal(s.releases, want) {
 		t.Errorf("released at %v, want %v", s.releases, want)
 	}
 }
@@ -166,7 +168,7 @@ func TestSizes(t *testing.T) {
 		"executor.pyspark.memory=9 yarn.isPython=true yarn.am.memoryOverhead=1": {513, 1417},
 		"yarn.unmanagedAM.enabled=true":                                         {0, 1408},
 	} {
-		shape, err := Resolve(workloads.Spec{}, nil, values(t, strings.Fields(pairs)...))
+		shape, err := Resolve(App{}, values(t, strings.Fields(pairs)...))
 		if got := [2]cluster.MB{shape.Master.Memory, shape.Executor.Memory}; err != nil || got != want || shape.Executors != 2 {
 			t.Errorf("%s: got %+v, %v; want %v", pairs, shape, err, want)
 		}
@@ -181,7 +183,7 @@ func TestSettingsThatSparkRefuses(t *testing.T) {
 		"dynamicAllocation.enabled=true dynamicAllocation.maxExecutors=2 executor.instances=3": "refuses to start with 3",
 		"dynamicAllocation.enabled=true dynamicAllocation.schedulerBacklogTimeout=500ms":       "truncates",
 	} {
-		if _, err := Resolve(workloads.Spec{}, nil, values(t, strings.Fields(pairs)...)); !input.IsError(err) || !strings.Contains(err.Error(), want) {
+		if _, err := Resolve(App{}, values(t, strings.Fields(pairs)...)); !input.IsError(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", pairs, err, want)
 		}
 	}
@@ -197,10 +199,91 @@ func BenchmarkMillionTasks(b *testing.B) {
 	}
 }
 
-func TestANodeStartsExecutorsSideBySideUntilItIsShortOfProcessor(t *testing.T) {
-	l := NewLauncher(values(t, "benchrun.spark.executor-start=2s", "benchrun.spark.executor-launch=800ms"))
-	got := []time.Duration{l.Launch(0, 0), l.Launch(0, 0), l.Launch(0, 0), l.Launch(0, 1), l.Launch(time.Second, 0), l.Launch(time.Minute, 0)}
-	if want := times(2, 2, 2.4, 2, 3.2, 62); !slices.Equal(got, want) {
+func TestExecutorsThatStartOnANodeShareItsProcessor(t *testing.T) {
+	l := NewLauncher(values(t, "benchrun.spark.executor-start=2s", "benchrun.spark.executor-launch=1s"))
+	var got []time.Duration
+	for _, start := range []*Start{
+		l.Launch(0, 0), l.Launch(0, 1), l.Launch(0, 1), l.Launch(0, 1),
+		l.Launch(time.Second, 0), l.Launch(time.Second, 0), l.Launch(time.Second, 0), l.Launch(time.Minute, 0),
+	} {
+		got = append(got, start.Ready)
+	}
+	if want := times(3, 3, 3, 3, 4.5, 4.5, 4.5, 62); !slices.Equal(got, want) {
 		t.Errorf("ready at %v, want %v", got, want)
+	}
+}
+
+func TestAResentCountBringsSurplus(t *testing.T) {
+	s := start(t, requesting(4), nil)
+	s.app.sleep = time.Minute
+	s.grantAt = func(n int) time.Duration { return seconds(0.25 + 0.3*float64(n)) }
+	s.runUntil(seconds(30))
+	// At 0.7 s it sends 3 again, of which one has been granted meanwhile; at 1.5 s it sends 2, and both have.
+	if want := times(4.5, 7.5, 7.5); s.granted != 7 || len(s.launches) != 4 || !slices.Equal(s.releases, want) {
+		t.Errorf("granted %d, launched at %v, released at %v", s.granted, s.launches, s.releases)
+	}
+}
+
+func TestOnlyWhatDynamicAllocationAddsNamesHosts(t *testing.T) {
+	app, err := New(App{Spec: requesting(2), Input: []cluster.NodeID{0, 1}, Jobs: []JobSpec{{Tasks: 4, TaskTime: time.Minute}}},
+		values(t, "dynamicAllocation.enabled=true"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := play(app)
+	s.runUntil(seconds(1.5))
+	// The first two executors are on node 0, which so has its share.
+	if len(s.asks) != 2 || s.asks[0].Prefer != nil || !slices.Equal(s.asks[1].Prefer, []cluster.NodeID{1}) {
+		t.Errorf("asks %+v", s.asks)
+	}
+}
+
+func TestAReplayKeepsRecordedSizesAndTimes(t *testing.T) {
+	master, executor := cluster.Resources{Memory: 3000, VCores: 1}, cluster.Resources{Memory: 5000, VCores: 2}
+	app, err := Replay(Recorded{
+		Submission: workloads.Submission{Master: master}, Executor: executor, Slots: 1, Dynamic: true, ExecutorStart: time.Second,
+		Jobs: []JobSpec{{Name: "job", Runs: []tasks.Run{{Count: 1, For: 100 * time.Second}, {Count: 1, For: 10 * time.Second}}}},
+	}, values(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := play(app)
+	s.runUntil(time.Hour)
+	// The second executor idles out a minute after its short task, and goes back with the next call.
+	if app.Submission().Master != master || s.asks[0].Size != executor || s.finished != seconds(102.2) || !slices.Equal(s.releases, times(73.2)) {
+		t.Errorf("asked %+v, released at %v, finished at %v", s.asks, s.releases, s.finished)
+	}
+}
+
+func TestTasksPerExecutorFollowItsScarcestResource(t *testing.T) {
+	for task, want := range map[string]int{"1": 2, "0.25": 6, "0.5": 4, "2": 1} {
+		shape, err := Resolve(App{}, values(t, "executor.cores=6", "executor.resource.gpu.amount=2", "task.resource.gpu.amount="+task))
+		if shape.Slots != want || err != nil {
+			t.Errorf("%s GPUs a task: %d slots, %v; want %d", task, shape.Slots, err, want)
+		}
+	}
+}
+
+func TestOnlyAClientsDriverOutlivesItsMaster(t *testing.T) {
+	for mode, end := range map[string]float64{"client": 25, "cluster": 35} { // one task is left, or both
+		s := start(t, requesting(1), []JobSpec{{Name: "job", Tasks: 2, TaskTime: 10 * time.Second}}, "submit.deployMode="+mode)
+		s.runUntil(seconds(14))
+		s.app, s.next = s.app.Restart().(*application), seconds(15)
+		if s.runUntil(time.Hour); (s.finished-seconds(end)).Abs() > time.Second || len(s.launches) != 2 {
+			t.Errorf("%s: launched at %v, finished at %v", mode, s.launches, s.finished)
+		}
+	}
+}
+
+func TestRemediesForARamp(t *testing.T) {
+	v := values(t, "dynamicAllocation.enabled=true", "dynamicAllocation.schedulerBacklogTimeout=4s")
+	scene := reason.Scene{Requested: 60, Settings: v}
+	scene.Cause = cluster.NotAsking
+	var got []string
+	for _, remedy := range (Driver{}).Explain(scene).Remedies {
+		got = append(got, remedy[0][0].Key+"="+remedy[0][0].To)
+	}
+	if want := []string{"spark.dynamicAllocation.schedulerBacklogTimeout=1s", "spark.dynamicAllocation.initialExecutors=60"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }

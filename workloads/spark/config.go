@@ -2,11 +2,11 @@ package spark
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"time"
 
+	"allocbench/allocator/cluster"
 	"allocbench/internal/settings"
 	"allocbench/workloads"
 )
@@ -19,72 +19,75 @@ type config struct {
 	jobs       []JobSpec // in order of submission, which gives Spark's job ids
 	pools      pools
 	dynamic    *dynamicConfig // nil if off
-	notes      []string
+	input      []cluster.NodeID
 
-	clusterMode                          bool
-	firstPause, heartbeat, launchMonitor time.Duration
-	gateRatio                            float64
-	gateTimeout                          time.Duration
+	clusterMode                                     bool
+	loopStart, firstPause, heartbeat, launchMonitor time.Duration
+	gateRatio                                       float64
+	gateTimeout                                     time.Duration
 
 	launcher                              *Launcher
 	clientStart, sleep, exit, perExecutor time.Duration
 }
 
-func newConfig(spec workloads.Spec, jobs []JobSpec, v *settings.Values) (*config, error) {
-	shape, err := Resolve(spec, jobs, v)
-	if err != nil {
-		return nil, err
+// loopStart is the time between the master's call as it registers and the first of its loop, as in
+// recordings of Spark 4.0. In cluster mode the driver has already loaded the classes.
+func loopStart(v *settings.Values) time.Duration {
+	if isClusterMode(v) {
+		return 20 * time.Millisecond
 	}
+	return 100 * time.Millisecond
+}
+
+// baseConfig reads what has nothing to do with sizes, counts or the client.
+func baseConfig(jobs []JobSpec, v *settings.Values) *config {
 	c := &config{
-		Shape: shape, submission: spec.Submission, jobs: slices.Clone(jobs), pools: pools{v},
-		ask: workloads.Ask{
-			Size: shape.Executor, Label: cmp.Or(spec.Label, settings.SparkLabel.Get(v)),
-			Prefer: spec.Prefer, Strict: spec.Strict,
-		},
+		jobs: slices.Clone(jobs), pools: pools{v},
 		clusterMode:   isClusterMode(v),
+		loopStart:     loopStart(v),
 		heartbeat:     settings.SparkHeartbeatInterval.Get(v),
 		launchMonitor: settings.SparkLaunchMonitorInterval.Get(v),
 		gateRatio:     min(settings.SparkGateRatio.Get(v), 1),
 		gateTimeout:   settings.SparkGateTimeout.Get(v),
 		launcher:      NewLauncher(v),
-		clientStart:   settings.SparkClientStart.Get(v),
-		sleep:         spec.Sleep,
-		exit:          settings.SparkExit.Get(v),
-		perExecutor:   settings.SparkPerExecutor.Get(v),
 	}
 	c.firstPause = min(settings.SparkInitialInterval.Get(v), c.heartbeat)
-	if c.dynamic, err = newDynamicConfig(v); err != nil {
+	slices.SortStableFunc(c.jobs, func(a, b JobSpec) int { return cmp.Compare(a.At, b.At) })
+	return c
+}
+
+func newConfig(app App, v *settings.Values) (c *config, err error) {
+	c = baseConfig(app.Jobs, v)
+	if c.Shape, err = Resolve(app, v); err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(c.jobs, func(a, b JobSpec) int { return cmp.Compare(a.At, b.At) })
-	c.notes = append(sizeNotes(spec, v), c.pools.notes(c.jobs)...)
+	if settings.SparkDynamic.Get(v) {
+		if c.dynamic, err = newDynamicConfig(v); err != nil {
+			return nil, err
+		}
+	}
+	c.ask = workloads.Ask{Size: c.Executor, Label: cmp.Or(app.Label, settings.SparkLabel.Get(v)), Prefer: app.Prefer, Strict: app.Strict}
+	if len(app.Prefer) == 0 {
+		c.input = app.Input
+	}
+	c.clientStart, c.sleep = settings.SparkClientStart.Get(v), app.Sleep
+	c.exit, c.perExecutor = settings.SparkExit.Get(v), settings.SparkPerExecutor.Get(v)
+	c.notes = slices.Concat(c.notes, sizeNotes(app.Spec, v), c.pools.notes(c.jobs))
 
+	c.submission = app.Submission
 	s := &c.submission
-	s.Master, s.Requested, s.Checked = shape.Master, shape.Executors, shape.Executor
+	s.Master, s.Requested, s.Checked = c.Master, c.Executors, c.Executor
 	s.Delay += c.clientStart + settings.SparkSubmit.Get(v)
 	if !s.Master.IsZero() {
 		s.MasterStart += settings.SparkMasterStart.Get(v)
 	}
-	s.Queue = cmp.Or(s.Queue, settings.SparkQueue.GetOr(v, ""))
+	s.Queue, s.MasterLabel = cmp.Or(s.Queue, settings.SparkQueue.GetOr(v, "")), settings.SparkMasterLabel.Get(v)
+	s.MaxAttempts = max(0, settings.SparkMaxAttempts.Get(v))
 	s.Priority = cmp.Or(s.Priority, int32(settings.SparkPriority.Get(v)))
 	return c, nil
 }
 
-// masterJitter draws how much longer or shorter than usual a master takes to start, for a Spec's
-// MasterStart. A master is granted on a heartbeat, so an exact start-up time would have it ask at the
-// same phase in every trial, and a guessed constant would bias its wait.
-func masterJitter(v *settings.Values, random *rand.Rand) time.Duration {
-	if masterSize(v).IsZero() {
-		return 0
-	}
-	spread := min(settings.HeartbeatInterval.Get(v), 2*settings.SparkMasterStart.Get(v))
-	return time.Duration((random.Float64() - 0.5) * float64(spread))
-}
-
 func newDynamicConfig(v *settings.Values) (*dynamicConfig, error) {
-	if !settings.SparkDynamic.Get(v) {
-		return nil, nil
-	}
 	d := &dynamicConfig{
 		min: settings.SparkDynamicMin.Get(v), max: settings.SparkDynamicMax.Get(v), ratio: settings.SparkDynamicRatio.Get(v),
 		backlog: settings.SparkBacklogTimeout.Get(v), idle: settings.SparkIdleTimeout.Get(v),
@@ -110,9 +113,6 @@ func sizeNotes(spec workloads.Spec, v *settings.Values) []string {
 		if _, err := strconv.Atoi(entry.Value); err == nil {
 			notes = append(notes, "spark.executor.memory has no unit: YARN is asked for MB, but the SparkContext reads bytes; write "+entry.Value+"m")
 		}
-	}
-	if settings.SparkExecutorGPUs.Get(v) > 0 && spec.Size.Extra1 == 0 && spec.Size.Extra2 == 0 {
-		notes = append(notes, "spark.executor.resource.gpu.amount is not modelled: these executors ask for no GPU; give it among the container's resources")
 	}
 	return notes
 }

@@ -40,21 +40,26 @@ func (Driver) NeedsCount(group *scenario.App, v *settings.Values) bool {
 }
 
 func (Driver) Resolve(g driver.Group) (driver.Shape, error) {
-	var jobs []JobSpec
+	app := App{Spec: g.Spec, Input: g.InputNodes(), Extras: g.Extras}
 	for i, job := range g.Jobs {
-		jobs = append(jobs, JobSpec{
+		app.Jobs = append(app.Jobs, JobSpec{
 			Name: cmp.Or(job.Name, fmt.Sprint("job", i+1)), At: time.Duration(job.At),
 			Tasks: job.Tasks, TaskTime: time.Duration(job.TaskTime), Pool: job.Pool, DataFrame: job.DataFrame,
 		})
 	}
-	shape, err := Resolve(g.Spec, jobs, g.Settings)
+	shape, err := Resolve(app, g.Settings)
 	heap := settings.SparkExecutor.Memory
 	return driver.Shape{
 		Request: reason.Request{Noun: "an executor", Size: shape.Executor, Heap: cmp.Or(g.Spec.Size.Memory, heap.Get(g.Settings)), HeapKey: heap.Name()},
 		Master:  shape.Master, Most: shape.Executors,
+		// Only what dynamic allocation adds names hosts, and its largest step is half of that.
+		Unsettled: g.UnsettledInput((shape.Executors - shape.Initial) / 2),
 		New: func(spec workloads.Spec, random *rand.Rand) (workloads.Application, error) {
-			spec.MasterStart = masterJitter(g.Settings, random)
-			return New(spec, jobs, g.Settings)
+			app := app
+			if app.Spec = spec; !shape.Master.IsZero() {
+				app.MasterStart = driver.Jitter(settings.SparkMasterStart, g.Settings, random)
+			}
+			return New(app, g.Settings)
 		},
 	}, err
 }

@@ -19,6 +19,14 @@ func (c *dynamicConfig) need(tasks, slots int) int {
 	return int(math.Ceil(float64(tasks) * c.ratio / float64(slots)))
 }
 
+// largestNeed is the most executors that any one job calls for.
+func (c *dynamicConfig) largestNeed(jobs []JobSpec, slots int) (most int) {
+	for _, job := range jobs {
+		most = max(most, c.need(job.group().Tasks(), slots))
+	}
+	return min(most, c.max)
+}
+
 // dynamic moves the executor target with the backlog of tasks. Spark does so on a timer; here the
 // timer fires only when due says that it would change something.
 type dynamic struct {
@@ -34,7 +42,9 @@ func newDynamic(c *config) *dynamic {
 	return &dynamic{dynamicConfig: c.dynamic, slots: c.Slots, initializing: true, growAt: workloads.Never, growBy: 1}
 }
 
-func (d *dynamic) needed(tasks *scheduler) int { return d.need(tasks.pending+tasks.running, d.slots) }
+func (d *dynamic) needed(tasks *scheduler) int {
+	return max(tasks.demand, d.need(tasks.pending+tasks.running, d.slots))
+}
 
 func (d *dynamic) canGrow(tasks *scheduler, target int) bool {
 	return target < min(d.needed(tasks), d.max)
@@ -63,8 +73,8 @@ func (d *dynamic) skipTo(now time.Duration, tasks *scheduler, target int) {
 }
 
 func (d *dynamic) watchBacklog(now time.Duration, tasks *scheduler) {
-	d.initializing = d.initializing && tasks.submitted == 0
-	if tasks.pending == 0 {
+	d.initializing = d.initializing && tasks.submitted == 0 && tasks.demand == 0
+	if tasks.pending == 0 && tasks.registered >= tasks.demand {
 		d.growAt, d.growBy = workloads.Never, 1
 	} else if d.growAt == workloads.Never {
 		d.growAt = now + d.backlog

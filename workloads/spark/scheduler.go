@@ -9,6 +9,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/workloads"
+	"allocbench/workloads/tasks"
 )
 
 // scheduler is the driver's task scheduler: it puts the jobs' tasks on the executors' slots.
@@ -28,19 +29,35 @@ type scheduler struct {
 	pending, running int // tasks
 	unfinished       int // jobs
 	lastCompletion   time.Duration
+
+	// demand is executors that work which is not described calls for, for as long as the application runs.
+	demand       int
+	awaitsDemand bool
 }
 
 type executor struct {
 	container           cluster.ContainerID
+	node                cluster.NodeID
+	start               *Start
+	heldUp              time.Duration // by other applications' launches
 	registered, removed bool
-	tasks               []*stage // one entry per running task
+	tasks               []task
 	idleSince           time.Duration
 	idleEntry           *list.Element
+}
+
+func (e *executor) readyAt() time.Duration { return e.start.Ready + e.heldUp }
+
+type task struct {
+	stage  *stage
+	runFor time.Duration
 }
 
 // stage is a job's only stage.
 type stage struct {
 	job              JobSpec
+	fresh            tasks.RunTimes
+	again            []time.Duration // run times of tasks that lost their executors
 	record           workloads.JobProgress
 	pool             *pool
 	id               int
@@ -57,9 +74,9 @@ func newScheduler(c *config) *scheduler {
 			pools[name] = c.pools.newPool(name)
 		}
 		s.stages = append(s.stages, &stage{
-			job: job, pool: pools[name], id: id, name: "TaskSet_" + strconv.Itoa(id) + ".0",
+			job: job, fresh: job.group().RunTimes(), pool: pools[name], id: id, name: "TaskSet_" + strconv.Itoa(id) + ".0",
 			record: workloads.JobProgress{
-				Name: job.Name, Pool: name, Tasks: job.Tasks,
+				Name: job.Name, Pool: name, Tasks: job.group().Tasks(),
 				FirstTask: workloads.Never, Completed: workloads.Never,
 			},
 		})
@@ -71,15 +88,19 @@ func newScheduler(c *config) *scheduler {
 func (s *scheduler) open(now time.Duration) {
 	for _, st := range s.stages {
 		st.record.Submitted = now + st.job.At
-		s.schedule(event{at: st.record.Submitted, stage: st})
+		s.schedule(event{at: st.record.Submitted, task: task{stage: st}})
 	}
 }
 
-// launch returns an executor that will register at ready.
-func (s *scheduler) launch(container cluster.ContainerID, ready time.Duration) *executor {
-	e := &executor{container: container}
-	s.schedule(event{at: ready, executor: e})
-	return e
+// await has an executor register once it is ready.
+func (s *scheduler) await(e *executor) { s.schedule(event{at: e.readyAt(), executor: e}) }
+
+func (s *scheduler) hasWork() bool { return s.demand+s.pending+s.running > 0 }
+
+func (s *scheduler) endDemandWait(now time.Duration) {
+	if s.awaitsDemand {
+		s.awaitsDemand, s.lastCompletion = false, now
+	}
 }
 
 // remove takes an executor away. Its tasks wait to run again.
@@ -89,10 +110,11 @@ func (s *scheduler) remove(e *executor) {
 		s.registered--
 	}
 	s.markBusy(e)
-	for _, st := range e.tasks {
-		st.record.Reruns++
-		s.countRunning(st, -1)
-		s.enqueue(st, 1)
+	for _, t := range e.tasks {
+		t.stage.record.Reruns++
+		t.stage.again = append(t.stage.again, t.runFor)
+		s.countRunning(t.stage, -1)
+		s.enqueue(t.stage, 1)
 	}
 }
 
@@ -105,10 +127,15 @@ func (s *scheduler) longestIdle() *executor {
 
 func (s *scheduler) nextEvent() time.Duration {
 	for len(s.events) > 0 {
-		if e := s.events[0].executor; e == nil || !e.removed {
-			return s.events[0].at
+		switch ev := &s.events[0]; {
+		case ev.executor != nil && ev.executor.removed:
+			heap.Pop(&s.events)
+		case ev.stage == nil && ev.at < ev.executor.readyAt(): // a later launch has put it off
+			ev.at = ev.executor.readyAt()
+			heap.Fix(&s.events, 0)
+		default:
+			return ev.at
 		}
-		heap.Pop(&s.events)
 	}
 	return workloads.Never
 }
@@ -122,16 +149,19 @@ func (s *scheduler) advance(now time.Duration, session workloads.Session) {
 		case ev.executor == nil:
 			s.submitted++
 			session.Track(&ev.stage.record)
-			s.enqueue(ev.stage, ev.stage.job.Tasks)
+			s.enqueue(ev.stage, ev.stage.record.Tasks)
 		case ev.stage == nil:
 			ev.executor.registered = true
 			s.registered++
 			s.free = append(s.free, ev.executor)
 			s.markIdle(now, ev.executor)
 		default:
-			s.endTask(now, ev.executor, ev.stage)
+			s.endTask(now, ev.executor, ev.task)
 		}
 		s.offer(now)
+	}
+	if s.registered >= s.demand {
+		s.endDemandWait(now)
 	}
 }
 
@@ -169,16 +199,23 @@ func (s *scheduler) startTask(now time.Duration, e *executor, st *stage) {
 	s.pending--
 	s.countRunning(st, 1)
 	st.record.FirstTask = min(st.record.FirstTask, now)
-	e.tasks = append(e.tasks, st)
+	t := task{stage: st}
+	if len(st.again) > 0 {
+		t.runFor, st.again = st.again[0], st.again[1:]
+	} else {
+		t.runFor, _ = st.fresh.Next()
+	}
+	e.tasks = append(e.tasks, t)
 	s.markBusy(e)
-	s.schedule(event{at: now + st.job.TaskTime, executor: e, stage: st})
+	s.schedule(event{at: now + t.runFor, executor: e, task: t})
 }
 
-func (s *scheduler) endTask(now time.Duration, e *executor, st *stage) {
+func (s *scheduler) endTask(now time.Duration, e *executor, t task) {
+	st := t.stage
 	if len(e.tasks) == s.slots {
 		s.free = append(s.free, e)
 	}
-	i := slices.Index(e.tasks, st)
+	i := slices.Index(e.tasks, t)
 	if e.tasks = slices.Delete(e.tasks, i, i+1); len(e.tasks) == 0 {
 		s.markIdle(now, e)
 	}
@@ -217,7 +254,7 @@ type event struct {
 	at       time.Duration
 	sequence int
 	executor *executor
-	stage    *stage
+	task
 }
 
 type eventQueue []event

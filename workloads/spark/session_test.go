@@ -38,6 +38,7 @@ func values(t testing.TB, pairs ...string) *settings.Values {
 
 // fakeSession is a ResourceManager that grants on a timetable, and a record of what it was told.
 type fakeSession struct {
+	workloads.Session
 	app *application
 	// grantAt and readyAt give the earliest grant and start of the nth container, from 0.
 	grantAt, readyAt func(n int) time.Duration
@@ -63,10 +64,14 @@ type target struct {
 
 func start(t testing.TB, spec workloads.Spec, jobs []JobSpec, pairs ...string) *fakeSession {
 	t.Helper()
-	app, err := New(spec, jobs, values(t, pairs...))
+	app, err := New(App{Spec: spec, Jobs: jobs}, values(t, pairs...))
 	if err != nil {
 		t.Fatal(err)
 	}
+	return play(app)
+}
+
+func play(app workloads.Application) *fakeSession {
 	atOnce := func(int) time.Duration { return 0 }
 	s := app.Submission()
 	return &fakeSession{

@@ -2,12 +2,14 @@ package spark
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/workloads"
+	"allocbench/workloads/tasks"
 )
 
 // Limits on one application.
@@ -22,10 +24,20 @@ type JobSpec struct {
 	At       time.Duration // when it is submitted, counted from the opening of the registration gate
 	Tasks    int
 	TaskTime time.Duration
-	Pool     string // spark.scheduler.pool as set on the submitting thread
+	// Runs, if not empty, gives each task its own time, in place of Tasks and TaskTime.
+	Runs []tasks.Run
+	Pool string // spark.scheduler.pool as set on the submitting thread
 	// DataFrame marks a DataFrame or SQL action. Unlike an RDD action, it takes its pool from the
 	// application's settings if they name one.
 	DataFrame bool
+}
+
+// group returns the job's tasks.
+func (j *JobSpec) group() *tasks.Group {
+	if len(j.Runs) > 0 {
+		return &tasks.Group{Runs: j.Runs}
+	}
+	return &tasks.Group{Runs: []tasks.Run{{Count: j.Tasks, For: j.TaskTime}}}
 }
 
 // Shape is what an application will ask YARN for. Sizes include overhead and are not yet rounded.
@@ -37,60 +49,88 @@ type Shape struct {
 	// Executors makes a full allocation. Under dynamic allocation it is what the largest job calls
 	// for, within the limits.
 	Executors int
+
+	notes []string
+}
+
+// App describes an application. A zero in Requested or Size takes the value from the Spark settings,
+// and MasterStart is added to theirs.
+type App struct {
+	workloads.Spec
+	Jobs   []JobSpec
+	Input  []cluster.NodeID // the nodes that hold what its tasks read
+	Extras cluster.Extras   // the cluster's resource types
 }
 
 // Resolve returns what [New] would ask for, or its error.
-func Resolve(spec workloads.Spec, jobs []JobSpec, v *settings.Values) (Shape, error) {
-	if err := checkJobs(jobs); err != nil {
+func Resolve(app App, v *settings.Values) (s Shape, err error) {
+	if err := checkJobs(app.Jobs); err != nil {
 		return Shape{}, err
 	}
-	s := Shape{Master: masterSize(v), Executor: executorSize(spec.Size, v)}
-	if s.Slots = int(s.Executor.VCores) / settings.SparkTaskCPUs.Get(v); s.Slots < 1 {
-		return Shape{}, settings.SparkTaskCPUs.Place(v).Errorf("spark.task.cpus is %d but an executor has %d cores; raise spark.executor.cores",
-			settings.SparkTaskCPUs.Get(v), s.Executor.VCores)
-	}
-	d, err := newDynamicConfig(v)
-	if err != nil {
-		return Shape{}, err
-	}
-	if d == nil {
-		s.Initial = cmp.Or(spec.Requested, settings.SparkExecutors.Get(v))
-		if s.Executors = s.Initial; s.Initial < 1 {
-			return Shape{}, settings.SparkExecutors.Place(v).Errorf("spark.executor.instances must be at least 1 without dynamic allocation")
+	s.Executor, s.notes = addResources(executorSize(app.Size, v), settings.SparkExecutorResources, app.Extras, v)
+	if s.Master = masterSize(v); !s.Master.IsZero() {
+		keys, notes := settings.SparkMasterResources, []string(nil)
+		if isClusterMode(v) {
+			keys = settings.SparkDriverResources
 		}
-		return s, nil
+		s.Master, notes = addResources(s.Master, keys, app.Extras, v)
+		s.notes = append(s.notes, notes...)
 	}
-	s.Initial = max(d.min, settings.SparkDynamicInitial.Get(v), cmp.Or(spec.Requested, settings.SparkExecutors.GetOr(v, 0)))
-	s.Executors = s.Initial
-	for _, job := range jobs {
-		s.Executors = max(s.Executors, min(d.need(job.Tasks, s.Slots), d.max))
+	if s.Slots, err = slots(s.Executor.VCores, v); err != nil {
+		return Shape{}, err
 	}
-	switch {
-	case s.Initial > d.max:
-		return Shape{}, settings.SparkDynamicMax.Place(v).Errorf(
-			"Spark refuses to start with %d executors when spark.dynamicAllocation.maxExecutors is %d; ask for fewer or raise it", s.Initial, d.max)
-	case s.Executors == 0:
-		return Shape{}, settings.SparkDynamic.Place(v).Errorf(
-			"with dynamic allocation and no jobs Spark asks for no executors; give --containers, or jobs in a scenario")
+	if settings.SparkDynamic.Get(v) {
+		return s, s.countDynamic(app, v)
+	}
+	s.Initial = cmp.Or(app.Requested, settings.SparkExecutors.Get(v))
+	if s.Executors = s.Initial; s.Initial < 1 {
+		return Shape{}, settings.SparkExecutors.Place(v).Errorf("spark.executor.instances must be at least 1 without dynamic allocation")
 	}
 	return s, nil
+}
+
+// countDynamic takes a count of containers for the initial executors if there are jobs, and
+// otherwise for the demand of work that is not described.
+func (s *Shape) countDynamic(app App, v *settings.Values) error {
+	d, err := newDynamicConfig(v)
+	if err != nil {
+		return err
+	}
+	instances, need := settings.SparkExecutors.GetOr(v, 0), d.largestNeed(app.Jobs, s.Slots)
+	if len(app.Jobs) > 0 {
+		instances = cmp.Or(app.Requested, instances)
+	} else if need = min(app.Requested, d.max); need < app.Requested {
+		s.notes = append(s.notes, fmt.Sprintf("Spark asks for no more than %s, %d", settings.SparkDynamicMax.Name(), d.max))
+	}
+	s.Initial = max(d.min, settings.SparkDynamicInitial.Get(v), instances)
+	switch s.Executors = max(s.Initial, need); {
+	case s.Initial > d.max:
+		return settings.SparkDynamicMax.Place(v).Errorf(
+			"Spark refuses to start with %d executors when spark.dynamicAllocation.maxExecutors is %d; ask for fewer or raise it", s.Initial, d.max)
+	case s.Executors == 0:
+		return settings.SparkDynamic.Place(v).Errorf(
+			"with dynamic allocation and no jobs Spark asks for no executors; give --containers, or jobs in a scenario")
+	}
+	return nil
 }
 
 func checkJobs(jobs []JobSpec) error {
 	if len(jobs) > MaxJobs {
 		return input.Errorf("%d jobs are more than the limit of %d for one application", len(jobs), MaxJobs)
 	}
-	tasks := 0
+	total := 0
 	for _, job := range jobs {
-		switch {
-		case job.Tasks < 1:
-			return input.Errorf("job %q needs at least 1 task", job.Name)
-		case job.Tasks > MaxTasks-tasks:
-			return input.Errorf("job %q takes its application past the limit of %d tasks", job.Name, MaxTasks)
-		case min(job.At, job.TaskTime) < 0 || max(job.At, job.TaskTime) > settings.Forever:
-			return input.Errorf("job %q needs a submission time and a task time from 0 to 50 years", job.Name)
+		for _, run := range job.group().Runs {
+			switch {
+			case run.Count < 1:
+				return input.Errorf("job %q needs at least 1 task", job.Name)
+			case run.Count > MaxTasks-total:
+				return input.Errorf("job %q takes its application past the limit of %d tasks", job.Name, MaxTasks)
+			case min(job.At, run.For) < 0 || max(job.At, run.For) > settings.Forever:
+				return input.Errorf("job %q needs a submission time and a task time from 0 to 50 years", job.Name)
+			}
+			total += run.Count
 		}
-		tasks += job.Tasks
 	}
 	return nil
 }
@@ -130,7 +170,7 @@ func executorSize(size cluster.Resources, v *settings.Values) cluster.Resources 
 }
 
 func overhead(heap cluster.MB, container settings.SparkContainer, keys settings.SparkOverhead, v *settings.Values) cluster.MB {
-	usual := max(share(heap, keys.Factor.Get(v)), keys.Min.Get(v))
+	usual := max(share(heap, keys.Factor.GetOr(v, keys.EMRFactor.Get(v))), keys.Min.Get(v))
 	return container.Overhead.GetOr(v, keys.Legacy.GetOr(v, usual))
 }
 

@@ -85,4 +85,3 @@ func (t *RunTimes) Next() (time.Duration, bool) {
 func WholeMillis(nanos float64) time.Duration {
 	return max(time.Millisecond, time.Duration(nanos).Round(time.Millisecond))
 }
-

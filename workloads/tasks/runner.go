@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -135,6 +136,22 @@ func (r *Runner) putBack(group int32, count int) {
 	g.unasked += count
 	g.stage.Unasked += count
 	g.stage.next = min(g.stage.next, group)
+}
+
+// Recover forgets all asks and containers, as a master's next attempt does. Completed tasks stay so.
+func (r *Runner) Recover() {
+	r.running.catchUp()
+	for _, id := range slices.Sorted(maps.Keys(r.running.byID)) {
+		lost := r.running.byID[id]
+		r.groups[lost.group].again = append(r.groups[lost.group].again, lost.runFor)
+		r.putBack(lost.group, 1)
+		r.working.Assigned--
+	}
+	for _, g := range r.groups {
+		r.Cancel(g.stage, g.stage.Asked)
+		r.GiveBack(g.stage, len(g.stage.idle))
+	}
+	r.running, r.asks, r.release = runningTasks{}, nil, nil
 }
 
 // Start ends a stage's being held, and runs tasks in the containers that it has.

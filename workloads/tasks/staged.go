@@ -12,19 +12,22 @@ const pollInterval = time.Second
 // Staged returns an application whose stages run one after another: each starts when every task of
 // the one before has ended. It only reads them.
 func Staged(submission workloads.Submission, stages [][]Group) workloads.Application {
-	return &staged{submission: submission, later: stages}
+	return &staged{submission: submission, stages: stages, later: stages}
 }
 
 type staged struct {
-	submission workloads.Submission
-	runner     Runner
-	stage      Stage
-	stageStart time.Duration
-	later      [][]Group
-	gaveUp     bool
+	submission    workloads.Submission
+	runner        Runner
+	stage         Stage
+	stageStart    time.Duration
+	stages, later [][]Group
+	gaveUp        bool
 }
 
 func (m *staged) Submission() workloads.Submission { return m.submission }
+
+// Restart implements [workloads.Restarter]: it starts again from the first stage.
+func (m *staged) Restart() workloads.Application { return Staged(m.submission, m.stages) }
 
 func (m *staged) GiveUp(time.Duration) { m.gaveUp = true }
 

@@ -49,7 +49,7 @@ func (l Load) Start(on *load.Cluster, seed uint64) (work load.Work, err error) {
 }
 
 func (l Load) resolve(g *Group, on *load.Cluster) (group driver.Group, shape driver.Shape, err error) {
-	group = driver.Group{App: g.App, Spec: g.Specs[0], Nodes: on.Nodes, Warmup: on.Warmup}
+	group = driver.Group{App: g.App, Spec: g.Specs[0], Nodes: on.Nodes, Extras: on.Extras, Warmup: on.Warmup}
 	group.Spec.Requested = *cmp.Or(g.Containers, &l.Containers)
 	if group.Settings, err = g.values(on.Settings); err == nil {
 		shape, err = g.driver().Resolve(group)

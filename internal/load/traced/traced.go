@@ -130,9 +130,9 @@ func describe(d *load.Draft, kind string, summary trace.Summary) {
 }
 
 // replay returns one trial's share of a trace.
-func replay(jobs trace.Jobs, summary trace.Summary, _ *load.Cluster) load.Work {
+func replay(jobs trace.Jobs, summary trace.Summary, on *load.Cluster) load.Work {
 	return load.Work{
-		Trace: trace.Replay(jobs), Largest: cluster.Unlimited(),
+		Trace: trace.ReplayWith(jobs, on.Settings), Largest: cluster.Unlimited(),
 		Seconds: summary.Span.Seconds() + summary.Serial.Seconds() + 2*float64(summary.Containers),
 	}
 }

@@ -68,8 +68,6 @@ type Facts struct {
 	AsyncDeprecation string
 	// Partitions is set if node labels divide the cluster.
 	Partitions bool
-	// ReportsActivation is set if diagnostics tell which applications still wait in line to be activated.
-	ReportsActivation bool
 	// UpdateTick is set if demand and shares are recomputed on a timer.
 	UpdateTick bool
 	// RefreshKeepsLimits is set if a queue that survives a refresh keeps its cached limits.

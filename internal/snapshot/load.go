@@ -31,6 +31,7 @@ func (r *reading) readLoad(saved reply.Object) error {
 		r.Apps = append(r.Apps, app.App)
 	}
 	r.readAMLimits()
+	r.inferSharedLabels(apps)
 	r.noteUnknownDemand(apps)
 	return nil
 }

@@ -23,6 +23,7 @@ func (s *Snapshot) Complete(values *settings.Values, hasAllocations, hasSite boo
 		f.Set(settings.NodeLabelsEnabled.Name(), true)
 	}
 	s.fillMaximumAllocation(f)
+	s.fillSharedLabels(f)
 	if schedulers.Of(values) != s.scheduler {
 		s.Notes = append(s.Notes, "The snapshot was taken under the other scheduler: its load is replayed under the one that the settings name.")
 		return cmp.Or(f.Err, s.root.Err())

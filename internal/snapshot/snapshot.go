@@ -30,8 +30,10 @@ type Snapshot struct {
 	// GuessedMinimum is the minimum allocation, if Complete had to infer it. The true one divides it.
 	GuessedMinimum cluster.MB
 
-	scheduler scheduler.Scheduler
-	root      *reply.Queue
+	scheduler     scheduler.Scheduler
+	root          *reply.Queue
+	shared        []string // the non-exclusive labels
+	sharedIsKnown bool
 }
 
 // App is an application that is in the scheduler.
@@ -88,7 +90,7 @@ func (r *reading) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-// Read reads scheduler.json, nodes.json, apps.json and, if it is there, info.json from dir. Its
+// Read reads scheduler.json, nodes.json, apps.json and, if they are there, info.json and labels.json from dir. Its
 // errors are [input.Error]s.
 func Read(files *input.Files, dir string) (*Snapshot, error) {
 	if info, err := os.Stat(dir); err != nil {
@@ -107,6 +109,13 @@ func Read(files *input.Files, dir string) (*Snapshot, error) {
 			return nil, err
 		}
 		s.Hadoop = info.Text("resourceManagerVersion")
+	}
+	if path := reply.Find(dir, "labels.json", "get-node-labels.json", "get-node-labels"); path != "" {
+		labels, err := reply.OpenLabels(files, path)
+		if err != nil {
+			return nil, err
+		}
+		s.readLabels(labels)
 	}
 	return s, nil
 }

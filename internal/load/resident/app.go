@@ -2,6 +2,7 @@ package resident
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -136,4 +137,16 @@ func (a *App) runTime() time.Duration {
 		return workloads.Never
 	}
 	return max(time.Millisecond, time.Duration(min(a.random.ExpFloat64()*float64(a.spec.Turnover), float64(workloads.Never))))
+}
+
+// Restart implements [workloads.Restarter]. The next attempt asks for all that this one held or had asked for.
+func (a *App) Restart() workloads.Application {
+	spec := a.spec
+	spec.Pending, spec.Holding = slices.Clone(spec.Pending), nil
+	for _, held := range a.spec.Holding {
+		if !held.Master {
+			spec.Pending = append(spec.Pending, workloads.Ask{Priority: 1, Size: held.Size, Label: spec.Label, Count: held.Count})
+		}
+	}
+	return New(spec, a.random.Uint64())
 }

@@ -16,6 +16,7 @@ import (
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 	"allocbench/internal/snapshot"
+	"allocbench/workloads"
 )
 
 // source has a nil snapshot if the scenario only lists residents.
@@ -59,8 +60,14 @@ func (s source) Complete(d *load.Draft) error {
 		return f.Form == hadoopconf.EMR || f.Form == hadoopconf.KeyValues ||
 			slices.Contains([]string{"yarn-site.xml", "conf", "conf.xml", "conf.json"}, filepath.Base(f.Path))
 	}
-	hasSite := slices.ContainsFunc(d.Files.Files, isSite)
+	hasSite, hadQueues := slices.ContainsFunc(d.Files.Files, isSite), settings.Queues.IsSet(d.Settings, "root")
 	err := s.snapshot.Complete(d.Settings, slices.ContainsFunc(d.Files.Files, isAllocations) || settings.FairQueues.IsSet(d.Settings, "root"), hasSite)
+	// No reply shows the mode, not even /conf, which lacks the keys of capacity-scheduler.xml.
+	if key := d.Scheduler().Facts().AsyncKey; key.Declaration().File == settings.YarnSite {
+		d.ModeUnknown = !hasSite && !key.IsSet(d.Settings)
+	} else {
+		d.ModeUnknown = !hadQueues && !key.IsSet(d.Settings)
+	}
 	d.Nodes, d.Extras, d.Real = s.snapshot.Nodes, slices.Clone(s.snapshot.Extras), true
 	d.Assumption, d.Notes = "The cluster is otherwise idle, as it is in the snapshot.", append(d.Notes, s.snapshot.Notes...)
 	d.ListExtras()
@@ -151,16 +158,31 @@ func (l Load) Start(on *load.Cluster, seed uint64) (work load.Work, err error) {
 		work.Largest = cluster.Unlimited()
 	}
 	refreshed, err := l.Refreshed(on)
-	turnover := settings.LoadTurnover.Get(on.Settings)
+	turnover, shared := settings.LoadTurnover.Get(on.Settings), settings.SharedLabels(on.Settings)
 	for i, app := range l.Apps {
 		spec := Spec{Submission: app.Submission(), Pending: app.Pending, Turnover: turnover}
-		spec.Standing = l.standing(i, refreshed)
+		spec.Standing, spec.Holding = l.standing(i, refreshed), withBorrowed(app, on.Nodes, shared)
+		if i := slices.IndexFunc(app.Holding, func(h workloads.Held) bool { return h.Master }); i >= 0 {
+			spec.MasterLabel = on.Scheduler().Facts().PartitionOf(on.Nodes[app.Holding[i].Node])
+		}
 		if l.Measured[app.ID] {
 			spec.Background, spec.Requested, spec.Turnover = false, spec.Wanted(), 0
 		}
 		work.Apps = append(work.Apps, New(spec, seed+uint64(i)))
 	}
 	return work, err
+}
+
+// withBorrowed marks the tasks that run on a non-exclusive label although their application names none.
+func withBorrowed(app snapshot.App, nodes []cluster.NodeSpec, shared []string) []workloads.Held {
+	if len(shared) == 0 || app.Label != "" {
+		return app.Holding
+	}
+	holding := slices.Clone(app.Holding)
+	for i, held := range holding {
+		holding[i].Borrowed = !held.Master && slices.Contains(shared, nodes[held.Node].Label)
+	}
+	return holding
 }
 
 // Select implements [load.Selector]. Of those that match it measures the ones that wait, and one that is named.

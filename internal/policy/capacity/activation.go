@@ -51,13 +51,7 @@ func (p *Policy) masterCharge(app *cluster.App) cluster.Resources {
 	return app.Master
 }
 
-// masterPartition is where an application is charged: an unmanaged one always in the default partition.
-func masterPartition(app *cluster.App) cluster.Partition {
-	if app.Master.IsZero() {
-		return 0
-	}
-	return app.Partition
-}
+func masterPartition(app *cluster.App) cluster.Partition { return app.MasterPartition }
 
 func (p *Policy) start(q *queue, app *cluster.App) {
 	p.charge(q, app, 1)
@@ -88,7 +82,7 @@ func (p *Policy) charge(q *queue, app *cluster.App, sign int) {
 	user, size := q.user(app.User.Name), p.masterCharge(app).Times(int64(sign))
 	user.active += sign
 	app.User.Activated.Swap(uint64(user.active))
-	partition := masterPartition(app)
+	partition := app.MasterPartition
 	user.masters[partition] = user.masters[partition].Add(size)
 	q.masters[partition] = q.masters[partition].Add(size)
 }
@@ -127,7 +121,7 @@ func (p *Policy) scan(q *queue, limits masterLimits) {
 
 // masterLimit reports whether a limit on masters holds an application back, and which.
 func (p *Policy) masterLimit(q *queue, app *cluster.App, limits masterLimits) (cluster.Verdict, bool) {
-	partition, charge := masterPartition(app), p.masterCharge(app)
+	partition, charge := app.MasterPartition, p.masterCharge(app)
 	if _, known := limits.queue[partition]; !known {
 		limits.queue[partition] = p.queueMasterLimit(q, partition)
 	}

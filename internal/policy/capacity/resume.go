@@ -38,10 +38,10 @@ func (p *Policy) takeOver(app *cluster.App, standing *cluster.Standing) {
 	}
 	r.undecided, r.heldBy[app] = append(r.undecided, app), standing.HeldBy
 	if !standing.QueueAMLimit.IsZero() {
-		r.queue[masterPartition(app)] = standing.QueueAMLimit
+		r.queue[app.MasterPartition] = standing.QueueAMLimit
 	}
 	if !standing.UserAMLimit.IsZero() && len(q.UserWeights) == 0 { // the reply's is before weights
-		r.user[masterPartition(app)] = standing.UserAMLimit
+		r.user[app.MasterPartition] = standing.UserAMLimit
 	}
 	if q.servesUnactivated(app) {
 		app.Activate()

@@ -1,6 +1,7 @@
 package fair
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -21,7 +22,7 @@ func (p *Policy) Admit(now time.Duration, applicant allocator.Submission) (*clus
 	a.owed.Swap(new(starvation))
 	spec := cluster.AppSpec{ID: applicant.ID, Name: applicant.Name, Priority: applicant.Priority, Submitted: now, Policy: a}
 	if !applicant.Master.IsZero() {
-		if spec.Master, refusal = p.normalize(leaf, applicant.Master, applicant.Label); refusal != nil {
+		if spec.Master, refusal = p.normalize(leaf, applicant.Master, cmp.Or(applicant.MasterLabel, applicant.Label)); refusal != nil {
 			return nil, refusal
 		}
 	}

@@ -20,7 +20,7 @@ func (Scheduler) Facts() scheduler.Facts {
 	return scheduler.Facts{
 		Name: "capacity", Title: "Capacity Scheduler", Class: settings.CapacitySchedulerClass,
 		AsyncKey: settings.AsyncEnable, IntervalKey: settings.AsyncInterval, QueuesKey: settings.Queues,
-		QueueFile: settings.CapacityScheduler, AsyncByRelease: true, Partitions: true, ReportsActivation: true, RefreshKeepsLimits: true,
+		QueueFile: settings.CapacityScheduler, AsyncByRelease: true, Partitions: true, RefreshKeepsLimits: true,
 	}
 }
 

@@ -55,6 +55,22 @@ func Open(files *input.Files, dir, endpoint string) (Object, error) {
 	return Parse(path, endpoint, data)
 }
 
+// OpenLabels reads the saved reply of get-node-labels, which only some releases wrap.
+func OpenLabels(files *input.Files, path string) (Object, error) {
+	data, err := files.ReadFile(path, maxSize)
+	if err != nil {
+		return Object{}, err
+	}
+	top, err := jsonfile.Parse(path, data)
+	if wrapped := top.Get("nodeLabelsInfo"); wrapped.Exists() {
+		top = wrapped
+	}
+	if err == nil && !top.Get("nodeLabelInfo").Exists() && len(top.Map()) > 0 {
+		err = input.Place{File: path}.Errorf("not the list of node labels; save it with %s", howToSave("get-node-labels"))
+	}
+	return (&file{path: path, data: data}).object(top), err
+}
+
 // Parse reads a reply that was saved at path.
 func Parse(path, endpoint string, data []byte) (Object, error) {
 	at := input.Place{File: path}

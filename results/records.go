@@ -12,6 +12,7 @@ type (
 	Setting    = record.Setting
 	Machine    = record.Machine
 	Front      = record.Front
+	Advice     = record.Advice
 	FrontPoint = record.FrontPoint
 	Target     = record.Target
 	Seconds    = record.Seconds

@@ -41,6 +41,8 @@ type Run struct {
 	// Appendix follows the cells' tables in report.html, and is not printed.
 	Appendix []doc.Section `json:"appendix,omitempty"`
 	Front    *Front        `json:"front,omitempty"`
+	// Advice has, for each application or queue that was explained, the best change first.
+	Advice []Advice `json:"advice,omitempty"`
 
 	Cells []Cell `json:"cells,omitempty"`
 }

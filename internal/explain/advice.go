@@ -2,180 +2,148 @@ package explain
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	"allocbench/allocator/cluster"
-	"allocbench/internal/input"
+	"allocbench/internal/advice"
 	"allocbench/internal/reason"
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
+	"allocbench/internal/settings"
+	"allocbench/internal/view/paste"
 )
 
-// suggestion is edits that were tried, and what came of them.
+// mostSuggestions is how many are shown to each of the administrator and the user.
+const mostSuggestions = 2
+
+// suggestion is edits that the engine has found to help.
 type suggestion struct {
-	edits []reason.Edit
-	after *subject
-	cell  *runner.Cell
-	// losers says which other applications end up with fewer containers.
-	losers []string
-	// strongest is the same remedy taken all the way, on which further changes build.
-	strongest *suggestion
+	edits         []reason.Edit
+	effect        *advice.Effect
+	before, after *subject // on the same trials
 }
 
-// advice is what was tried for one subject.
-type advice struct {
-	helps   []suggestion // the best first
-	useless []suggestion
+// advised is what was found for one subject.
+type advised struct {
+	admin, own []suggestion // the best first
+	useless    [][]reason.Edit
+	// exhaustive says that every setting which could bear on the wait was tried.
+	exhaustive bool
 }
 
-// adviser reruns one configuration with changes. It runs each set of them once.
-type adviser struct {
-	ctx    context.Context
-	cell   *runner.Cell
-	before *record.Cell
-	reruns map[string]*record.Cell
-}
-
-func newAdviser(ctx context.Context, cell *runner.Cell, before *record.Cell) *adviser {
-	return &adviser{ctx: ctx, cell: cell, before: before, reruns: map[string]*record.Cell{}}
-}
-
-// mostSteps bounds a chain of changes, each of which uncovers the next limit.
-const mostSteps = 3
-
-func (a *adviser) advise(s *subject) (advice, error) {
-	var all advice
-	from := suggestion{after: s, cell: a.cell}
-	for step := range mostSteps {
-		tried, err := a.tryAll(from)
-		if err != nil {
-			return all, err
-		}
-		for _, t := range tried {
-			if t.after.better(from.after.outcome) {
-				all.helps = append(all.helps, t)
-			} else if step == 0 {
-				all.useless = append(all.useless, t)
-			}
-		}
-		// A change that gains nothing may still have removed one of two limits that bind at once.
-		i := slices.IndexFunc(tried, func(t suggestion) bool {
-			return t.after.better(from.after.outcome) || (from.after.lasting != nil && t.after.lasting != nil && !sameState(*t.after.lasting, *from.after.lasting))
-		})
-		if i < 0 || !worthGoingOn(s, tried[i].after) {
-			break
-		}
-		if from = tried[i]; from.after.lasting != nil {
-			from = *from.strongest
-		}
-	}
-	all.helps = slices.DeleteFunc(all.helps, func(t suggestion) bool { return !t.after.better(s.outcome) })
-	slices.SortStableFunc(all.helps, bestFirst)
-	return all, nil
-}
-
-// worthGoingOn reports whether to look for a further change. One who was short of containers is
-// answered once it has them all or the cluster has no more; one who was slow may get faster still.
-func worthGoingOn(first, now *subject) bool {
-	if first.met || now.lasting == nil {
-		return first.met && !first.isQueue
-	}
-	return now.lasting.Cause != cluster.ClusterFull && now.lasting.Cause != cluster.NodeFit
-}
-
-func bestFirst(a, b suggestion) int {
+// best returns the suggestion for the headline: the user's own, unless an administrator's gains more.
+func (a advised) best() *suggestion {
 	switch {
-	case a.after.better(b.after.outcome):
-		return -1
-	case b.after.better(a.after.outcome):
-		return 1
+	case len(a.own) > 0 && a.own[0].edits[0].Request.Count == 0 && (len(a.admin) == 0 || !a.admin[0].after.looksBetter(a.own[0].after)):
+		return &a.own[0]
+	case len(a.admin) > 0:
+		return &a.admin[0]
 	}
-	return len(a.edits) - len(b.edits)
+	return nil
 }
 
-// tryAll tries each remedy for what still holds a subject back, on top of the edits already made.
-func (a *adviser) tryAll(from suggestion) (tried []suggestion, err error) {
-	obstacles := from.after.obstacles()
-	if from.after.isQueue {
-		obstacles = obstacles[:min(len(obstacles), 1)] // each try replays the whole trace
+// adviser advises on one cell.
+type adviser struct {
+	cell         *runner.Cell
+	judge, quick *advice.Engine
+}
+
+func newAdviser(cell *runner.Cell, options runner.Options) *adviser {
+	return &adviser{cell: cell, judge: advice.New(cell, options), quick: newSearchEngine(cell, options)}
+}
+
+func (a *adviser) advise(ctx context.Context, s *subject) (found advised, err error) {
+	search := &searcher{ctx: ctx, engine: a.quick, cell: a.cell, subject: s}
+	admin, own, err := search.search()
+	if err != nil {
+		return found, err
 	}
-	for _, wait := range obstacles {
-		for _, r := range account(from.cell, from.after, wait).Remedies {
-			if from.after.isQueue && len(r) > 0 {
-				r = r[len(r)-1:]
-			}
-			best, err := a.climb(from, r)
-			if err != nil {
-				return nil, err
-			}
-			if best != nil && !slices.ContainsFunc(tried, func(t suggestion) bool { return slices.Equal(t.edits, best.edits) }) {
-				tried = append(tried, *best)
-			}
+	for _, c := range search.useless {
+		found.useless = append(found.useless, c.edits())
+	}
+	found.exhaustive = search.exhaustive
+	if found.admin, err = a.confirm(search, admin, &found); err == nil {
+		found.own, err = a.confirm(search, own, &found)
+	}
+	return found, err
+}
+
+// confirm reduces the best candidates to their least, and keeps those that the engine finds to help.
+func (a *adviser) confirm(search *searcher, candidates []*candidate, found *advised) (kept []suggestion, err error) {
+	s := search.subject
+	for _, c := range candidates[:min(len(candidates), 2*mostSuggestions)] {
+		// A weaker part of what is already advised is no alternative to it.
+		isPart := func(of suggestion) bool {
+			return !slices.ContainsFunc(c.edits(), func(e reason.Edit) bool {
+				return !slices.ContainsFunc(of.edits, func(made reason.Edit) bool { return made.Key == e.Key })
+			})
 		}
-	}
-	slices.SortStableFunc(tried, bestFirst)
-	return tried, nil
-}
-
-// climb returns the mildest step of a remedy that no stronger one clearly beats, or nil if the
-// scheduler would accept none.
-func (a *adviser) climb(from suggestion, r reason.Remedy) (best *suggestion, err error) {
-	for _, edits := range r {
-		edits = slices.DeleteFunc(slices.Clone(edits), func(e reason.Edit) bool {
-			return e.From == e.To || slices.ContainsFunc(from.edits, func(made reason.Edit) bool { return made.Key == e.Key })
-		})
-		if len(edits) == 0 {
+		if len(kept) == mostSuggestions || slices.ContainsFunc(kept, isPart) {
 			continue
 		}
-		next, err := a.try(from, edits)
-		if err != nil {
+		if c, err = search.least(c); err != nil {
 			return nil, err
 		}
-		gained := best != nil && best.after.better(from.after.outcome)
-		if next != nil && (!gained || next.after.better(best.after.outcome)) {
-			best = next
-		}
-		if next != nil {
-			best.strongest = next
-		}
-	}
-	return best, nil
-}
-
-func (a *adviser) try(from suggestion, edits []reason.Edit) (*suggestion, error) {
-	cell, err := apply(from.cell, from.after.name, edits)
-	if err == nil {
-		err = cell.Check()
-	}
-	if input.IsError(err) {
-		return nil, nil // Hadoop would refuse it, or this release lacks it
-	} else if err != nil {
-		return nil, err
-	}
-	next := &suggestion{edits: slices.Concat(from.edits, edits), cell: cell}
-	key := fmt.Sprint(next.edits)
-	if slices.ContainsFunc(next.edits, func(e reason.Edit) bool { return e.Heap > 0 }) {
-		key += from.after.name
-	}
-	if a.reruns[key] == nil {
-		records, err := runner.RunCells(a.ctx, []*runner.Cell{cell}, runner.Options{})
-		if err != nil {
+		effect, err := a.judge.Try(search.ctx, s.selection(), changeOf(a.cell, s.name, c.edits()))
+		switch {
+		case err != nil:
 			return nil, err
+		case !effect.Helps():
+			found.useless = append(found.useless, c.edits())
+		case !slices.ContainsFunc(kept, isPart):
+			kept = append(kept, suggestion{c.edits(), effect, s.in(effect.Base), s.in(effect.Record)})
 		}
-		a.reruns[key] = &records[0]
 	}
-	next.after, next.losers = from.after.again(a.reruns[key]), losers(a.before, a.reruns[key], from.after.name)
-	return next, nil
+	return kept, nil
 }
 
-func losers(before, after *record.Cell, except string) (list []string) {
-	was, _ := before.TypicalTrial()
-	now, _ := after.TypicalTrial()
-	for i := range was.Apps {
-		if from, to := kept(&was.Apps[i]), kept(&now.Apps[i]); to < from && was.Apps[i].Name != except {
-			list = append(list, fmt.Sprintf("%s falls from %d to %d", was.Apps[i].Name, from, to))
+func changeOf(cell *runner.Cell, app string, edits []reason.Edit) advice.Change {
+	change := advice.Change{Plan: cell.Plan}
+	for _, e := range edits {
+		if e.Request != (reason.RequestChange{}) {
+			change.Plan = change.Plan.WithListed(change.Plan.Listed.WithRequest(app, e.Request))
+		} else {
+			change.Settings = append(change.Settings, scenario.Setting{Key: e.Key, Value: e.To})
 		}
 	}
-	return list[:min(len(list), 3)]
+	return change
+}
+
+// entries returns the edits that belong in a file, each with the place of the value that it replaces.
+func entries(edits []reason.Edit) (changes []scenario.Setting) {
+	for _, e := range edits {
+		if _, _, declared := settings.Lookup(e.Key); declared {
+			changes = append(changes, scenario.Setting{Key: e.Key, Value: e.To, Place: e.Place})
+		}
+	}
+	return changes
+}
+
+func needsRestart(edits []reason.Edit) bool { return paste.NeedsRestart(entries(edits)) }
+
+// Ladder is a setting and the values to try, the mildest first.
+type Ladder struct {
+	Key    string
+	Values []string
+}
+
+// Candidates returns the single settings behind the limits that held the selected applications back in base.
+func Candidates(cell *runner.Cell, base *record.Cell, who record.Selection) (ladders []Ladder) {
+	subjects, _ := subjectsOf(base, who)
+	for _, s := range subjects {
+		for _, wait := range s.obstacles() {
+			for _, r := range account(cell, s, wait).Remedies {
+				ladder := Ladder{Key: r.Key()}
+				for _, edits := range r {
+					if len(edits) == 1 && !edits[0].Own() {
+						ladder.Values = append(ladder.Values, edits[0].To)
+					}
+				}
+				if record.Binds(wait.Cause) && len(ladder.Values) > 0 && !slices.ContainsFunc(ladders, func(l Ladder) bool { return l.Key == ladder.Key }) {
+					ladders = append(ladders, ladder)
+				}
+			}
+		}
+	}
+	return ladders
 }

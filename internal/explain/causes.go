@@ -1,31 +1,103 @@
 package explain
 
 import (
+	"cmp"
+	"slices"
+
+	"allocbench/allocator/cluster"
 	"allocbench/internal/reason"
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
+	"allocbench/internal/scheduler"
+	"allocbench/internal/settings"
 )
 
 // account asks the scheduler, and then the application's driver, what stands behind a wait.
 func account(cell *runner.Cell, s *subject, wait record.Wait) reason.Reason {
+	in := situation(cell, s, wait)
+	r := cell.Scheduler().Explain(in)
+	if request, listed := cell.Listed.Request(s.name, &cell.Cluster); listed && r.Text == "" {
+		r = request.Driver.Explain(in)
+	}
+	if r.Text == "" {
+		r = in.Common()
+	}
+	return in.WithRequestRemedies(r, roomierQueues(cell, s))
+}
+
+func situation(cell *runner.Cell, s *subject, wait record.Wait) reason.Scene {
 	in := reason.Scene{
-		Wait: wait, Lasting: s.lasting != nil,
-		Queue: s.typical.Queue, User: s.typical.User, IsQueue: s.isQueue, Started: s.started, Containers: s.containers, Requested: s.requested,
-		Refusal: s.typical.Refusal, NoPreemption: s.typical.NoPreemption,
+		Wait: wait, Lasting: s.lasting != nil, Queue: s.typical.Queue, User: s.typical.User, IsQueue: s.isQueue,
+		Started: s.typical.Started, Containers: s.containers(), Requested: s.typical.Requested, NoPreemption: s.typical.NoPreemption,
 		Settings: cell.Settings, Nodes: cell.Nodes, Extras: cell.Extras, Allocator: cell.Allocator,
 		AsyncKey: cell.AsyncKey(), CountsVCores: cell.Scheduler().CountsVCores(cell.Settings),
 	}
-	var explainers []reason.Explainer
-	if in.Refusal == "" {
-		explainers = append(explainers, cell.Scheduler().(reason.Explainer))
+	if s.lasting != nil && sameState(wait, *s.lasting) {
+		in.Refusal = s.typical.Refusal
 	}
-	if request, listed := cell.Listed.Request(s.name, &cell.Cluster); listed && !s.isQueue {
-		in.Request, in.Settings, explainers = request.Request, request.Settings, append(explainers, request.Driver)
-	}
-	for _, explainer := range explainers {
-		if r := explainer.Explain(in); r.Text != "" {
-			return r
+	for _, key := range []*settings.Key[cluster.MB]{settings.MinimumAllocationMB, settings.IncrementAllocationMB} {
+		if cell.Reads(key.Declaration()) {
+			in.RoundingKeys = append(in.RoundingKeys, key)
 		}
 	}
-	return in.Common()
+	if request, listed := cell.Listed.Request(s.name, &cell.Cluster); listed && !s.isQueue {
+		in.Request, in.Settings = request.Request, request.Settings
+	}
+	in.Holder, in.Held = holder(s)
+	return in
+}
+
+// holder returns the other queue that held most beyond its share over the first trial, and its peak.
+func holder(s *subject) (queue string, peak float64) {
+	trial, most := &s.record.Trials[0], 0.0
+	if trial.Usage == nil {
+		return "", 0
+	}
+	overTime := func(series []record.Point) (sum, peak float64) {
+		for i, p := range series {
+			end := trial.Elapsed
+			if i+1 < len(series) {
+				end = series[i+1].At
+			}
+			sum, peak = sum+p.Value*float64(end-p.At), max(peak, p.Value)
+		}
+		return sum, peak
+	}
+	for _, q := range trial.Usage.Queues {
+		used, highest := overTime(q.Used)
+		share, _ := overTime(q.Share)
+		// A queue that borrows only in bursts counts for a little.
+		if beyond := max(used-share, used/100); q.Queue != s.typical.Queue && beyond > most {
+			queue, peak, most = q.Queue, highest, beyond
+		}
+	}
+	return queue, peak
+}
+
+// queuesOf returns what the settings give each queue of the default partition.
+func queuesOf(cell *runner.Cell) (queues []scheduler.Queue, total cluster.Resources) {
+	total = reason.Scene{Nodes: cell.Nodes}.Total("")
+	if layout, err := cell.Scheduler().Layout(cell.Settings, cell.Extras); err == nil { // the cell has been checked
+		queues = layout.Allot("", total)
+	}
+	return queues, total
+}
+
+// roomierQueues returns the other leaves in which one user may hold most.
+func roomierQueues(cell *runner.Cell, s *subject) (paths []string) {
+	const most = 2
+	if !cell.Listed.Has(s.name) {
+		return nil
+	}
+	queues, _ := queuesOf(cell)
+	queues = slices.DeleteFunc(queues, func(q scheduler.Queue) bool { return !q.Leaf || q.Closed || q.Path == s.typical.Queue })
+	slices.SortStableFunc(queues, func(a, b scheduler.Queue) int { return cmp.Compare(perUser(b), perUser(a)) })
+	for _, q := range queues[:min(len(queues), most)] {
+		paths = append(paths, q.Path)
+	}
+	return paths
+}
+
+func perUser(q scheduler.Queue) cluster.MB {
+	return min(cmp.Or(q.PerUser, &q.Maximum).Memory, q.Maximum.Memory)
 }

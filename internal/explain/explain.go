@@ -1,19 +1,21 @@
 // Package explain says why applications waited. It adds up the states that the model saw them pass
-// through, gives the arithmetic and the setting behind each, and suggests a change only after
-// running the scenario again with it.
+// through, gives the arithmetic and the setting behind each, and suggests a change only once
+// the engine for advice has found that it helps.
 package explain
 
 import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
+	"allocbench/internal/advice"
 	"allocbench/internal/input"
+	"allocbench/internal/reason"
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
+	"allocbench/internal/view/effects"
 	"allocbench/internal/view/phrase"
 	"allocbench/results"
 )
@@ -32,17 +34,22 @@ type Request struct {
 type Explainer struct {
 	experiment *runner.Experiment
 	cells      []*runner.Cell
-	app        string
+	// answer is set if there is nothing to run.
+	answer *results.Run
 }
 
 // New checks a request. Unless the scenario says otherwise, it explains the allocator that the
 // settings select, and the largest of the default container counts.
 func New(s *scenario.Scenario, request Request) (*Explainer, error) {
-	experiment, err := runner.Prepare(s)
-	if err != nil {
+	asked := *s
+	asked.AskAbout(request.App)
+	experiment, err := runner.Prepare(&asked)
+	if answer := answerWithoutNodes(err); answer != nil {
+		return &Explainer{answer: answer}, nil
+	} else if err != nil {
 		return nil, err
 	}
-	e := &Explainer{experiment: experiment, app: strings.TrimSpace(request.App)}
+	e := &Explainer{experiment: experiment}
 	var variants []string
 	largest := map[string]int{}
 	for _, cell := range experiment.Cells {
@@ -56,12 +63,10 @@ func New(s *scenario.Scenario, request Request) (*Explainer, error) {
 		case cell.Target != record.Model || cell.Steady():
 			return nil, input.Errorf("explain looks inside the model at applications that wait; use --target model, without a window")
 		case cell.Variant != cmp.Or(request.Variant, cell.Variant):
-		case len(cell.Scenario.Allocators) == 0 && cell.Allocator != cell.PresentAllocator():
+		case len(cell.Scenario.Allocators) == 0 && cell.Allocator != cell.PresentAllocator() && !modeUnknown(cell):
 		case len(cell.Scenario.Containers) == 0 && cell.Containers != largest[cell.Variant]:
 		default:
-			if err := e.add(cell); err != nil {
-				return nil, err
-			}
+			e.cells = append(e.cells, cell.On(cell.WithListed(cell.Listed.NeverEnding())))
 		}
 	}
 	if len(e.cells) > MaxCells {
@@ -70,48 +75,106 @@ func New(s *scenario.Scenario, request Request) (*Explainer, error) {
 	return e, nil
 }
 
-func (e *Explainer) add(cell *runner.Cell) error {
-	p := cell.Plan
-	if e.app != "" && !p.Listed.Has(e.app) {
-		if p = p.Following(e.app); p == nil {
-			return input.Place{File: "--app"}.Errorf("no application is named %.80q; give a name from the scenario, or an ID from the snapshot's apps.json", e.app)
-		}
-	}
-	e.cells = append(e.cells, cell.On(p.WithListed(p.Listed.NeverEnding())))
-	return nil
-}
-
 // Run runs the scenario, and again with each change that might help.
 func (e *Explainer) Run(ctx context.Context, options runner.Options) (*results.Run, error) {
-	run := e.experiment.Describe()
-	run.SectionsOnly = true
-	var err error
-	if run.Cells, err = runner.RunCells(ctx, e.cells, options); err != nil {
-		return run, err
+	if e.answer != nil {
+		return e.answer, nil
 	}
-	records := make([]*record.Cell, len(run.Cells))
-	for i := range run.Cells {
-		records[i] = &run.Cells[i]
+	run := e.experiment.Describe()
+	run.SectionsOnly, options = true, options.Open()
+	var studies []*study
+	var records []*record.Cell
+	for _, cell := range e.cells {
+		s, err := newStudy(ctx, cell, options)
+		switch {
+		case err != nil:
+			return run, err
+		case s.base == nil:
+			run.Finding = s.survey.finding()
+		case len(studies) > 0 && s.repeats(studies[len(studies)-1]):
+			run.Notes = append(run.Notes, "The snapshot does not say whether async is on. The answer is the same either way.")
+		default:
+			studies, records, run.Cells = append(studies, s), append(records, s.base), append(run.Cells, *s.base)
+		}
 	}
 	axes := record.Varying(records)
-	for i, cell := range e.cells {
-		subjects, others := subjectsOf(records[i], e.app)
-		adviser := newAdviser(ctx, cell, records[i])
-		for j, s := range subjects {
-			s.inSnapshot = !cell.Listed.Has(s.name)
-			advice, err := adviser.advise(s)
-			if err != nil {
-				return run, err
-			}
-			where, first := phrase.Label(axes, records[i]), i == 0 && j == 0
-			if first {
-				run.Finding = finding(s, where, advice)
-			}
-			run.Sections = append(run.Sections, section(cell, s, where, advice, first))
-		}
-		if others > 0 {
-			run.Sections = append(run.Sections, leftOut(others, cell.Traced()))
+	for i, s := range studies {
+		if err := s.write(ctx, run, phrase.Label(axes, s.base), i == 0); err != nil {
+			return run, err
 		}
 	}
 	return run, nil
+}
+
+// study is the explanation of one cell.
+type study struct {
+	*adviser
+	survey   *survey
+	base     *record.Cell // nil if nobody waits
+	subjects []*subject
+	others   int
+}
+
+func newStudy(ctx context.Context, cell *runner.Cell, options runner.Options) (s *study, err error) {
+	s = &study{}
+	if s.survey, err = surveySnapshot(ctx, cell); err != nil || s.survey != nil && s.survey.cell == nil {
+		return s, err
+	} else if s.survey != nil {
+		cell = s.survey.cell
+	}
+	s.adviser = newAdviser(cell, options)
+	if s.base, err = s.judge.Base(ctx); err == nil {
+		s.subjects, s.others = subjectsOf(s.base, cell.Asked())
+	}
+	return s, err
+}
+
+// repeats reports whether two allocators, of which the snapshot does not show the one in use, give one answer.
+func (s *study) repeats(other *study) bool {
+	alike := func(a, b *subject) bool {
+		return a.name == b.name && a.lasting != nil && b.lasting != nil && sameState(*a.lasting, *b.lasting) && a.containers() == b.containers()
+	}
+	return modeUnknown(s.cell) && s.cell.Scenario == other.cell.Scenario && s.cell.Containers == other.cell.Containers && slices.EqualFunc(s.subjects, other.subjects, alike)
+}
+
+func (s *study) write(ctx context.Context, run *results.Run, where string, first bool) (err error) {
+	var async *advice.Async
+	if len(s.subjects) > 0 && s.subjects[0].lasting == nil && !modeUnknown(s.cell) && len(s.cell.Scenario.Allocators) < 2 {
+		if async, err = s.judge.Async(ctx); err != nil {
+			return err
+		}
+	}
+	for i, subject := range s.subjects {
+		_, subject.inSnapshot = s.survey.find(subject.name)
+		p := page{subject: subject, cell: s.cell, where: where, survey: s.survey, async: async}
+		if _, overruled := s.survey.overruled(subject.name); !overruled {
+			if p.advised, err = s.advise(ctx, subject); err != nil {
+				return err
+			}
+		}
+		if first && i == 0 {
+			run.Finding = p.finding()
+		}
+		run.Sections = append(run.Sections, p.section(first && i == 0))
+		for _, t := range p.advised.admin {
+			run.Advice = append(run.Advice, record.Advice{For: subject.name, Settings: settingsOf(t.edits), Restart: needsRestart(t.edits), After: t.after.service})
+		}
+	}
+	if s.others > 0 {
+		run.Sections = append(run.Sections, leftOut(s.others, s.subjects[0].isQueue))
+	}
+	if first {
+		run.Sections = append(run.Sections, s.survey.sections()...)
+	}
+	if async != nil {
+		run.Sections = append(run.Sections, effects.Async(async))
+	}
+	return nil
+}
+
+func settingsOf(edits []reason.Edit) (list []record.Setting) {
+	for _, e := range edits {
+		list = append(list, record.Setting{Key: e.Key, Value: e.To})
+	}
+	return list
 }

@@ -3,82 +3,100 @@ package explain
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"allocbench/allocator/cluster"
+	"allocbench/internal/advice"
 	"allocbench/internal/doc"
-	"allocbench/internal/reason"
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
 	"allocbench/internal/settings"
+	"allocbench/internal/view/effects"
+	"allocbench/internal/view/phrase"
 )
 
-// finding is the answer in two sentences, for whoever fared worst.
-func finding(s *subject, where string, a advice) string {
-	text := "In the model, " + story(s)
-	if where != "" {
-		text = "In the model (" + where + "), " + story(s)
-	}
-	if len(a.helps) == 0 {
-		return text
-	}
-	return fmt.Sprintf("%s With %s, %s.", text, summary(a.helps[0].edits), gain(s, a.helps[0].after))
+// page is all that is said of one subject.
+type page struct {
+	*subject
+	cell    *runner.Cell
+	where   string // what tells the cell from the others
+	advised advised
+	survey  *survey       // nil without a snapshot
+	async   *advice.Async // nil if the allocator is not in question
 }
 
-func story(s *subject) string {
-	end := "for good"
+// finding is the answer in two sentences, for whoever fared worst.
+func (p page) finding() string {
+	text := "In the model, " + p.story()
+	if p.where != "" {
+		text = "In the model (" + p.where + "), " + p.story()
+	}
+	best := p.advised.best()
+	if a := p.async; a != nil && a.Switch() && a.Advised == record.Async && (best == nil || !best.effect.Beats(a.Effect)) {
+		return text + " " + effects.AsyncVerdict(a)
+	}
+	if best == nil {
+		return text
+	}
+	return fmt.Sprintf("%s With %s, %s.", text, summary(best.edits, p.typical.Queue), best.gain())
+}
+
+func (p page) story() string {
+	s := p.subject
+	if story, overruled := p.survey.overruled(s.name); overruled {
+		return story
+	}
+	end, since := "for good", "after it is submitted"
 	if s.cutOff {
 		end = "when the trial is cut off"
 	}
-	since := "after it is submitted"
 	if s.inSnapshot {
 		since = "after the snapshot"
 	}
-	switch obstacles := s.obstacles(); {
+	took, requested := p.survey.span(s.name, s.waits), s.typical.Requested
+	switch {
+	case s.isQueue && s.lasting != nil:
+		return fmt.Sprintf("%s of the %s in %s cannot run%s.", doc.Count(phrase.Whole(s.service.Unfinished)),
+			doc.Plural(phrase.Whole(s.service.Apps), "application"), s.name, phrase.Because(s.service.Cause))
 	case s.isQueue:
-		return fmt.Sprintf("a container in %s waits %s on average%s.", s.name, doc.Duration(s.seconds), mostly(obstacles, s))
-	case s.typical.Refusal != "" && s.containers == 0:
+		return fmt.Sprintf("an application in %s waits %s on average for its master and a container, and the slowest 5%% of containers wait %s%s.",
+			s.name, spread(s, record.MeanWait), spread(s, record.TailWait), mostly(s))
+	case s.typical.Refusal != "" && s.containers() == 0:
 		return fmt.Sprintf("%s is refused (%s).", s.name, s.lasting.Cause)
-	case !s.started && s.lasting != nil:
+	case !s.typical.Started && s.lasting != nil:
 		return fmt.Sprintf("%s does not start: it is held by %s %s.", s.name, s.lasting.Cause, end)
 	case s.lasting != nil:
 		return fmt.Sprintf("%s gets %s of %s: the rest are held back by %s %s.",
-			s.name, doc.Count(s.containers), doc.Plural(s.requested, "container"), s.lasting.Cause, end)
-	case !s.met:
+			s.name, doc.Count(s.containers()), doc.Plural(requested, "container"), s.lasting.Cause, end)
+	case !s.met():
 		return fmt.Sprintf("%s has its containers after %s%s, but %s are killed and it keeps %s.",
-			s.name, doc.Duration(s.seconds), mostly(obstacles, s), doc.Count(s.typical.Killed), doc.Count(s.containers))
-	case s.seconds == 0:
+			s.name, took, mostly(s), doc.Count(s.typical.Killed), doc.Count(s.containers()))
+	case s.waited() == 0:
 		return s.name + " is not waiting: it has all that it asked for."
-	case s.requested == 0:
-		return fmt.Sprintf("%s starts %s %s%s.", s.name, doc.Duration(s.seconds), since, mostly(obstacles, s))
-	default:
-		return fmt.Sprintf("%s has its %s running %s %s%s.",
-			s.name, doc.Plural(s.requested, "container"), doc.Duration(s.seconds), since, mostly(obstacles, s))
+	case requested == 0:
+		return fmt.Sprintf("%s starts %s %s%s.", s.name, took, since, mostly(s))
 	}
+	return fmt.Sprintf("%s has its %s running %s %s%s.", s.name, doc.Plural(requested, "container"), took, since, mostly(s))
 }
 
-func mostly(obstacles []record.Wait, s *subject) string {
+// spread gives a queue's figure with its range over the trials.
+func spread(s *subject, figure func(*record.Service) float64) string {
+	sample := s.record.Services(s.selection()).Timed().Sample(figure)
+	if len(sample.Values) < 2 {
+		return doc.Duration(sample.Mean()) + " (in one trial)"
+	}
+	return fmt.Sprintf("%s (%s to %s over %s)", doc.Duration(sample.Mean()),
+		doc.Duration(slices.Min(sample.Values)), doc.Duration(slices.Max(sample.Values)), doc.Plural(len(sample.Values), "trial"))
+}
+
+func mostly(s *subject) string {
+	obstacles := s.obstacles()
 	if len(obstacles) == 0 {
 		return ""
 	}
 	return fmt.Sprintf(" (%s of the wait is %s)", doc.Percent(float64(obstacles[0].Seconds/s.waited())), obstacles[0].Cause)
 }
 
-func gain(before, after *subject) string {
-	switch {
-	case before.started != after.started && before.requested == 0:
-		return "it starts"
-	case before.containers != after.containers && before.containers == 1:
-		return "1 container becomes " + doc.Count(after.containers)
-	case before.containers != after.containers:
-		return doc.Plural(before.containers, "container") + " become " + doc.Count(after.containers)
-	case before.started != after.started:
-		return "it starts"
-	}
-	return fmt.Sprintf("%s becomes %s", doc.Duration(before.seconds), doc.Duration(after.seconds))
-}
-
-func section(cell *runner.Cell, s *subject, where string, a advice, inFinding bool) doc.Section {
+func (p page) section(inFinding bool) doc.Section {
+	cell, s, where := p.cell, p.subject, p.where
 	title := "Why " + s.name + " waits"
 	if s.isQueue {
 		title = "Why applications in " + s.name + " wait"
@@ -88,7 +106,10 @@ func section(cell *runner.Cell, s *subject, where string, a advice, inFinding bo
 	}
 	section := doc.NewSection(fmt.Sprintf("%s (model, %s)", title, where))
 	if !inFinding {
-		section.Add(doc.Text(story(s)))
+		section.Add(doc.Text(p.story()))
+	}
+	if _, overruled := p.survey.overruled(s.name); overruled {
+		return section
 	}
 	states := slices.Clone(s.waits)
 	if s.lasting != nil {
@@ -110,7 +131,7 @@ func section(cell *runner.Cell, s *subject, where string, a advice, inFinding bo
 			share = "" // of a whole that has no end
 		}
 		table.Row(string(state.Cause), time, share, shortKey(r.Key))
-		if r.Text != "" && (lasting || (s.lasting == nil && state.Seconds >= s.waited()*notableShare)) {
+		if r.Text != "" && (lasting || (s.lasting == nil && float64(state.Seconds/s.waited()) >= advice.Standard.Share)) {
 			arithmetic = append(arithmetic, fmt.Sprintf("%s: %s%s", state.Cause, r.Text, whereSet(cell, r.Key)))
 		}
 	}
@@ -120,8 +141,8 @@ func section(cell *runner.Cell, s *subject, where string, a advice, inFinding bo
 	if len(states) > 0 {
 		section.Add(table.WithoutBlankColumns().Block())
 	}
-	section.Add(doc.List(slices.Concat(arithmetic, remarks(cell, s))...))
-	section.Add(adviceBlocks(s, a)...)
+	section.Add(doc.List(slices.Concat(arithmetic, remarks(cell, s), p.survey.remarks(s.name))...))
+	section.Add(adviceBlocks(cell, s, p.advised)...)
 	return section
 }
 
@@ -145,51 +166,6 @@ func remarks(cell *runner.Cell, s *subject) []string {
 			"so a node can run more tasks than it has vcores.%s", request.Size.VCores, whereSet(cell, settings.ResourceCalculator.Name())))
 	}
 	return remarks
-}
-
-func adviceBlocks(s *subject, a advice) []doc.Block {
-	var blocks []doc.Block
-	if len(a.helps) > 0 {
-		var items []string
-		for _, t := range a.helps {
-			item := summary(t.edits) + ": " + gain(s, t.after)
-			if t.after.lasting != nil && t.after.lasting.Cause != cluster.MasterLost {
-				item += fmt.Sprintf(", and then %s binds", t.after.lasting.Cause)
-			}
-			items = append(items, strings.Join(append([]string{item}, t.losers...), "; ")+".")
-		}
-		blocks = append(blocks, doc.Text("What helps, from running it again with each change:"), doc.List(items...),
-			doc.Text("The first of those, in full:"), doc.Code(lines(a.helps[0].edits)))
-	}
-	var useless []string
-	for _, t := range a.useless {
-		useless = append(useless, summary(t.edits))
-	}
-	switch {
-	case len(useless) > 0:
-		blocks = append(blocks, doc.Text("Tried alone, to no clear gain: "+strings.Join(useless, "; ")+"."))
-	case len(a.helps) == 0 && len(s.obstacles()) > 0:
-		blocks = append(blocks, doc.Text("No scheduler setting that benchrun knows removes this."))
-	}
-	return blocks
-}
-
-// lines gives each edit as key=value, under a comment that says which line it replaces.
-func lines(edits []reason.Edit) string {
-	var text []string
-	for _, e := range edits {
-		declaration, _, declared := settings.Lookup(e.Key)
-		switch {
-		case e.Place.Line > 0:
-			text = append(text, fmt.Sprintf("# change %s", doc.Line(e.Place.String())))
-		case declared:
-			text = append(text, fmt.Sprintf("# set in %s", declaration.File))
-		default:
-			text = append(text, "# in the application")
-		}
-		text = append(text, doc.Line(e.Key+"="+e.To))
-	}
-	return strings.Join(text, "\n")
 }
 
 func leftOut(others int, traced bool) doc.Section {

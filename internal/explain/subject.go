@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/advice"
 	"allocbench/internal/record"
 )
 
@@ -19,8 +20,9 @@ type subject struct {
 	name       string
 	isQueue    bool
 	inSnapshot bool // its times count from the snapshot, not from its submission
-	outcome
-	typical record.AppTrial
+	record     *record.Cell
+	service    record.Service
+	typical    record.AppTrial
 	// waits are means, so they add up to the mean of the whole. The lasting one is not among them.
 	waits []record.Wait
 	// lasting is what it was still waiting for at the end, if it never got all that it asked for.
@@ -28,12 +30,21 @@ type subject struct {
 	cutOff  bool // by the deadline
 }
 
-// outcome is how well a subject was served.
-type outcome struct {
-	started               bool
-	containers, requested int
-	met                   bool
-	seconds               record.Seconds // until ready; for a queue, the mean wait of a container
+func (s *subject) selection() record.Selection {
+	if s.isQueue {
+		return record.Selection{Queue: s.name}
+	}
+	return record.Selection{App: s.name}
+}
+
+// containers is how many the application kept in a typical trial.
+func (s *subject) containers() int { return kept(&s.typical) }
+
+func kept(app *record.AppTrial) int { return max(0, min(app.Granted-app.Killed, app.Requested)) }
+
+// met reports whether it got, and kept, what it asked for.
+func (s *subject) met() bool {
+	return s.lasting == nil && s.typical.Started && (s.containers() == s.typical.Requested || s.typical.Killed == 0)
 }
 
 func (s *subject) waited() (total record.Seconds) {
@@ -43,22 +54,24 @@ func (s *subject) waited() (total record.Seconds) {
 	return total
 }
 
-// subjectsOf returns those who fared worst, or just the application named, and how many are left out.
-func subjectsOf(cell *record.Cell, only string) (subjects []*subject, others int) {
+// subjectsOf returns those among the selected who fared worst, and how many are left out.
+func subjectsOf(cell *record.Cell, who record.Selection) (subjects []*subject, others int) {
 	most := mostApps
-	for _, app := range cell.Apps {
-		if app.Name == cmp.Or(only, app.Name) {
+	for _, app := range cell.Trials[0].Apps {
+		if who.Has(app.Queue, app.User, app.Name) {
 			subjects = append(subjects, appSubject(cell, app.Name))
 		}
 	}
-	if len(subjects) == 0 && len(cell.Trials) > 0 {
+	if len(subjects) == 0 {
 		most = mostQueues
-		for _, q := range cell.Trials[0].Queues {
-			subjects = append(subjects, queueSubject(cell, q.Queue))
+		for _, q := range cell.Queues() {
+			if (record.Selection{Queue: who.Queue}).Has(q.Queue, "", "") {
+				subjects = append(subjects, queueSubject(cell, q.Queue))
+			}
 		}
 	}
 	slices.SortStableFunc(subjects, func(a, b *subject) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.seconds, a.seconds))
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.service.Wait, a.service.Wait))
 	})
 	return subjects[:min(len(subjects), most)], max(0, len(subjects)-most)
 }
@@ -66,62 +79,68 @@ func subjectsOf(cell *record.Cell, only string) (subjects []*subject, others int
 // rank puts first those that never started, then those that are short without having lost any.
 func (s *subject) rank() int {
 	switch {
-	case !s.started:
+	case !s.typical.Started:
 		return 0
-	case !s.met && s.typical.Killed == 0:
+	case !s.met() && s.typical.Killed == 0:
 		return 1
-	case !s.met:
+	case !s.met():
 		return 2
 	}
 	return 3
 }
 
-// again returns the same application or queue in another run.
-func (s *subject) again(cell *record.Cell) *subject {
+// in returns the same application or queue in another run.
+func (s *subject) in(cell *record.Cell) *subject {
 	if s.isQueue {
 		return queueSubject(cell, s.name)
 	}
 	return appSubject(cell, s.name)
 }
 
-func kept(app *record.AppTrial) int { return max(0, min(app.Granted-app.Killed, app.Requested)) }
-
 func appSubject(cell *record.Cell, name string) *subject {
+	s := &subject{name: name, record: cell, service: cell.Services(record.Selection{App: name}).Mean()}
+	find := func(t *record.Trial) (app record.AppTrial) {
+		if i := slices.IndexFunc(t.Apps, func(a record.AppTrial) bool { return a.Name == name }); i >= 0 {
+			app = t.Apps[i]
+		}
+		return app
+	}
 	typical, _ := cell.TypicalTrial()
-	index := slices.IndexFunc(typical.Apps, func(a record.AppTrial) bool { return a.Name == name })
-	app := typical.Apps[index]
-	s := &subject{name: name, typical: app, lasting: app.LimitedBy, cutOff: typical.Outcome == record.Deadline}
-	s.outcome = outcome{started: app.Started, containers: kept(&app), requested: app.Requested}
-	s.met = s.started && s.lasting == nil && (s.containers == s.requested || app.Killed == 0)
+	s.typical = find(typical)
+	s.lasting, s.cutOff = s.typical.LimitedBy, typical.Outcome == record.Deadline
 	// Only trials that ended the same way are averaged: a wait that ends and one that does not have no common mean.
 	alike := 0
 	for i := range cell.Trials {
-		if other := &cell.Trials[i].Apps[index]; (other.LimitedBy == nil) == (app.LimitedBy == nil) {
+		if other := find(&cell.Trials[i]); (other.LimitedBy == nil) == (s.lasting == nil) {
 			s.add(other.Waits)
 			alike++
 		}
 	}
 	s.waits = slices.DeleteFunc(s.waits, func(w record.Wait) bool { return s.lasting != nil && sameState(w, *s.lasting) })
 	s.divide(alike)
-	s.seconds = s.waited()
 	return s
 }
 
 func queueSubject(cell *record.Cell, path string) *subject {
-	s := &subject{name: path, isQueue: true, outcome: outcome{started: true, met: true}, typical: record.AppTrial{Queue: path}}
-	var apps int
-	var containers int64
+	s := &subject{name: path, isQueue: true, record: cell, typical: record.AppTrial{Queue: path, Started: true}}
+	s.service = cell.Services(s.selection()).Mean()
+	if cause := s.service.Cause; cause.Apps > 0 {
+		s.lasting, s.typical.Refusal, s.typical.Started = &cause.Wait, cause.Refusal, s.service.NotStarted == 0
+	}
+	apps := 0
 	for i := range cell.Trials {
+		s.cutOff = s.cutOff || cell.Trials[i].Outcome == record.Deadline
 		for _, q := range cell.Trials[i].Queues {
 			if q.Queue == path {
 				// Between its stages an application is at work, not waiting.
-				s.add(slices.DeleteFunc(slices.Clone(q.Waits), func(w record.Wait) bool { return w.Cause == cluster.NotAsking }))
-				apps, containers, s.seconds = apps+q.Apps, containers+q.Wait.N, s.seconds+q.Wait.Mean*record.Seconds(q.Wait.N)
+				s.add(slices.DeleteFunc(slices.Clone(q.Waits), func(w record.Wait) bool {
+					return w.Cause == cluster.NotAsking || s.lasting != nil && sameState(w, *s.lasting)
+				}))
+				apps += q.Apps
 			}
 		}
 	}
 	s.divide(apps)
-	s.seconds /= record.Seconds(max(1, containers))
 	return s
 }
 
@@ -143,14 +162,9 @@ func (s *subject) divide(by int) {
 	}
 }
 
-// A state, or a saving, is worth a word if it is this long and this much of the whole.
-const (
-	notableSeconds = 0.25
-	notableShare   = 0.05
-)
-
+// notable reports whether a state, or a saving, is worth a word.
 func notable(part, whole record.Seconds) bool {
-	return part >= notableSeconds && part >= whole*notableShare
+	return float64(part) >= max(advice.Standard.Seconds, float64(whole)*advice.Standard.Share)
 }
 
 // obstacles returns the states worth removing: the lasting one alone, or else the longest first.
@@ -163,13 +177,11 @@ func (s *subject) obstacles() []record.Wait {
 	return waits
 }
 
-// better reports whether o is a gain over before that is worth a change.
-func (o outcome) better(before outcome) bool {
-	switch {
-	case o.started != before.started:
-		return o.started
-	case o.containers != before.containers:
-		return o.containers > before.containers
+// looksBetter compares means alone. It steers the search, and the engine then judges what that finds.
+func (s *subject) looksBetter(than *subject) bool {
+	now, was := s.service, than.service
+	if order := cmp.Or(cmp.Compare(now.NotStarted, was.NotStarted), cmp.Compare(now.Missing, was.Missing), cmp.Compare(now.Unfinished, was.Unfinished)); order != 0 {
+		return order < 0
 	}
-	return o.met && before.met && notable(before.seconds-o.seconds, before.seconds)
+	return now.Timed && was.Timed && notable(record.Seconds(was.Wait-now.Wait), record.Seconds(was.Wait))
 }

@@ -2,66 +2,90 @@ package reason
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/doc"
-	"allocbench/internal/record"
 	"allocbench/internal/settings"
 )
 
-// tooLarge accounts for a refusal by the maximum allocation.
-func (sc Scene) tooLarge() Reason {
-	var node cluster.Resources
-	for _, spec := range sc.Nodes {
-		node = node.Max(spec.Size)
-	}
-	r := Reason{Text: sc.overhead() + "It was refused: " + sc.Refusal + ".", Key: settings.MaximumAllocationMB.Name()}
+// TooLarge accounts for a refusal by the maximum allocation. A queue may have a lower one than the cluster's:
+// raise returns the edits that lift that to a size.
+func (sc Scene) TooLarge(maximum cluster.Resources, raise func(size cluster.Resources) []Edit) Reason {
 	size, step := sc.Request.Size, max(1, settings.MinimumAllocationMB.Get(sc.Settings))
-	var edits []Edit
-	if size.Memory == 0 {
-		size = node
+	if size = size.Max(sc.Ask).Max(sc.Master); size.Memory == 0 {
+		size = sc.largestNode()
 	}
+	size.Memory = (size.Memory + step - 1) / step * step
+	edits := raise(size)
 	if key := settings.MaximumAllocationMB; size.Memory > key.Get(sc.Settings) {
-		edits = append(edits, Change(sc, key, nil, fmt.Sprint((size.Memory+step-1)/step*step)))
+		edits = append(edits, Change(sc, key, nil, fmt.Sprint(size.Memory)))
 	}
-	if key := settings.MaximumAllocationVCores; size.VCores > int64(key.Get(sc.Settings)) {
+	if key := settings.MaximumAllocationVCores; size.VCores > int64(key.Get(sc.Settings)) && sc.CountsVCores || size.VCores > maximum.VCores && edits == nil {
 		edits = append(edits, Change(sc, key, nil, fmt.Sprint(size.VCores)))
-		r.Key = edits[0].Key
 	}
-	r.Remedies = []Remedy{{edits}}
-	if excess := size.Memory - settings.MaximumAllocationMB.Get(sc.Settings); excess > 0 {
-		r.Remedies = append(r.Remedies, sc.shrink(excess))
+	r := New(sc.overhead()+"It was refused: "+sc.Refusal+".", settings.MaximumAllocationMB.Name(), sc.shrink(maximum.Memory))
+	if edits != nil {
+		r.Key, r.Remedies = edits[0].Key, append([]Remedy{{edits}}, r.Remedies...)
 	}
 	return r
 }
 
-// overhead spells out how a heap becomes its container.
-func (sc Scene) overhead() string {
-	request := sc.Request
-	if request.Heap == request.Size.Memory {
-		return ""
+func (sc Scene) largestNode() (node cluster.Resources) {
+	for _, spec := range sc.Nodes {
+		node = node.Max(spec.Size)
 	}
-	return fmt.Sprintf("%s asks for %s of heap + %s of overhead = %s. ", strings.ToUpper(request.Noun[:1])+request.Noun[1:], mb(request.Heap), mb(request.Size.Memory-request.Heap), mb(request.Size.Memory))
+	return node
 }
 
-// shrink is the remedy of asking for less memory.
-func (sc Scene) shrink(by cluster.MB) Remedy {
-	heap, key := sc.Request.Heap-by, sc.Request.HeapKey
-	// Past a half it is another job.
-	if by <= 0 || heap < sc.Request.Heap/2 {
-		return nil
+// Total adds up the nodes that have a label.
+func (sc Scene) Total(label string) (total cluster.Resources) {
+	for _, node := range sc.Nodes {
+		if node.Label == label {
+			total = total.Add(node.Size)
+		}
 	}
-	e := Edit{Key: key, From: fmt.Sprint(sc.Request.Heap, "m"), To: fmt.Sprint(heap, "m"), Heap: heap}
-	if entry, set := sc.Settings.Entry(key); set {
-		e.Place = entry.Place
-	}
-	return Remedy{{e}}
+	return total
 }
 
-// roomForMaster is what a Spark master takes at most, with default sizes.
-const roomForMaster cluster.MB = 2048
+// The first two dimensions of [cluster.Resources].
+const (
+	memory = iota
+	vcores
+)
+
+// binding returns the resource of which the fewest more containers fit, under the limit or, if there is room
+// in all, on one node.
+func (sc Scene) binding() (dimension int) {
+	room, ask := sc.Limit.Sub(sc.Used).Array(), sc.Ask.Array()
+	if sc.Cause == cluster.NodeFit || sc.Cause == cluster.ClusterFull && sc.Used.Add(sc.Ask).FitsIn(sc.Limit) {
+		room = sc.largestNode().Array()
+	}
+	for i := 1; i < len(ask) && sc.CountsVCores; i++ {
+		if ask[i] > 0 && max(0, room[i])/ask[i] < max(0, room[dimension])/max(1, ask[dimension]) {
+			dimension = i
+		}
+	}
+	return dimension
+}
+
+// LargerLimits returns limits that each hold some more containers than the present one, up to most.
+func (sc Scene) LargerLimits(most cluster.Resources) (limits []cluster.Resources) {
+	missing := float64(sc.Requested - sc.Containers)
+	if !sc.Started || missing <= 0 {
+		missing = float64(most.Memory / max(1, sc.Ask.Memory))
+	}
+	for _, more := range Between(0.9, max(1, missing)) {
+		limit := sc.Limit.Max(sc.Used.Add(sc.Ask.Times(int64(more))).Min(most))
+		if limit != sc.Limit && !slices.Contains(limits, limit) {
+			limits = append(limits, limit)
+		}
+	}
+	return limits
+}
 
 // NoRoom covers cluster-full and node-fit. Making room is up to the policy.
 func (sc Scene) NoRoom() Reason {
@@ -70,21 +94,21 @@ func (sc Scene) NoRoom() Reason {
 	if sc.Cause == cluster.NodeFit {
 		r.Text = fmt.Sprintf("%s is free in all, but no node has %s free and unreserved.", sc.Amount(free), sc.Amount(sc.Ask))
 	}
-	node := sc.Nodes[0].Size
-	step := max(1, settings.MinimumAllocationMB.Get(sc.Settings))
-	perNode := node.Memory / max(1, sc.Ask.Memory)
-	if sc.Request.Size.IsZero() || !sc.Started || perNode > 16 {
-		return r
-	}
-	if byVCores := node.VCores / max(1, sc.Ask.VCores); sc.CountsVCores && byVCores <= int64(perNode) {
-		r.Text += fmt.Sprintf(" A node of %d vcores holds %s of %d, less what masters take.", node.VCores, doc.Plural(byVCores, "container"), sc.Ask.VCores)
-		return r
-	}
-	r.Text += fmt.Sprintf(" %sA node of %s holds %s of %s, with %s left over.",
-		sc.overhead(), mb(node.Memory), doc.Plural(int64(perNode), "container"), mb(sc.Ask.Memory), mb(node.Memory-perNode*sc.Ask.Memory))
-	if sc.Cause == cluster.NodeFit || len(sc.Nodes) == 1 {
-		oneMoreIn := func(room cluster.MB) Remedy { return sc.shrink(sc.Request.Size.Memory - room/(perNode+1)/step*step) }
-		r.Remedies = []Remedy{append(oneMoreIn(node.Memory), oneMoreIn(node.Memory-roomForMaster)...)}
+	node, binding := sc.largestNode(), sc.binding()
+	has, needs := node.Array()[binding], max(1, sc.Ask.Array()[binding])
+	perNode := has / needs
+	switch {
+	case !sc.asksForTasks() || perNode > 16:
+	case binding != memory:
+		name := append([]string{"vcores"}, sc.Extras...)[binding-1]
+		r.Text += fmt.Sprintf(" A node of %d %s holds %s of %d", has, name, doc.Plural(perNode, "container"), needs)
+		if binding == vcores {
+			r.Text += ", less what masters take"
+		}
+		r.Text += "."
+	default:
+		r.Text += fmt.Sprintf(" %sA node of %s holds %s of %s, with %s left over.",
+			sc.overhead(), mb(node.Memory), doc.Plural(perNode, "container"), mb(sc.Ask.Memory), mb(node.Memory%sc.Ask.Memory))
 	}
 	return r
 }
@@ -104,16 +128,17 @@ func (sc Scene) AtLimit(holders string) string {
 	return fmt.Sprintf("%s %s, and %s more would pass the limit of %s.", holders, sc.Amount(sc.Used), sc.Amount(sc.Ask), sc.Amount(sc.Limit))
 }
 
-// RunningApps accounts for a limit on how many applications a queue or a user may run.
-func (sc Scene) RunningApps(ofQueue, ofUser *settings.Key[int]) Reason {
-	key := ofQueue
+// RunningApps accounts for a limit on how many applications a queue or a user may run. Each key comes with
+// the one that gives its default.
+func (sc Scene) RunningApps(ofQueue, ofAllQueues, ofUser, ofAllUsers *settings.Key[int]) Reason {
+	own, general := ofQueue, ofAllQueues
 	name, isUser := strings.CutPrefix(sc.Scope, cluster.UserScope)
 	if isUser {
-		key = ofUser
+		own, general = ofUser, ofAllUsers
 	}
-	limit := sc.Limit.VCores
-	raise := Ladder(sc, key, []string{name}, Multiples(float64(limit), 10_000, 2, 4)...).From(limit)
-	return Reason{fmt.Sprintf("%s runs %s, and may run %d.", sc.Scope, doc.Plural(sc.Used.VCores, "application"), limit), key.Name(name), []Remedy{raise}}
+	limit := int(sc.Limit.VCores)
+	raise := Inherited(sc, own, general, name, WholeSteps(limit, 100*max(1, limit))...).From(strconv.Itoa(limit))
+	return New(fmt.Sprintf("%s runs %s, and may run %d.", sc.Scope, doc.Plural(sc.Used.VCores, "application"), limit), raise.Key(), raise)
 }
 
 // Pace is the arithmetic of waiting for offers.
@@ -126,10 +151,4 @@ func (sc Scene) Pace(perOffer int, per time.Duration, offer string) string {
 		return text + "."
 	}
 	return fmt.Sprintf("%s, so %s take about %s.", text, doc.Count(sc.Requested), doc.Duration(float64(sc.Requested)/rate))
-}
-
-// TurnAsyncOn is the remedy of changing the allocator.
-func (sc Scene) TurnAsyncOn() Remedy {
-	key := sc.AsyncKey
-	return Remedy{{{Key: key.Name(), From: "false", To: "true", Place: key.Place(sc.Settings), Allocator: record.Async}}}
 }

@@ -31,6 +31,10 @@ type Scene struct {
 	Refusal               string
 	NoPreemption          *record.Wait
 	Request               Request // zero unless the scenario lists the application
+	Master                cluster.Resources
+	// Holder is the other leaf that held the most beyond its share, and Held is its peak as a share of the cluster.
+	Holder string
+	Held   float64
 
 	Settings     *settings.Values // as the application sees them
 	Nodes        []cluster.NodeSpec
@@ -38,6 +42,8 @@ type Scene struct {
 	Allocator    string
 	AsyncKey     *settings.Key[bool]
 	CountsVCores bool
+	// RoundingKeys set the sizes that a request is rounded up to.
+	RoundingKeys []*settings.Key[cluster.MB]
 }
 
 // Request is one task container, before rounding.
@@ -47,11 +53,16 @@ type Request struct {
 	// Heap is the part of its memory that the user sets, with HeapKey. The rest is overhead.
 	Heap    cluster.MB
 	HeapKey string
+	// These name the rest of the request. CountKey is empty if the user gives no count.
+	VCoresKey, CountKey, QueueKey string
 }
 
 // RequestOf returns a request that has no overhead.
 func RequestOf(size cluster.Resources) Request {
-	return Request{Noun: "a container", Size: size, Heap: size.Memory, HeapKey: "container-memory"}
+	return Request{
+		Noun: "a container", Size: size, Heap: size.Memory,
+		HeapKey: "container-memory", VCoresKey: "container-vcores", CountKey: "containers", QueueKey: "queue",
+	}
 }
 
 // Describe names the container, for a sentence that goes on to give its size.
@@ -79,7 +90,7 @@ func (sc Scene) Common() Reason {
 	case cluster.Uncollected:
 		return Reason{Text: "The master learns of a grant only on its next call."}
 	case cluster.MaxAllocation:
-		return sc.tooLarge()
+		return sc.TooLarge(cluster.Resources{Memory: settings.MaximumAllocationMB.Get(sc.Settings)}, func(cluster.Resources) []Edit { return nil })
 	}
 	return Reason{Text: sc.Refusal}
 }

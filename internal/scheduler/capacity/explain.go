@@ -24,6 +24,9 @@ func (Scheduler) Explain(sc reason.Scene) reason.Reason {
 	if c.leaf == nil {
 		return reason.Reason{}
 	}
+	if sc.Refusal != "" {
+		return c.refused()
+	}
 	switch sc.Cause {
 	case cluster.UserLimit:
 		return c.userLimit()
@@ -32,7 +35,7 @@ func (Scheduler) Explain(sc reason.Scene) reason.Reason {
 	case cluster.AMLimit, cluster.UserAMLimit:
 		return c.masterLimit()
 	case cluster.AppLimit:
-		return c.RunningApps(settings.QueueMaxParallelApps, settings.UserMaxParallelApps)
+		return c.RunningApps(settings.QueueMaxParallelApps, settings.MaxParallelApps, settings.UserMaxParallelApps, settings.UserDefaultMaxParallelApps)
 	case cluster.AwaitingOffer:
 		return c.awaitingOffer()
 	case cluster.BehindOthers:
@@ -61,90 +64,88 @@ type scene struct {
 	leaf   *policy.QueueConfig
 }
 
-// inherited returns the edits that set a leaf's Key: the queue's own if it has one, else the one
-// that it inherits if that is set, else its own again.
-func inherited[T any](c scene, own, general *settings.Key[T], present float32, steps ...string) reason.Remedy {
-	scope := []string{c.leaf.Path}
-	r := reason.Ladder(c.Scene, own, scope, steps...)
-	if !own.IsSet(c.Settings, scope...) && (general.IsSet(c.Settings) || c.leaf.Created) {
-		r = reason.Ladder(c.Scene, general, nil, steps...)
-	}
-	return r.From(present)
+// guarantee is the leaf's, in the partition that its applications use by default.
+func (c scene) guarantee() cluster.Resources {
+	return c.config.Allot(c.leaf.DefaultLabel, c.Total(c.leaf.DefaultLabel))[c.leaf.Path].Guarantee
 }
 
-func (c scene) raiseUserLimit() reason.Remedy {
-	factor := c.leaf.UserLimitFactor
-	if factor < 0 {
-		return nil
+func (c scene) refused() reason.Reason {
+	scope := []string{c.leaf.Path}
+	switch text := "It was refused: " + c.Refusal + "."; {
+	case c.Cause == cluster.MaxAllocation:
+		return c.TooLarge(c.leaf.MaximumAllocation, c.raiseMaximumAllocation)
+	case c.Cause == cluster.QueueRefused && c.leaf.Stopped:
+		var start []reason.Edit
+		for q := c.leaf; q != nil && q.Stopped; q = q.Parent {
+			if settings.QueueState.IsSet(c.Settings, q.Path) {
+				start = append(start, reason.Change(c.Scene, settings.QueueState, []string{q.Path}, "RUNNING"))
+			}
+		}
+		return reason.New(text, settings.QueueState.Name(scope...), reason.Remedy{start})
+	case c.Cause != cluster.AppLimit:
+		return reason.Reason{}
+	case c.guarantee().Memory == 0 && !settings.QueueMaxApplications.IsSet(c.Settings, scope...):
+		return reason.New(c.leaf.Path+" has no capacity, and a queue may hold only its capacity's share of maximum-applications, so it accepts none.",
+			settings.QueueCapacity.Name(scope...), c.raiseCapacity(), reason.Ladder(c.Scene, settings.QueueMaxApplications, scope, "10", "100"))
+	default:
+		most := settings.MaxApplications.Get(c.Settings)
+		return reason.New(text, settings.QueueMaxApplications.Name(scope...),
+			reason.Ladder(c.Scene, settings.QueueMaxApplications, scope, reason.WholeSteps(max(0, c.leaf.MaxApplications), most)...),
+			reason.Ladder(c.Scene, settings.MaxApplications, nil, reason.WholeSteps(most, 100*most)...))
 	}
-	return inherited(c, settings.QueueUserLimitFactor, settings.UserLimitFactor, factor, reason.Multiples(float64(factor), 100, 2, 4, 10)...)
 }
 
 func (c scene) userLimit() reason.Reason {
-	var total cluster.Resources
-	label := c.leaf.DefaultLabel
-	for _, node := range c.Nodes {
-		if node.Label == label {
-			total = total.Add(node.Size)
-		}
-	}
-	guarantee := c.config.Allot(label, total)[c.leaf.Path].Guarantee
 	held := fmt.Sprintf("The user %q holds %s, which is over the limit of %s", c.User, c.Amount(c.Used), c.Amount(c.Limit))
 	if c.IsQueue {
 		held = fmt.Sprintf("A user held %s, which is over the limit of %s", c.Amount(c.Used), c.Amount(c.Limit))
 	}
-	factor := c.leaf.UserLimitFactor
-	if byFactor := guarantee.Scale(float64(factor)); factor > 0 && c.Limit.Memory >= byFactor.Memory {
-		raise := c.raiseUserLimit()
+	guarantee, factor := c.guarantee(), c.leaf.UserLimitFactor
+	byFactor := guarantee.Scale(float64(factor))
+	if raise := c.raiseUserLimitFactor(); factor > 0 && (c.Limit.Memory >= byFactor.Memory || c.CountsVCores && c.Limit.VCores >= byFactor.VCores) {
 		return reason.New(
 			fmt.Sprintf("%s: the guarantee of %s, %s, x user-limit-factor %v, rounded up. The queue's maximum-capacity has no part in it.",
 				held, c.leaf.Path, c.Amount(guarantee), factor),
-			raise[0][0].Key, raise,
-		)
+			raise.Key(), raise, c.raiseCapacity(), c.raiseUserWeight())
 	}
-	share := inherited(c, settings.QueueUserLimitPercent, settings.UserLimitPercent, c.leaf.UserLimitPercent, "100")
+	share := c.userLimitPercent(c.leaf, 100)
 	return reason.New(
 		fmt.Sprintf("%s: an even share of %s among the users who are waiting, but at least minimum-user-limit-percent, %v%%.",
 			held, c.leaf.Path, c.leaf.UserLimitPercent),
-		share[0][0].Key, share, c.raiseUserLimit(),
-	)
+		share.Key(), share, c.raiseUserLimitFactor(), c.raiseCapacity(), c.raiseUserWeight())
 }
 
 func (c scene) queueMax() reason.Reason {
-	scope := []string{c.Scope}
-	steps := []string{"100"}
-	if q, _ := c.config.Find(c.Scope); q != nil {
-		switch maximum := q.Shares[""].Maximum; maximum.Form() {
-		case policy.Percent:
-			steps = reason.Multiples(maximum[0].Value, 100, 1.5, 2, 4)
-		case policy.Absolute:
-			steps = nil
-			for _, times := range []int64{2, 4} {
-				larger := c.Limit.Times(times)
-				steps = append(steps, fmt.Sprintf("[memory=%d,vcores=%d]", larger.Memory, larger.VCores))
-			}
-		}
+	r := reason.New(c.AtLimit("Queue "+c.Scope+" holds"), settings.QueueMaximumCapacity.Name(c.Scope))
+	// A percentage is of the parent's maximum, so an ancestor's can be what binds.
+	for q, _ := c.config.Find(c.Scope); q != nil && q.Parent != nil; q = q.Parent {
+		r.Remedies = append(r.Remedies, c.raiseMaximum(q))
 	}
-	return reason.New(
-		c.AtLimit("Queue "+c.Scope+" holds"), settings.QueueMaximumCapacity.Name(scope...),
-		reason.Ladder(c.Scene, settings.QueueMaximumCapacity, scope, steps...),
-	)
+	if c.othersHold() {
+		r.Remedies = append(r.Remedies, c.userLimitPercent(c.leaf, 10))
+	}
+	return r
 }
 
 func (c scene) masterLimit() reason.Reason {
 	percent := c.leaf.AMPercent("")
-	raise := inherited(c, settings.QueueMaxAMPercent, settings.MaxAMPercent, percent, reason.Multiples(float64(percent), 1, 2, 5)...)
-	r := reason.Reason{Key: raise[0][0].Key, Remedies: []reason.Remedy{raise}}
+	raise := c.ofLeaf(settings.QueueMaxAMPercent, settings.MaxAMPercent, percent, 1)
+	if label := c.leaf.DefaultLabel; settings.LabelMaxAMPercent.IsSet(c.Settings, c.leaf.Path, label) {
+		percent = c.leaf.AMPercent(label)
+		raise = reason.Ladder(c.Scene, settings.LabelMaxAMPercent, []string{c.leaf.Path, label}, reason.Steps(float64(percent), 1)...)
+	}
+	r := reason.New("", raise.Key(), raise, c.raiseCapacity())
 	switch {
 	case c.config.Calculator.Fits(c.Used.Add(c.Ask), c.Limit):
 		r.Text = "Its master would fit now, but the queue looks again only when one of its applications comes or goes."
 	case c.Cause == cluster.UserAMLimit:
 		r.Text = c.AtLimit("This user's masters in "+c.Scope+" are charged") +
 			fmt.Sprintf(" That is the guarantee x maximum-am-resource-percent %v x the user's share, rounded up.", percent)
-		r.Remedies = append(r.Remedies, c.raiseUserLimit())
+		r.Remedies = append(r.Remedies, c.raiseUserLimitFactor(), c.userLimitPercent(c.leaf, 100), c.raiseUserWeight())
 	default:
 		r.Text = c.AtLimit("The masters activated in "+c.Scope+" are charged") +
 			fmt.Sprintf(" That is what the queue may use x maximum-am-resource-percent %v, rounded up.", percent)
+		r.Remedies = append(r.Remedies, c.raiseMaximum(c.leaf))
 	}
 	r.Text += " An application gets nothing until it is activated, whatever its priority, and activation is never taken back."
 	return r
@@ -167,7 +168,7 @@ func (c scene) awaitingOffer() reason.Reason {
 	perHeartbeat := min(c.config.OffSwitchPerHeartbeat, c.config.GrantsPerHeartbeat)
 	return reason.New(
 		c.Pace(perHeartbeat, settings.HeartbeatInterval.Get(c.Settings), "heartbeat"), settings.OffSwitchPerHeartbeat.Name(),
-		c.TurnAsyncOn(), reason.Ladder(c.Scene, settings.OffSwitchPerHeartbeat, nil, reason.Multiples(float64(perHeartbeat), 100, 4, 10)...),
+		reason.Ladder(c.Scene, settings.OffSwitchPerHeartbeat, nil, reason.WholeSteps(perHeartbeat, 100)...),
 	)
 }
 
@@ -181,26 +182,31 @@ func (c scene) behindOthers() reason.Reason {
 		Key:      settings.QueueOrdering.Name(c.leaf.Path),
 		Remedies: []reason.Remedy{reason.Ladder(c.Scene, settings.QueueOrdering, []string{c.leaf.Path}, "fair")},
 	}
+	r.Remedies = append(r.Remedies, c.capOthers()...)
 	if c.Allocator == record.Sync && !c.Lasting {
-		r.Remedies = append(r.Remedies, c.awaitingOffer().Remedies...) // the line moves faster
+		r.Remedies = append(r.Remedies, c.awaitingOffer().Remedies...) // those ahead are served sooner
 	}
 	return r
 }
 
+// othersHold reports whether other applications have a part of what is used.
+func (c scene) othersHold() bool {
+	return c.IsQueue || c.Used.Sub(c.Ask.Times(int64(c.Containers))).Memory > max(c.Used.Memory/10, c.Master.Memory+c.config.Minimum.Memory)
+}
+
 // makeRoom adds to a lack of room why nothing is preempted, if others hold some of it.
 func (c scene) makeRoom(r reason.Reason) reason.Reason {
-	own := c.Ask.Times(int64(c.Containers))
-	if others := c.Used.Sub(own).Memory; others <= c.Used.Memory/10 {
+	if !c.othersHold() {
 		return r
 	}
 	on := reason.Change(c.Scene, settings.MonitorEnable, nil, "true")
 	within := reason.Change(c.Scene, settings.IntraQueuePreemption, nil, "true")
-	r.Remedies = append(r.Remedies, reason.Remedy{{on}, {on, within}})
+	r.Remedies = append(append(r.Remedies, c.capOthers()...), reason.Remedy{{on}, {on, within}})
 	if r.Key = on.Key; !c.config.Preemption.Enabled {
 		r.Text += " Preemption is off, so it waits for other applications' containers to end."
 		return r
 	}
-	r.Key = settings.QueueCapacity.Name(c.leaf.Path)
+	r.Key, r.Remedies = settings.QueueCapacity.Name(c.leaf.Path), append(r.Remedies, c.raiseCapacity())
 	r.Text += fmt.Sprintf(" Preemption frees room only for a queue that is below its guarantee, %v after it marks a container. "+
 		"Within a queue it needs intra-queue preemption, and a higher priority or a user below the limit.", c.config.Preemption.WaitBeforeKill)
 	return r

@@ -1,7 +1,10 @@
 package fair
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"strings"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/reason"
@@ -13,19 +16,25 @@ import (
 func (Scheduler) Explain(sc reason.Scene) reason.Reason {
 	scope := []string{sc.Scope}
 	switch sc.Cause {
+	case cluster.MaxAllocation:
+		return tooLarge(sc)
 	case cluster.QueueMax:
-		key := settings.FairMaxResources
-		return reason.New(sc.AtLimit("Queue "+sc.Scope+" holds"), key.Name(scope...), reason.Ladder(sc, key, scope, "50%", "75%", "100%"))
+		if sc.Refusal != "" {
+			sc.Ask, sc.Scope = sc.Ask.Max(sc.Request.Size), cmp.Or(sc.Scope, sc.Queue)
+			raise := raiseMaximum(sc)
+			return reason.New("It was refused: "+sc.Refusal+".", raise.Key(), raise)
+		}
+		raise := raiseMaximum(sc)
+		return reason.New(sc.AtLimit("Queue "+sc.Scope+" holds"), raise.Key(), raise)
 	case cluster.AMLimit:
-		key := settings.FairMaxAMShare
-		share := key.GetOr(sc.Settings, settings.FairDefaultMaxAMShare.Get(sc.Settings), scope...)
-		raise := reason.Ladder(sc, key, scope, append(reason.Multiples(share, 1, 2, 4), "-1")...).From(share)
+		key, general := settings.FairMaxAMShare, settings.FairDefaultMaxAMShare
+		share := key.GetOr(sc.Settings, general.Get(sc.Settings), scope...)
+		raise := reason.Inherited(sc, key, general, sc.Scope, append(reason.Steps(share, max(share, 1)), "-1")...).From(reason.Number(share))
 		return reason.New(
 			sc.AtLimit("The masters running in "+sc.Scope+" hold")+fmt.Sprintf(" That is the queue's fair share x maxAMShare %v.", share),
-			key.Name(scope...), raise,
-		)
+			raise.Key(), raise, raiseWeight(sc))
 	case cluster.AppLimit:
-		return sc.RunningApps(settings.FairMaxApps, settings.FairUserMaxApps)
+		return sc.RunningApps(settings.FairMaxApps, settings.FairDefaultMaxApps, settings.FairUserMaxApps, settings.FairDefaultUserMaxApps)
 	case cluster.UpdateTick:
 		key := settings.FairUpdateInterval
 		return reason.New(
@@ -37,13 +46,18 @@ func (Scheduler) Explain(sc reason.Scene) reason.Reason {
 	case cluster.BehindOthers:
 		r := pace(sc)
 		r.Text, r.Key = "Others are served first: the queues and applications that hold least for their weight.", settings.FairWeight.Name(sc.Queue)
+		r.Remedies = append(r.Remedies, raiseWeight(sc), capHolder(sc))
 		return r
 	case cluster.LocalityDelay:
 		return reason.New("It passes up offers in the hope of a preferred node.", settings.FairNodeThreshold.Name(), reason.Remedy{{
 			reason.Change(sc, settings.FairNodeThreshold, nil, "-1"), reason.Change(sc, settings.FairNodeDelay, nil, "-1"),
 		}})
 	case cluster.ClusterFull, cluster.NodeFit:
-		return whyNoPreemption(sc, sc.NoRoom())
+		r := sc.NoRoom()
+		if sc.Holder != "" {
+			r.Remedies = append(r.Remedies, capHolder(sc), raiseWeight(sc))
+		}
+		return whyNoPreemption(sc, r)
 	}
 	return reason.Reason{}
 }
@@ -55,11 +69,11 @@ func pace(sc reason.Scene) reason.Reason {
 	}
 	key, heartbeat := settings.FairAssignMultiple, settings.HeartbeatInterval.Get(sc.Settings)
 	if !key.Get(sc.Settings) {
-		return reason.New(sc.Pace(1, heartbeat, "heartbeat"), key.Name(), reason.Ladder(sc, key, nil, "true"), sc.TurnAsyncOn())
+		return reason.New(sc.Pace(1, heartbeat, "heartbeat"), key.Name(), reason.Ladder(sc, key, nil, "true"))
 	}
 	return reason.New(
 		fmt.Sprintf("Each heartbeat, one every %v, fills at most half of what its node has free, or max.assign containers.", heartbeat),
-		settings.FairDynamicMaxAssign.Name(), sc.TurnAsyncOn(),
+		settings.FairDynamicMaxAssign.Name(),
 	)
 }
 
@@ -95,4 +109,45 @@ func whyNoPreemption(sc reason.Scene, r reason.Reason) reason.Reason {
 	r.Text += fmt.Sprintf(" Preemption makes no more room (%s).", why.Cause)
 	r.Remedies = append(r.Remedies, own)
 	return r
+}
+
+func resources(r cluster.Resources) string {
+	return fmt.Sprintf("%d mb, %d vcores", r.Memory, r.VCores)
+}
+
+// raiseMaximum changes the default where the limit comes from that, since it then binds the ancestors too.
+func raiseMaximum(sc reason.Scene) reason.Remedy {
+	var steps []string
+	for _, limit := range sc.LargerLimits(sc.Total("")) {
+		steps = append(steps, resources(limit.Min(sc.Total(""))))
+	}
+	return reason.Inherited(sc, settings.FairMaxResources, settings.FairDefaultMaxResources, sc.Scope, steps...)
+}
+
+func raiseWeight(sc reason.Scene) reason.Remedy {
+	weight := settings.FairWeight.Get(sc.Settings, sc.Queue)
+	return reason.Ladder(sc, settings.FairWeight, []string{sc.Queue}, reason.Steps(max(weight, 0.9), 10*max(weight, 1))...)
+}
+
+// capHolder limits the queue that took the room, to at least half of what it held.
+func capHolder(sc reason.Scene) reason.Remedy {
+	var steps []string
+	for _, percent := range reason.Between(100*sc.Held, math.Ceil(50*sc.Held)) {
+		limit := sc.Total("")
+		limit.Memory = limit.Scale(percent / 100).Memory
+		steps = append(steps, resources(limit))
+	}
+	return reason.Ladder(sc, settings.FairMaxResources, []string{sc.Holder}, steps...)
+}
+
+// tooLarge also lifts the limits that the queue and its ancestors put on a container.
+func tooLarge(sc reason.Scene) reason.Reason {
+	return sc.TooLarge(cluster.Resources{Memory: settings.MaximumAllocationMB.Get(sc.Settings)}, func(size cluster.Resources) (edits []reason.Edit) {
+		for _, scope := range settings.FairMaxContainer.Scopes(sc.Settings) {
+			if strings.HasPrefix(sc.Queue+".", scope[0]+".") {
+				edits = append(edits, reason.Change(sc, settings.FairMaxContainer, scope, resources(size)))
+			}
+		}
+		return edits
+	})
 }

@@ -1,0 +1,230 @@
+package explain
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+
+	"allocbench/internal/advice"
+	"allocbench/internal/reason"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+)
+
+const (
+	// searchTrials steer the search. What it finds is then judged on as many as the engine needs.
+	searchTrials = 3
+	// mostSteps bounds a chain of remedies, each of which uncovers the next limit.
+	mostSteps = 4
+	// mostGrantsToScan is the largest trial on which every setting is tried, where no remedy helps.
+	mostGrantsToScan = 5_000
+)
+
+// step is one remedy, taken as far as one of its rungs.
+type step struct {
+	remedy reason.Remedy
+	rung   int
+}
+
+// candidate is some steps together, and what came of them.
+type candidate struct {
+	steps []step
+	cell  *runner.Cell
+	after *subject
+}
+
+func (c *candidate) edits() (edits []reason.Edit) {
+	for _, s := range c.steps {
+		edits = append(edits, s.remedy[s.rung]...)
+	}
+	return edits
+}
+
+// asksForLess reports whether the candidate only gives up what the application was waiting for.
+func (c *candidate) asksForLess() bool {
+	return slices.ContainsFunc(c.edits(), func(e reason.Edit) bool { return e.Request.Count > 0 })
+}
+
+// searcher looks for the changes that help one subject.
+type searcher struct {
+	ctx     context.Context
+	engine  *advice.Engine // on few trials
+	cell    *runner.Cell
+	subject *subject
+
+	start      *candidate
+	useless    []*candidate // single remedies, at their strongest
+	exhaustive bool         // every setting has been tried
+}
+
+func newSearchEngine(cell *runner.Cell, options runner.Options) *advice.Engine {
+	quick, described := *cell, *cell.Scenario
+	quick.Trials = min(searchTrials, cmp.Or(described.Trials, searchTrials))
+	described.Trials, quick.Scenario = quick.Trials, &described
+	return advice.New(&quick, options)
+}
+
+// search returns what an administrator could do, and what the user could do alone. Each list has the best first.
+func (s *searcher) search() (admin, own []*candidate, err error) {
+	tried, err := s.try(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.start = tried[0]
+	usual := func(from *candidate) (remedies []reason.Remedy) {
+		obstacles := from.after.obstacles()
+		if from.after.isQueue {
+			obstacles = obstacles[:min(len(obstacles), 2)] // each try replays the whole trace
+		}
+		for _, wait := range obstacles {
+			remedies = append(remedies, account(from.cell, from.after, wait).Remedies...)
+		}
+		return remedies
+	}
+	by := func(own bool) func(*candidate) []reason.Remedy {
+		return func(from *candidate) []reason.Remedy {
+			return slices.DeleteFunc(usual(from), func(r reason.Remedy) bool { return len(r) == 0 || len(r[0]) == 0 || r[0][0].Own() != own })
+		}
+	}
+	if admin, err = s.chain(by(false)); err != nil {
+		return nil, nil, err
+	}
+	if own, err = s.chain(by(true)); err != nil {
+		return nil, nil, err
+	}
+	if len(admin) == 0 && s.worthScanning() {
+		useless := s.useless
+		admin, err = s.chain(func(from *candidate) []reason.Remedy {
+			if from != s.start {
+				return by(false)(from)
+			}
+			return situation(s.cell, from.after, from.after.obstacles()[0]).EverySetting(s.cell.Reads)
+		})
+		s.useless, s.exhaustive = useless, true
+	}
+	return admin, own, err
+}
+
+func (s *searcher) worthScanning() bool {
+	obstacles := s.start.after.obstacles()
+	return len(obstacles) > 0 && record.Binds(obstacles[0].Cause) && s.subject.record.Trials[0].Work.Grants+int64(len(s.cell.Nodes)) <= mostGrantsToScan
+}
+
+// chain tries each remedy for what holds the subject back, goes on from the best to the next limit, and
+// returns those that gained.
+func (s *searcher) chain(remediesFor func(*candidate) []reason.Remedy) (found []*candidate, err error) {
+	from := s.start
+	for range mostSteps {
+		tried, err := s.probe(from, remediesFor(from))
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range tried {
+			if c.after.looksBetter(from.after) && c.after.looksBetter(s.start.after) {
+				found = append(found, c)
+			} else if from == s.start {
+				s.useless = append(s.useless, c)
+			}
+		}
+		// A change that gains nothing may still have removed one of two limits that bind at once.
+		next := slices.IndexFunc(tried, func(c *candidate) bool {
+			was, is := from.after.lasting, c.after.lasting
+			return !c.asksForLess() && (c.after.looksBetter(from.after) || was != nil && is != nil && !sameState(*is, *was))
+		})
+		// One that was short of containers is answered once it has them. One that was slow may get faster still.
+		if next < 0 || tried[next].after.lasting == nil && (s.start.after.lasting != nil || s.subject.isQueue) {
+			break
+		}
+		from = tried[next]
+	}
+	slices.SortStableFunc(found, bestFirst)
+	return found, nil
+}
+
+// bestFirst prefers, among equals, what a refresh applies and then the fewest edits.
+func bestFirst(a, b *candidate) int {
+	last := func(is bool) int {
+		if is {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(last(a.asksForLess())-last(b.asksForLess()), last(b.after.looksBetter(a.after))-last(a.after.looksBetter(b.after)),
+		last(needsRestart(a.edits()))-last(needsRestart(b.edits())), len(a.edits())-len(b.edits()))
+}
+
+// probe tries each remedy, on top of the steps already taken, at its strongest and halfway, since more is not
+// always better. It returns the better of each two, the best first.
+func (s *searcher) probe(from *candidate, remedies []reason.Remedy) (best []*candidate, err error) {
+	keys := map[string]bool{}
+	for _, e := range from.edits() {
+		keys[e.Key] = true
+	}
+	var all [][]step
+	var owners []int
+	for i, r := range remedies {
+		repeats := func(other reason.Remedy) bool { return slices.EqualFunc(r, other, slices.Equal) }
+		if len(r) == 0 || slices.ContainsFunc(r[len(r)-1], func(e reason.Edit) bool { return keys[e.Key] }) || slices.ContainsFunc(remedies[:i], repeats) {
+			continue
+		}
+		for _, rung := range slices.Compact([]int{len(r) - 1, (len(r) - 1) / 2}) {
+			all, owners = append(all, append(slices.Clip(from.steps), step{r, rung})), append(owners, i)
+		}
+	}
+	tried, err := s.try(all...)
+	owner := -1
+	for i, c := range tried {
+		switch {
+		case c == nil:
+		case owners[i] != owner:
+			best, owner = append(best, c), owners[i]
+		case c.after.looksBetter(best[len(best)-1].after):
+			best[len(best)-1] = c
+		}
+	}
+	slices.SortStableFunc(best, bestFirst)
+	return best, err
+}
+
+// least takes each step of a candidate back as far as it goes without losing the gain, or drops it.
+func (s *searcher) least(best *candidate) (least *candidate, err error) {
+	least = best
+	for i := len(best.steps) - 1; i >= 0; i-- {
+		steps := least.steps
+		sort.Search(steps[i].rung+1, func(above int) bool { // the rung is one less, and -1 is none
+			milder := slices.Clone(steps)
+			if milder[i].rung = above - 1; above == 0 {
+				milder = slices.Delete(milder, i, i+1)
+			}
+			tried, failure := s.try(milder)
+			if err = cmp.Or(err, failure); err != nil || tried[0] == nil || best.after.looksBetter(tried[0].after) || !tried[0].after.looksBetter(s.start.after) {
+				return false
+			}
+			least = tried[0]
+			return true
+		})
+	}
+	return least, err
+}
+
+// try runs each list of steps. One that Hadoop would refuse, or could not keep up with, gives nil.
+func (s *searcher) try(all ...[]step) ([]*candidate, error) {
+	tried, changes := make([]*candidate, len(all)), make([]advice.Change, len(all))
+	for i, steps := range all {
+		tried[i] = &candidate{steps: steps}
+		changes[i] = changeOf(s.cell, s.subject.name, tried[i].edits())
+	}
+	effects, err := s.engine.TryAll(s.ctx, s.subject.selection(), changes...)
+	if err != nil {
+		return nil, err
+	}
+	for i, effect := range effects {
+		if effect.Rejected != nil || effect.Saturates {
+			tried[i] = nil
+		} else {
+			tried[i].cell, tried[i].after = effect.Cell, s.subject.in(effect.Record)
+		}
+	}
+	return tried, nil
+}

@@ -1,0 +1,3 @@
+format: 1
+nodes: {count: 2}
+trace: {file: unknown-label.json}

@@ -1,0 +1,75 @@
+package reason
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"allocbench/internal/settings"
+)
+
+// These would remove a wait only by no longer enforcing what the nodes have, or who may use them.
+var safeguards = []string{settings.ResourceCalculator.Name(), settings.ACLsEnabled.Name(), settings.SchedulerClass.Name()}
+
+// EverySetting returns remedies that change, one at a time, each of Hadoop's settings that could bear on the
+// application: a switch is turned, another choice made, a number raised or lowered, or a value unset. It is for
+// a wait that no remedy of the scheduler's own removes.
+func (sc Scene) EverySetting(reads func(settings.Declaration) bool) (remedies []Remedy) {
+	for _, d := range settings.All() {
+		inHadoop := d.File.IsHadoopXML() || d.File == settings.FairAllocations
+		if !inHadoop || !reads(d) || slices.Contains(safeguards, d.Pattern) || d.Pattern == sc.AsyncKey.Name() {
+			continue
+		}
+		for _, scope := range sc.scopes(d.Pattern) {
+			for _, values := range alternatives(d, changeDeclared(sc.Settings, d, scope, ""), sc.Settings.Version()) {
+				var r Remedy
+				for _, value := range values {
+					r = append(r, []Edit{changeDeclared(sc.Settings, d, scope, value)})
+				}
+				remedies = append(remedies, r)
+			}
+		}
+	}
+	return remedies
+}
+
+// scopes fills a pattern with the application's user, or with its queue and each ancestor.
+func (sc Scene) scopes(pattern string) (scopes [][]string) {
+	switch placeholders := strings.Count(pattern, "<"); {
+	case placeholders == 0:
+		return [][]string{nil}
+	case placeholders > 1:
+	case strings.Contains(pattern, "<user>") && sc.User != "":
+		return [][]string{{sc.User}}
+	case strings.Contains(pattern, "<queue>"):
+		for path := sc.Queue; strings.HasPrefix(path, "root"); path = path[:max(0, strings.LastIndexByte(path, '.'))] {
+			scopes = append(scopes, []string{path})
+		}
+	}
+	return scopes
+}
+
+// alternatives returns ladders of values other than the present one.
+func alternatives(d settings.Declaration, present Edit, version settings.Version) (ladders [][]string) {
+	choices := slices.Clone(d.Choices)
+	if d.Type == "bool" {
+		choices = []string{"true", "false"}
+	}
+	if choices == nil {
+		choices = []string{d.Default(version)}
+	}
+	for _, choice := range choices {
+		if choice != "" && !strings.EqualFold(choice, present.From) && (len(choices) > 1 || present.Place.File != "") {
+			ladders = append(ladders, []string{choice})
+		}
+	}
+	number, err := strconv.ParseFloat(present.From, 64)
+	switch {
+	case err != nil || number <= 0:
+	case d.Type == "float":
+		ladders = append(ladders, Steps(number, 8*number), Steps(number, number/8))
+	default:
+		ladders = append(ladders, WholeSteps(int(number), 8*int(number)), WholeSteps(int(number), max(1, int(number)/8)))
+	}
+	return ladders
+}

@@ -1,0 +1,118 @@
+package capacity
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"allocbench/allocator/cluster"
+	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/reason"
+	"allocbench/internal/settings"
+)
+
+// ofLeaf moves one of the leaf's numbers towards a value.
+func (c scene) ofLeaf(own, general *settings.Key[float64], from float32, to float64) reason.Remedy {
+	return c.ofQueue(c.leaf, own, general, from, to)
+}
+
+// ofQueue changes the queue's own key, which touches no other queue. One that was created on demand has only the general one.
+func (c scene) ofQueue(q *policy.QueueConfig, own, general *settings.Key[float64], from float32, to float64) reason.Remedy {
+	steps := reason.Steps(float64(from), to)
+	if q.Created {
+		return reason.Ladder(c.Scene, general, nil, steps...).From(reason.Number(from))
+	}
+	return reason.Ladder(c.Scene, own, []string{q.Path}, steps...).From(reason.Number(from))
+}
+
+func (c scene) raiseUserLimitFactor() reason.Remedy {
+	if c.leaf.UserLimitFactor < 0 {
+		return nil
+	}
+	// Beyond this one user may hold the whole cluster.
+	enough := math.Ceil(float64(c.Total(c.leaf.DefaultLabel).Memory) / float64(max(c.guarantee().Memory, c.config.Minimum.Memory, 1)))
+	return c.ofLeaf(settings.QueueUserLimitFactor, settings.UserLimitFactor, c.leaf.UserLimitFactor, max(enough, 2*float64(c.leaf.UserLimitFactor)))
+}
+
+func (c scene) userLimitPercent(q *policy.QueueConfig, to float64) reason.Remedy {
+	return c.ofQueue(q, settings.QueueUserLimitPercent, settings.UserLimitPercent, q.UserLimitPercent, to)
+}
+
+func (c scene) raiseUserWeight() reason.Remedy {
+	if c.IsQueue || c.leaf.Created {
+		return nil
+	}
+	weight := float64(c.leaf.UserWeight(c.User))
+	most := 100 / float64(max(1, c.leaf.UserLimitPercent)) // Hadoop refuses more
+	return reason.Ladder(c.Scene, settings.QueueUserWeight, []string{c.leaf.Path, c.User}, reason.Steps(weight, max(weight, most))...)
+}
+
+// raiseCapacity gives the leaf more weight, or up to half of its largest sibling's percentage.
+func (c scene) raiseCapacity() (r reason.Remedy) {
+	share := func(q *policy.QueueConfig) float64 { return float64(float32(q.Shares[""].Capacity[0].Value)) }
+	set := func(q *policy.QueueConfig, value float64, unit string) reason.Edit {
+		return reason.Change(c.Scene, settings.QueueCapacity, []string{q.Path}, reason.Number(math.Round(value*1e4)/1e4)+unit)
+	}
+	if c.leaf.Created || c.leaf.Parent == nil || len(c.leaf.Parent.Children) < 2 {
+		return nil
+	}
+	siblings := slices.DeleteFunc(slices.Clone(c.leaf.Parent.Children), func(q *policy.QueueConfig) bool { return q == c.leaf })
+	largest, own := slices.MaxFunc(siblings, func(a, b *policy.QueueConfig) int { return cmp.Compare(share(a), share(b)) }), share(c.leaf)
+	switch c.leaf.Shares[""].Capacity.Form() {
+	case policy.Weight:
+		for _, weight := range reason.Between(max(own, 0.9), 10*max(own, share(largest))) {
+			r = append(r, []reason.Edit{set(c.leaf, weight, "w")})
+		}
+	case policy.Percent:
+		for _, percent := range reason.Between(max(own, 0.9), max(1, math.Floor(own+share(largest)/2))) {
+			r = append(r, []reason.Edit{set(c.leaf, percent, ""), set(largest, share(largest)+own-percent, "")})
+		}
+	}
+	return r
+}
+
+func (c scene) raiseMaximum(q *policy.QueueConfig) reason.Remedy {
+	maximum := q.Shares[""].Maximum
+	steps := reason.Steps(maximum[0].Value, 100)
+	if maximum.Form() == policy.Absolute {
+		steps = nil
+		for _, limit := range c.LargerLimits(c.Total("")) {
+			steps = append(steps, fmt.Sprintf("[memory=%d,vcores=%d]", limit.Memory, max(limit.VCores, maximum.Amounts().VCores)))
+		}
+	}
+	return reason.Ladder(c.Scene, settings.QueueMaximumCapacity, []string{q.Path}, steps...)
+}
+
+// raiseMaximumAllocation lifts each queue's own limit on the size of a container, from the leaf upwards.
+func (c scene) raiseMaximumAllocation(size cluster.Resources) (edits []reason.Edit) {
+	for q := c.leaf; q != nil && !size.FitsIn(q.MaximumAllocation); q = q.Parent {
+		scope, most := []string{q.Path}, size.Max(q.MaximumAllocation)
+		if key := settings.QueueMaximumAllocation; key.IsSet(c.Settings, q.Path) {
+			edits = append(edits, reason.Change(c.Scene, key, scope, fmt.Sprintf("memory-mb=%d,vcores=%d", most.Memory, most.VCores)))
+		}
+		if key := settings.QueueMaximumAllocationMB; key.Get(c.Settings, q.Path) >= 0 && size.Memory > q.MaximumAllocation.Memory {
+			edits = append(edits, reason.Change(c.Scene, key, scope, fmt.Sprint(size.Memory)))
+		}
+		if key := settings.QueueMaximumAllocationVCores; key.Get(c.Settings, q.Path) >= 0 && size.VCores > q.MaximumAllocation.VCores {
+			edits = append(edits, reason.Change(c.Scene, key, scope, fmt.Sprint(size.VCores)))
+		}
+	}
+	return edits
+}
+
+// capOthers holds back whoever took the room: the queue that borrowed most, or other users of this one.
+func (c scene) capOthers() []reason.Remedy {
+	holder, _ := c.config.Find(c.Holder)
+	if c.Holder == "" || holder == nil || holder.Created || holder.Shares[""].Maximum.Form() != policy.Percent {
+		return []reason.Remedy{c.userLimitPercent(c.leaf, 10)}
+	}
+	total := c.Total("")
+	allotted, maximum := c.config.Allot("", total)[holder.Path], holder.Shares[""].Maximum[0].Value
+	ofMaximum := func(memory float64) float64 { return maximum * memory / float64(max(1, allotted.Maximum.Memory)) }
+	from, to := min(maximum, ofMaximum(c.Held*float64(total.Memory))), math.Ceil(ofMaximum(float64(allotted.Guarantee.Memory)))
+	if holder.Shares[""].Capacity.Form() == policy.Percent {
+		to = max(to, holder.Shares[""].Capacity[0].Value) // older releases refuse a maximum below the capacity
+	}
+	return []reason.Remedy{reason.Ladder(c.Scene, settings.QueueMaximumCapacity, []string{holder.Path}, reason.Steps(from, min(from, to))...)}
+}

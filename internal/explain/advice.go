@@ -27,19 +27,21 @@ type suggestion struct {
 type advised struct {
 	admin, own []suggestion // the best first
 	useless    [][]reason.Edit
-	// exhaustive says that every setting which could bear on the wait was tried.
-	exhaustive bool
+	scan       scan
 }
 
-// best returns the suggestion for the headline: the user's own, unless an administrator's gains more.
+// best returns the suggestion for the headline. A change to the user's own job comes first, if it does as well.
 func (a advised) best() *suggestion {
+	own := slices.IndexFunc(a.own, func(t suggestion) bool { return t.edits[0].Request.Count == 0 })
 	switch {
-	case len(a.own) > 0 && a.own[0].edits[0].Request.Count == 0 && (len(a.admin) == 0 || !a.admin[0].after.looksBetter(a.own[0].after)):
-		return &a.own[0]
-	case len(a.admin) > 0:
-		return &a.admin[0]
+	case own >= 0 && len(a.admin) == 0:
+		return &a.own[own]
+	case len(a.admin) == 0:
+		return nil
+	case own >= 0 && a.own[own].edits[0].Request.Queue == "" && !a.own[own].before.prefers(a.admin[0].after, a.own[own].after):
+		return &a.own[own]
 	}
-	return nil
+	return &a.admin[0]
 }
 
 // adviser advises on one cell.
@@ -61,7 +63,9 @@ func (a *adviser) advise(ctx context.Context, s *subject) (found advised, err er
 	for _, c := range search.useless {
 		found.useless = append(found.useless, c.edits())
 	}
-	found.exhaustive = search.exhaustive
+	if len(admin) == 0 {
+		found.scan = search.scan
+	}
 	if found.admin, err = a.confirm(search, admin, &found); err == nil {
 		found.own, err = a.confirm(search, own, &found)
 	}

@@ -3,13 +3,13 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/reason"
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
 	"allocbench/internal/scheduler"
-	"allocbench/internal/settings"
 )
 
 // account asks the scheduler, and then the application's driver, what stands behind a wait.
@@ -30,14 +30,15 @@ func situation(cell *runner.Cell, s *subject, wait record.Wait) reason.Scene {
 		Wait: wait, Lasting: s.lasting != nil, Queue: s.typical.Queue, User: s.typical.User, IsQueue: s.isQueue,
 		Started: s.typical.Started, Containers: s.containers(), Requested: s.typical.Requested, NoPreemption: s.typical.NoPreemption,
 		Settings: cell.Settings, Nodes: cell.Nodes, Extras: cell.Extras, Allocator: cell.Allocator,
-		AsyncKey: cell.AsyncKey(), CountsVCores: cell.Scheduler().CountsVCores(cell.Settings),
+		AsyncKey: cell.AsyncKey(), CountsVCores: cell.Scheduler().CountsVCores(cell.Settings), RoundingKeys: cell.Scheduler().RoundingKeys(),
 	}
 	if s.lasting != nil && sameState(wait, *s.lasting) {
 		in.Refusal = s.typical.Refusal
 	}
-	for _, key := range []*settings.Key[cluster.MB]{settings.MinimumAllocationMB, settings.IncrementAllocationMB} {
-		if cell.Reads(key.Declaration()) {
-			in.RoundingKeys = append(in.RoundingKeys, key)
+	if in.Refusal != "" { // it never reached a queue, so it has only the name that it gave
+		queues, _ := queuesOf(cell)
+		if i := slices.IndexFunc(queues, func(q scheduler.Queue) bool { return strings.HasSuffix(q.Path, "."+cmp.Or(in.Queue, "default")) }); i >= 0 {
+			in.Queue = queues[i].Path
 		}
 	}
 	if request, listed := cell.Listed.Request(s.name, &cell.Cluster); listed && !s.isQueue {

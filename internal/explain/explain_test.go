@@ -83,7 +83,7 @@ func TestRequestsThatAreNotMet(t *testing.T) {
 		// With the master, these are 26, 51, 100 and 100 containers.
 		{"quarter-queue", nil, 25, cluster.UserLimit, []string{
 			"holds 26,624 MB, which is over the limit of 25,600 MB", "user-limit-factor 4 (now 1): 25 containers become 99",
-			"quarter-queue.yaml:9 " + cs + "root.a.user-limit-factor=4",
+			"quarter-queue.yaml:9: <property> <name>" + cs + "root.a.user-limit-factor</name> <value>4</value>",
 		}},
 		{"quarter-queue", []string{cs + "root.a.user-limit-factor=2"}, 50, cluster.UserLimit, nil},
 		{"quarter-queue", []string{cs + "root.a.user-limit-factor=4"}, 99, "", nil},
@@ -130,7 +130,7 @@ func TestTheFifthMasterWaits(t *testing.T) {
 	}
 	run, text := explained(t, "fifth-application", explain.Request{})
 	says(t, text, "app5 does not start: it is held by am-limit", "charged 10,240 MB, and 2,560 MB more would pass the limit of 11,264 MB",
-		"maximum-am-resource-percent 0.2 (now 0.1): it starts")
+		"maximum-am-resource-percent 0.15 (now 0.1): it starts")
 	raised, _ := explained(t, "fifth-application", explain.Request{}, cs+"maximum-am-resource-percent=0.2")
 	if started(run) != 4 || started(raised) != 5 {
 		t.Errorf("%d and %d masters ran, want 4 and 5", started(run), started(raised))
@@ -142,7 +142,7 @@ func TestALimitOnAUsersApplicationsNamesThatUsersKey(t *testing.T) {
 	for _, user := range []string{"ann", "root"} {
 		for key, policy := range map[string][]string{cs + "user." + user + ".max-parallel-apps": nil, "fair.user." + user + ".maxRunningApps": {fair, "queue=etl"}} {
 			_, text := explained(t, "", explain.Request{App: "app2"}, append(policy, "apps=2", "containers=2", "sleep=1m", "user="+user, key+"=1")...)
-			says(t, text, "user "+user+" runs 1 application, and may run 1", "What helps", key+"=2")
+			says(t, text, "user "+user+" runs 1 application, and may run 1", "What helps", "With "+key[strings.LastIndex(key, ".")+1:]+" 2 (now 1),", "See "+key)
 		}
 	}
 }
@@ -166,7 +166,7 @@ func TestHeartbeatsAndPollingSetThePace(t *testing.T) {
 		}
 		if c.least == 9 {
 			says(t, text, "4 nodes x 1 container for each heartbeat", "so 40 take about 10.0 s",
-				"schedule-asynchronously.enable true (now false)", "in all")
+				"With async, ", "in all")
 		}
 	}
 }
@@ -206,7 +206,7 @@ func TestAnApplicationInASnapshot(t *testing.T) {
 	folder := filepath.Join("..", "snapshot", "testdata", "capacity-3.4")
 	flags := []string{"snapshot=" + folder, "conf=" + filepath.Join(folder, "settings.txt")}
 	_, text := explained(t, "", explain.Request{App: "application_1798879871976_0005"}, flags...)
-	says(t, text, "does not start: it is held by am-limit", "root.users.reports.maximum-am-resource-percent=0.2")
+	says(t, text, "does not start: it is held by am-limit", "root.users.reports.maximum-am-resource-percent</name>")
 	_, text = explained(t, "", explain.Request{App: "application_1798879871976_0002"}, flags...)
 	says(t, text, "is not waiting")
 }

@@ -9,7 +9,6 @@ import (
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
 	"allocbench/internal/settings"
-	"allocbench/internal/view/effects"
 	"allocbench/internal/view/phrase"
 )
 
@@ -31,7 +30,8 @@ func (p page) finding() string {
 	}
 	best := p.advised.best()
 	if a := p.async; a != nil && a.Switch() && a.Advised == record.Async && (best == nil || !best.effect.Beats(a.Effect)) {
-		return text + " " + effects.AsyncVerdict(a)
+		async := suggestion{effect: a.Effect, before: p.in(a.Effect.Base), after: p.in(a.Effect.Record)}
+		return fmt.Sprintf("%s With async, %s.", text, async.gain())
 	}
 	if best == nil {
 		return text

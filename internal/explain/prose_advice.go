@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/compare"
 	"allocbench/internal/doc"
 	"allocbench/internal/reason"
-	"allocbench/internal/record"
 	"allocbench/internal/runner"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
@@ -82,7 +82,9 @@ func (t suggestion) costs(cell *runner.Cell) (sentences []string) {
 		}
 	}
 	if len(sentences) == 0 {
-		sentences = effects.Costs(t.effect)
+		others := *t.effect // but for a queue that the application has moved to or from
+		others.Queues = slices.DeleteFunc(slices.Clone(others.Queues), func(j compare.Judgement) bool { return j.Before.Apps != j.After.Apps })
+		sentences = effects.Costs(&others)
 	}
 	if borrowing := t.borrowing(cell); borrowing != "" {
 		sentences = append(sentences, borrowing)
@@ -142,10 +144,10 @@ func adviceBlocks(cell *runner.Cell, s *subject, a advised) (blocks []doc.Block)
 	if len(useless) > 0 {
 		blocks = append(blocks, doc.Text("Tried, to no clear gain: "+strings.Join(useless, "; ")+"."))
 	}
-	switch obstacles := s.obstacles(); {
-	case a.exhaustive:
+	switch a.scan {
+	case scanned:
 		blocks = append(blocks, doc.Text("Every other scheduler setting that could bear on this was tried by itself too, and none helps in the model."))
-	case len(obstacles) > 0 && record.Binds(obstacles[0].Cause):
+	case tooSlow:
 		blocks = append(blocks, doc.Text("No remedy was found. Trials of this size are too slow to try every setting; try one with --set."))
 	}
 	return blocks

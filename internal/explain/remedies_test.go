@@ -32,13 +32,13 @@ func TestRemedies(t *testing.T) {
 			append(queues("small=10", "large=90"), "nodes=10", "node-memory=100g", "queue=small", "containers=290", cs+"root.small.maximum-capacity=20"),
 			[]string{
 				"user-limit-factor 3 (now 1) and maximum-capacity 30 (now 20): 101 containers become 290",
-				"One user of root.small could then hold 30.0% of the cluster (now 10.1%)",
+				"One user of root.small could then hold 30.0% of the cluster (now 10.0%)",
 				"you can do alone: - queue root.large (now root.small): 101 containers become 290", "Then run yarn rmadmin -refreshQueues",
 			},
 		},
 		"an inherited default": {
 			[]string{fair, "fair.queueMaxResourcesDefault=6144 mb, 20 vcores", "nodes=4", "containers=5", "container-memory=4g"},
-			[]string{"fair.queueMaxResourcesDefault 20480 mb, 20 vcores (now 6144 mb, 20 vcores): 1 container becomes 5", "<queueMaxResourcesDefault>20480 mb, 20 vcores<"},
+			[]string{"queueMaxResourcesDefault 20480 mb, 20 vcores (now 6144 mb, 20 vcores): 1 container becomes 5", "<queueMaxResourcesDefault>20480 mb, 20 vcores<"},
 		},
 		"rounding": {
 			[]string{"nodes=4", "node-memory=7g", "containers=20", "container-memory=1200m", "yarn.scheduler.minimum-allocation-mb=2048"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"allocbench/allocator/cluster"
 	"allocbench/internal/advice"
 	"allocbench/internal/reason"
 	"allocbench/internal/record"
@@ -43,8 +44,23 @@ func (c *candidate) edits() (edits []reason.Edit) {
 
 // asksForLess reports whether the candidate only gives up what the application was waiting for.
 func (c *candidate) asksForLess() bool {
-	return slices.ContainsFunc(c.edits(), func(e reason.Edit) bool { return e.Request.Count > 0 })
+	return c.has(func(e reason.Edit) bool { return e.Request.Count > 0 })
 }
+
+func (c *candidate) has(test func(reason.Edit) bool) bool {
+	return slices.ContainsFunc(c.edits(), test)
+}
+
+func resizes(e reason.Edit) bool { return e.Request.Heap > 0 || e.Request.VCores > 0 }
+
+// scan says whether every setting was tried.
+type scan uint8
+
+const (
+	notNeeded scan = iota
+	tooSlow
+	scanned
+)
 
 // searcher looks for the changes that help one subject.
 type searcher struct {
@@ -53,9 +69,9 @@ type searcher struct {
 	cell    *runner.Cell
 	subject *subject
 
-	start      *candidate
-	useless    []*candidate // single remedies, at their strongest
-	exhaustive bool         // every setting has been tried
+	start   *candidate
+	useless []*candidate // single remedies, at their strongest
+	scan    scan
 }
 
 func newSearchEngine(cell *runner.Cell, options runner.Options) *advice.Engine {
@@ -93,22 +109,21 @@ func (s *searcher) search() (admin, own []*candidate, err error) {
 	if own, err = s.chain(by(true)); err != nil {
 		return nil, nil, err
 	}
-	if len(admin) == 0 && s.worthScanning() {
+	obstacles := s.start.after.obstacles()
+	if len(admin) > 0 || len(obstacles) == 0 || !record.Binds(obstacles[0].Cause) {
+		return admin, own, nil
+	}
+	if s.scan = tooSlow; s.subject.record.Trials[0].Work.Grants+int64(len(s.cell.Nodes)) <= mostGrantsToScan {
 		useless := s.useless
 		admin, err = s.chain(func(from *candidate) []reason.Remedy {
 			if from != s.start {
 				return by(false)(from)
 			}
-			return situation(s.cell, from.after, from.after.obstacles()[0]).EverySetting(s.cell.Reads)
+			return situation(s.cell, from.after, obstacles[0]).EverySetting(s.cell.Reads)
 		})
-		s.useless, s.exhaustive = useless, true
+		s.useless, s.scan = useless, scanned
 	}
 	return admin, own, err
-}
-
-func (s *searcher) worthScanning() bool {
-	obstacles := s.start.after.obstacles()
-	return len(obstacles) > 0 && record.Binds(obstacles[0].Cause) && s.subject.record.Trials[0].Work.Grants+int64(len(s.cell.Nodes)) <= mostGrantsToScan
 }
 
 // chain tries each remedy for what holds the subject back, goes on from the best to the next limit, and
@@ -121,7 +136,7 @@ func (s *searcher) chain(remediesFor func(*candidate) []reason.Remedy) (found []
 			return nil, err
 		}
 		for _, c := range tried {
-			if c.after.looksBetter(from.after) && c.after.looksBetter(s.start.after) {
+			if s.subject.prefers(c.after, from.after) && s.subject.prefers(c.after, s.start.after) {
 				found = append(found, c)
 			} else if from == s.start {
 				s.useless = append(s.useless, c)
@@ -130,27 +145,35 @@ func (s *searcher) chain(remediesFor func(*candidate) []reason.Remedy) (found []
 		// A change that gains nothing may still have removed one of two limits that bind at once.
 		next := slices.IndexFunc(tried, func(c *candidate) bool {
 			was, is := from.after.lasting, c.after.lasting
-			return !c.asksForLess() && (c.after.looksBetter(from.after) || was != nil && is != nil && !sameState(*is, *was))
+			return !c.asksForLess() && (s.subject.prefers(c.after, from.after) || was != nil && is != nil && !sameState(*is, *was))
 		})
-		// One that was short of containers is answered once it has them. One that was slow may get faster still.
-		if next < 0 || tried[next].after.lasting == nil && (s.start.after.lasting != nil || s.subject.isQueue) {
+		if next < 0 || s.answered(tried[next].after) {
 			break
 		}
 		from = tried[next]
 	}
-	slices.SortStableFunc(found, bestFirst)
+	slices.SortStableFunc(found, s.bestFirst)
 	return found, nil
 }
 
+// answered reports whether to look no further. One that was short of containers is answered once it has them
+// all, or has gained some and the cluster has no more. One that was slow may get faster still.
+func (s *searcher) answered(now *subject) bool {
+	if now.lasting == nil {
+		return s.start.after.lasting != nil || now.isQueue
+	}
+	return now.containers() > s.start.after.containers() && (now.lasting.Cause == cluster.ClusterFull || now.lasting.Cause == cluster.NodeFit)
+}
+
 // bestFirst prefers, among equals, what a refresh applies and then the fewest edits.
-func bestFirst(a, b *candidate) int {
+func (s *searcher) bestFirst(a, b *candidate) int {
 	last := func(is bool) int {
 		if is {
 			return 1
 		}
 		return 0
 	}
-	return cmp.Or(last(a.asksForLess())-last(b.asksForLess()), last(b.after.looksBetter(a.after))-last(a.after.looksBetter(b.after)),
+	return cmp.Or(last(a.asksForLess())-last(b.asksForLess()), last(s.subject.prefers(b.after, a.after))-last(s.subject.prefers(a.after, b.after)),
 		last(needsRestart(a.edits()))-last(needsRestart(b.edits())), len(a.edits())-len(b.edits()))
 }
 
@@ -179,11 +202,11 @@ func (s *searcher) probe(from *candidate, remedies []reason.Remedy) (best []*can
 		case c == nil:
 		case owners[i] != owner:
 			best, owner = append(best, c), owners[i]
-		case c.after.looksBetter(best[len(best)-1].after):
+		case s.subject.prefers(c.after, best[len(best)-1].after):
 			best[len(best)-1] = c
 		}
 	}
-	slices.SortStableFunc(best, bestFirst)
+	slices.SortStableFunc(best, s.bestFirst)
 	return best, err
 }
 
@@ -198,7 +221,7 @@ func (s *searcher) least(best *candidate) (least *candidate, err error) {
 				milder = slices.Delete(milder, i, i+1)
 			}
 			tried, failure := s.try(milder)
-			if err = cmp.Or(err, failure); err != nil || tried[0] == nil || best.after.looksBetter(tried[0].after) || !tried[0].after.looksBetter(s.start.after) {
+			if err = cmp.Or(err, failure); err != nil || tried[0] == nil || s.subject.prefers(best.after, tried[0].after) || !s.subject.prefers(tried[0].after, s.start.after) {
 				return false
 			}
 			least = tried[0]
@@ -222,8 +245,12 @@ func (s *searcher) try(all ...[]step) ([]*candidate, error) {
 	for i, effect := range effects {
 		if effect.Rejected != nil || effect.Saturates {
 			tried[i] = nil
-		} else {
-			tried[i].cell, tried[i].after = effect.Cell, s.subject.in(effect.Record)
+			continue
+		}
+		tried[i].cell, tried[i].after = effect.Cell, s.subject.in(effect.Record)
+		// More containers that are each smaller are no gain, unless they are all that it needs.
+		if tried[i].has(resizes) && tried[i].after.lasting != nil && s.subject.typical.Refusal == "" {
+			tried[i] = nil
 		}
 	}
 	return tried, nil

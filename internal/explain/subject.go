@@ -56,9 +56,9 @@ func (s *subject) waited() (total record.Seconds) {
 
 // subjectsOf returns those among the selected who fared worst, and how many are left out.
 func subjectsOf(cell *record.Cell, who record.Selection) (subjects []*subject, others int) {
-	most := mostApps
+	most, byQueue := mostApps, cell.IsTrace() && who.Queue != "" && who.User == "" && who.App == ""
 	for _, app := range cell.Trials[0].Apps {
-		if who.Has(app.Queue, app.User, app.Name) {
+		if !byQueue && who.Has(app.Queue, app.User, app.Name) {
 			subjects = append(subjects, appSubject(cell, app.Name))
 		}
 	}
@@ -177,11 +177,12 @@ func (s *subject) obstacles() []record.Wait {
 	return waits
 }
 
-// looksBetter compares means alone. It steers the search, and the engine then judges what that finds.
-func (s *subject) looksBetter(than *subject) bool {
-	now, was := s.service, than.service
+// prefers compares means alone. It steers the search, and the engine then judges what that finds.
+// A saving has to be notable beside its own wait.
+func (s *subject) prefers(one, to *subject) bool {
+	now, was := one.service, to.service
 	if order := cmp.Or(cmp.Compare(now.NotStarted, was.NotStarted), cmp.Compare(now.Missing, was.Missing), cmp.Compare(now.Unfinished, was.Unfinished)); order != 0 {
 		return order < 0
 	}
-	return now.Timed && was.Timed && notable(record.Seconds(was.Wait-now.Wait), record.Seconds(was.Wait))
+	return now.Timed && was.Timed && notable(record.Seconds(was.Wait-now.Wait), record.Seconds(max(was.Wait, s.service.Wait)))
 }

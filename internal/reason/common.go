@@ -74,11 +74,9 @@ func (sc Scene) binding() (dimension int) {
 
 // LargerLimits returns limits that each hold some more containers than the present one, up to most.
 func (sc Scene) LargerLimits(most cluster.Resources) (limits []cluster.Resources) {
-	missing := float64(sc.Requested - sc.Containers)
-	if !sc.Started || missing <= 0 {
-		missing = float64(most.Memory / max(1, sc.Ask.Memory))
-	}
-	for _, more := range Between(0.9, max(1, missing)) {
+	counts := append(Between(0.9, float64(most.Memory/max(1, sc.Ask.Memory)+1)), float64(max(1, sc.Requested-sc.Containers)))
+	slices.Sort(counts)
+	for _, more := range counts {
 		limit := sc.Limit.Max(sc.Used.Add(sc.Ask.Times(int64(more))).Min(most))
 		if limit != sc.Limit && !slices.Contains(limits, limit) {
 			limits = append(limits, limit)

@@ -42,9 +42,10 @@ func (sc Scene) smaller() Remedy {
 		}
 		return r
 	}
+	const mostSizes = 1 << 15
 	var sizes []cluster.MB
 	step := max(1, settings.MinimumAllocationMB.Get(sc.Settings))
-	for size := sc.Ask.Memory - step; size > 0 && sc.binding() == memory; size -= step * max(1, size/step/16) {
+	for size := sc.Ask.Memory - step; 2*size >= sc.Request.Heap && size > 0 && sc.binding() == memory; size -= step * max(1, sc.Ask.Memory/step/mostSizes) {
 		sizes = append(sizes, size)
 	}
 	return sc.shrink(sizes...)

@@ -116,3 +116,8 @@ func (c scene) capOthers() []reason.Remedy {
 	}
 	return []reason.Remedy{reason.Ladder(c.Scene, settings.QueueMaximumCapacity, []string{holder.Path}, reason.Steps(from, min(from, to))...)}
 }
+
+// RoundingKeys implements [scheduler.Scheduler].
+func (Scheduler) RoundingKeys() []*settings.Key[cluster.MB] {
+	return []*settings.Key[cluster.MB]{settings.MinimumAllocationMB}
+}

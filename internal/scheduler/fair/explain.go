@@ -119,7 +119,10 @@ func resources(r cluster.Resources) string {
 func raiseMaximum(sc reason.Scene) reason.Remedy {
 	var steps []string
 	for _, limit := range sc.LargerLimits(sc.Total("")) {
-		steps = append(steps, resources(limit.Min(sc.Total(""))))
+		if limit.VCores >= cluster.Boundless {
+			limit.VCores = sc.Total("").VCores
+		}
+		steps = append(steps, resources(limit))
 	}
 	return reason.Inherited(sc, settings.FairMaxResources, settings.FairDefaultMaxResources, sc.Scope, steps...)
 }
@@ -150,4 +153,9 @@ func tooLarge(sc reason.Scene) reason.Reason {
 		}
 		return edits
 	})
+}
+
+// RoundingKeys implements [scheduler.Scheduler].
+func (Scheduler) RoundingKeys() []*settings.Key[cluster.MB] {
+	return []*settings.Key[cluster.MB]{settings.MinimumAllocationMB, settings.IncrementAllocationMB}
 }

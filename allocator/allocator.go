@@ -36,6 +36,13 @@ type Costs struct {
 	Commit    time.Duration
 	Heartbeat time.Duration
 	Allocate  time.Duration
+
+	// Dispatch and Update are the parts of Heartbeat that fall to the event dispatcher and to the
+	// scheduler's event thread.
+	Dispatch, Update time.Duration
+	// An offer of a node with room, while anything is asked for, also costs these for each queue that it
+	// sorts, each queue with asks that it tries, and each application in those.
+	Queue, WaitingQueue, App time.Duration
 }
 
 // Counts is the work that placers have done.

@@ -16,6 +16,7 @@ type Simulation struct {
 	// OffersOnHeartbeats says that a heartbeat is an offer of its node, and nothing more.
 	OffersOnHeartbeats bool
 
+	site              *Site
 	ignoresHeartbeats bool
 	costs             Costs
 	watcher           *cluster.Watcher
@@ -38,7 +39,7 @@ type simulatedWorker interface {
 // Simulate builds an allocator at a new site, to run in virtual time.
 func Simulate(site *Site, build Factory, costs Costs) *Simulation {
 	state := site.Policy.Cluster()
-	s := &Simulation{costs: costs, watcher: state.Watch(nil)}
+	s := &Simulation{site: site, costs: costs, watcher: state.Watch(nil)}
 	s.View, site.simulation = site.Policy.NewView(s.watcher), s
 	policy, hints := site.Policy.(Hinter)
 	if view, ok := s.View.(HintingView); ok && hints && !state.NoSkipping {
@@ -96,6 +97,13 @@ func (s *Simulation) CatchUp(now time.Duration) {
 		for _, worker := range s.workers {
 			worker.catchUp(now)
 		}
+	}
+}
+
+// SetSearchCost makes each attempt from now on take that much longer than Costs.Attempt.
+func (s *Simulation) SetSearchCost(search time.Duration) {
+	for _, placer := range s.site.placers {
+		placer.costs.Attempt = s.costs.Attempt + search
 	}
 }
 

@@ -26,6 +26,8 @@ type application struct {
 	ended          []workloads.Ending // news not yet collected
 	awaitingMaster bool
 	finished       bool
+	removed        bool
+	counted        leafCounts
 }
 
 // Submit implements [sim.ResourceManager].
@@ -76,6 +78,7 @@ func (rm *ResourceManager) admit(now time.Duration, id cluster.AppID, s *workloa
 			rm.masters = append(rm.masters, a)
 		}
 	}
+	rm.recount(a)
 	return rm.adopter.Adopt(app, adoptedKey, s.Holding, false)
 }
 
@@ -98,6 +101,7 @@ func (rm *ResourceManager) startMasters() {
 	rm.masters = slices.DeleteFunc(rm.masters, func(a *application) bool {
 		if a.awaitingMaster && a.Uncollected() != nil {
 			a.awaitingMaster = false
+			rm.recount(a)
 			rm.listener.MasterReady(a.ID, describe(a.Collect(workloads.Never, nil)[0], new(workloads.Container)))
 		}
 		return !a.awaitingMaster || rm.Costs != nil
@@ -120,6 +124,7 @@ func (rm *ResourceManager) Allocate(now time.Duration, id cluster.AppID, asks []
 	if len(asks)+len(release) > 0 {
 		rm.changes++
 	}
+	rm.recount(a)
 	rm.followUp()
 	return nil
 }
@@ -153,7 +158,8 @@ func (rm *ResourceManager) Kill(now time.Duration, id cluster.AppID) error {
 
 func (rm *ResourceManager) remove(now time.Duration, a *application) {
 	delete(rm.apps, a.ID)
-	a.awaitingMaster = false
+	a.awaitingMaster, a.removed = false, true
+	rm.recount(a)
 	rm.cluster.RemoveApp(a.App, rm.handler.stopping)
 	rm.Policy.Removed(now, a.App)
 	rm.changes++

@@ -20,6 +20,8 @@ type Options struct {
 	// Costs makes it a simulation, whose workers take turns in Step. If nil, the caller gives each
 	// of [ResourceManager.Workers] a goroutine.
 	Costs *allocator.Costs
+	// Smallest is the least free room for which an offer of a node searches the queues.
+	Smallest cluster.Resources
 }
 
 // ResourceManager implements [sim.ResourceManager] and all of its optional interfaces.
@@ -47,6 +49,7 @@ type ResourceManager struct {
 
 	stepping
 	diagnosis
+	work threadWork
 
 	// Scratch space, so that a call allocates nothing.
 	present    []*cluster.App

@@ -81,7 +81,11 @@ func (rm *ResourceManager) Heartbeat(now time.Duration, id cluster.NodeID, repor
 	for _, ending := range report.Ended {
 		rm.ended(now, ending)
 	}
+	grants := rm.work.grants
 	rm.allocator.Heartbeat(now, node)
+	if rm.Costs != nil {
+		rm.chargeHeartbeat(id, len(report.Ended), rm.work.grants-grants)
+	}
 	rm.followUp()
 	return rm.toStop, nil
 }

@@ -31,6 +31,7 @@ func (rm *ResourceManager) takeBack(now time.Duration, c *cluster.Container, cau
 	a, id, master := rm.apps[c.Ask.App.ID], c.ID(), c.Ask.Master
 	if c.State == cluster.Granted {
 		a.Revoke(c) // the master never hears of it
+		rm.recount(a)
 		rm.news(a.App)
 		return
 	}

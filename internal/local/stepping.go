@@ -77,7 +77,9 @@ func (rm *ResourceManager) NodeChanged(node *cluster.Node) {
 
 // Granted implements [cluster.Observer].
 func (rm *ResourceManager) Granted(app *cluster.App) {
-	if a := rm.apps[app.ID]; a.awaitingMaster {
+	a := rm.apps[app.ID]
+	rm.work.grants++
+	if rm.recount(a); a.awaitingMaster {
 		rm.masters = append(rm.masters, a)
 	} else {
 		rm.news(app)
@@ -101,6 +103,7 @@ func (rm *ResourceManager) followUp() {
 	for _, node := range rm.changed {
 		rm.changes++
 		rm.isChanged[node.ID] = false
+		rm.recountNode(node)
 		hint := rm.simulation.Refresh(node)
 		if len(rm.stops[node.ID]) > 0 {
 			hint = allocator.AlwaysOffer
@@ -110,6 +113,9 @@ func (rm *ResourceManager) followUp() {
 		}
 	}
 	rm.changed = rm.changed[:0]
+	if rm.work.stale {
+		rm.updateCosts()
+	}
 }
 
 // LeastUsefulSize implements [sim.Skipper].

@@ -179,6 +179,8 @@ type Work struct {
 	Retries       int64 `json:"retries,omitempty"`  // compare-and-swaps that lost a race
 	// Load is the modelled number of ResourceManager cores that this work keeps busy.
 	Load float64 `json:"load_cores,omitempty"`
+	// Busiest is the modelled thread that had most to do. Heartbeats counts only those that got past it.
+	Busiest *Thread `json:"busiest_thread,omitempty"`
 	// Wait is from ask to grant, over all measured task containers.
 	Wait Quantiles `json:"wait_s,omitzero"`
 }

@@ -25,3 +25,18 @@ var (
 	CostHeartbeat = Duration(Benchrun, "benchrun.cost.heartbeat", 75*time.Microsecond, "Model: time to handle one node heartbeat.")
 	CostAllocate  = Duration(Benchrun, "benchrun.cost.allocate", 75*time.Microsecond, "Model: time to serve one allocate call.")
 )
+
+// The costs that decide when a thread saturates. BenchmarkSaturation in internal/hadoop measures them;
+// docs/saturation.md says where the defaults come from.
+var (
+	CostDispatch = Duration(Benchrun, "benchrun.cost.dispatch", 15*time.Microsecond,
+		"Model: the event dispatcher's part of a heartbeat or an allocate call.")
+	CostUpdate = Duration(Benchrun, "benchrun.cost.update", 15*time.Microsecond,
+		"Model: the scheduler thread's part of a heartbeat, when nothing is asked for.")
+	CostQueue = Duration(Benchrun, "benchrun.cost.queue", 500*time.Nanosecond,
+		"Model: what each queue adds to an offer of a node with room, while anything is asked for.")
+	CostWaitingQueue = Duration(Benchrun, "benchrun.cost.waiting-queue", time.Microsecond,
+		"Model: what each queue with asks adds on top, if the offer finds nothing.")
+	CostApp = Duration(Benchrun, "benchrun.cost.app", 300*time.Nanosecond,
+		"Model: what each running application in such a queue adds.")
+)

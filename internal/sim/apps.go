@@ -32,6 +32,7 @@ type app struct {
 	application workloads.Application
 	id          cluster.AppID
 	traced      bool
+	churns      bool // it is a [workloads.Caller]
 
 	phase     phase
 	master    *container
@@ -56,6 +57,7 @@ type app struct {
 func (s *simulation) scheduleApp(application workloads.Application, traced bool) {
 	a := &app{sim: s, application: application, Submission: application.Submission(), traced: traced}
 	a.owner = a
+	_, a.churns = application.(workloads.Caller)
 	a.startRecord()
 	a.setBusy(true)
 	if !a.Background {
@@ -136,7 +138,7 @@ func (s *simulation) MasterReady(id cluster.AppID, granted *workloads.Container)
 		a.master = s.launch(a, granted, workloads.LaunchCost{}, workloads.Never)
 	}
 	s.recheck(a)
-	s.events.set(&a.entry, moment{s.now + a.MasterStart, masterStage, int64(a.id)})
+	s.events.set(&a.entry, moment{s.now + a.MasterStart + s.threads.dispatchDelay(s.now), masterStage, int64(a.id)})
 }
 
 // Rejected implements [Listener].
@@ -180,7 +182,7 @@ func (a *app) step() {
 			a.master.end(workloads.Completed)
 		}
 	default:
-		a.wait = wait
+		a.setWait(wait)
 		a.setBusy(!wait.Stuck)
 		if wait.Stuck {
 			s.stalls.notePause(wait, s.now)
@@ -236,6 +238,7 @@ func (a *app) kill() {
 func (a *app) end() {
 	s := a.sim
 	a.countSkippedPolls(s.cursor)
+	a.setWait(workloads.Wait{})
 	a.phase, a.endedAt = ended, s.now
 	delete(s.apps, a.id)
 	s.events.cancel(&a.entry)

@@ -24,7 +24,8 @@ func (a *app) restart() {
 		a.readyAt, a.lastReady = workloads.Never, 0
 	}
 	a.application = a.application.(workloads.Restarter).Restart()
-	a.phase, a.master, a.wait = submitted, nil, workloads.Wait{}
+	a.setWait(workloads.Wait{})
+	a.phase, a.master = submitted, nil
 	a.restarts++
 	a.jobs, a.unlaunched = nil, nil
 	a.LoseAll(s.now, &s.totals.Totals)

@@ -54,12 +54,16 @@ func (s *simulation) launch(a *app, granted *workloads.Container, cost workloads
 func (c *container) due() { c.end(workloads.Completed) }
 
 // end stops the container and has its node say so at once, as a real NodeManager does
-// (ContainerImpl.sendFinishedEvents).
+// (ContainerImpl.ContainerDoneTransition).
 func (c *container) end(cause workloads.EndCause) {
 	if c.running {
 		c.forget()
 		c.node.report.Ended = append(c.node.report.Ended, workloads.Ending{ID: c.id, Cause: cause})
-		c.node.sendOutOfBand()
+		if s := c.node.sim; s.threads.clock.behind(s.now) {
+			c.node.reindex() // the news joins the update that is already queued
+		} else {
+			c.node.sendOutOfBand()
+		}
 	}
 }
 

@@ -38,10 +38,10 @@ type contention struct {
 	// ResourceManager that says only later, and only to the master, that it was for preemption.
 	stoppedAfter map[cluster.ContainerID]time.Duration
 
-	apps                 []AppUsage
-	changes              uint64
-	changedAt, sampledAt time.Duration
-	stale                bool
+	apps, before   []AppUsage // at the latest look, and the one before
+	changes        uint64
+	changedAt, due time.Duration
+	stale          bool
 
 	killHistory
 }
@@ -73,6 +73,7 @@ func (c *contention) queue(path string) *queueWatch {
 
 // watchShares looks at the queues before time moves on to next, if they have changed and a sample is
 // due. Samples grow rarer with the trial's age and population, to at most a 500th of its age apart.
+// A look that finds nothing new is no sample, so steps that change nothing, and may be skipped, move none.
 func (s *simulation) watchShares(next time.Duration) {
 	c := &s.contention
 	c.shared = c.shared || len(s.apps) > 1
@@ -82,9 +83,14 @@ func (s *simulation) watchShares(next time.Duration) {
 	if changes := s.diagnoser.Changes(); changes != c.changes || s.clock != nil {
 		c.changes, c.changedAt, c.stale = changes, s.now, true
 	}
-	if c.stale && next > s.now && next-c.sampledAt >= c.changedAt/10_000*time.Duration(min(len(s.apps), 20)) {
-		c.stale, c.sampledAt = false, c.changedAt
-		s.sampleQueues(c.changedAt)
+	if !c.stale || next <= max(s.now, c.due) {
+		return
+	}
+	c.stale = false
+	if c.apps, c.before = s.diagnoser.Usage(c.before[:0]), c.apps; c.samples == 0 || !slices.Equal(c.apps, c.before) {
+		at := max(c.changedAt, c.due)
+		c.due = at + at/10_000*time.Duration(min(len(c.apps), 20))
+		s.sampleQueues(at)
 	}
 }
 
@@ -94,7 +100,6 @@ func (s *simulation) sampleQueues(at time.Duration) {
 		q.now = AppUsage{}
 	}
 	var total cluster.MB
-	c.apps = s.diagnoser.Usage(c.apps[:0])
 	var q *queueWatch
 	for _, h := range c.apps {
 		if q == nil || q.path != h.Queue {
@@ -163,6 +168,7 @@ func (s *simulation) compareShares(at time.Duration) {
 func (s *simulation) summarizeContention(trial *record.Trial) {
 	c := &s.contention
 	if s.diagnoser != nil && s.Window == 0 {
+		c.apps = s.diagnoser.Usage(c.apps[:0])
 		s.sampleQueues(s.now)
 		if c.shortSince == workloads.Never {
 			c.ToFairShare = new(meter.Seconds(c.toShare))

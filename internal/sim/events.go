@@ -59,6 +59,9 @@ func (s *simulation) loseNode(id cluster.NodeID) {
 		return
 	}
 	n.countSkipped()
+	if !n.silent() {
+		s.threads.load.nodes--
+	}
 	n.gone = true
 	n.reindex()
 	for _, c := range s.containersWhere(func(c *container) bool { return c.node == n }) {

@@ -76,6 +76,9 @@ func (s *simulation) rivalsChangedAt(a *app, apps []*app) (at time.Duration) {
 	if s.diagnoser != nil {
 		limit = s.diagnoser.Diagnose(s.now, a.id)
 	}
+	if s.delayedForLocality(a, limit) {
+		return s.now
+	}
 	inScope := func(queue string) bool {
 		rest, below := strings.CutPrefix(queue, limit.Scope)
 		return below && (rest == "" || rest[0] == '.') || limit.Cause != cluster.UserLimit && limit.Cause != cluster.QueueMax

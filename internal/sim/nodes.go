@@ -18,7 +18,7 @@ type node struct {
 	sim       *simulation
 	id        cluster.NodeID
 
-	lastHeartbeat time.Duration // the last one counted in counted; the rest fall on its phase
+	lastHeartbeat time.Duration // on the heartbeatClock: the last one counted in counted; the rest fall on its phase
 	counted       int64
 	muted         int // outages under way
 	gone          bool
@@ -32,12 +32,16 @@ type node struct {
 func (s *simulation) addNode(spec cluster.NodeSpec) {
 	n := &node{sim: s, id: cluster.NodeID(len(s.nodes))}
 	n.outOfBand.owner = n
-	n.lastHeartbeat = s.cursor.at - s.Heartbeat + time.Duration(s.phases.Int64N(int64(s.Heartbeat)))
+	n.lastHeartbeat = s.nodeCursor().at - s.Heartbeat + time.Duration(s.phases.Int64N(int64(s.Heartbeat)))
 	s.nodes = append(s.nodes, n)
+	s.threads.load.nodes++
 	s.totals.memory += spec.Size.Memory
 	n.reindex()
 	s.fail(s.rm.AddNode(s.now, n.id, spec))
 }
+
+// nodeCursor is the cursor on the heartbeatClock.
+func (s *simulation) nodeCursor() moment { return s.threads.clock.at(s.cursor) }
 
 func (n *node) silent() bool { return n.muted > 0 || n.gone }
 
@@ -77,8 +81,9 @@ func (s *simulation) Offers(list []*cluster.Reservation) (offers int64) {
 
 // NotBefore implements [cluster.OfferClock].
 func (s *simulation) NotBefore(list []*cluster.Reservation, n int64) time.Duration {
+	from := max(s.cursor.at, s.threads.clock.pausedUntil) // and the heartbeatClock never gains
 	if rounds := (n - 1) / int64(len(list)); rounds > 0 {
-		return s.cursor.at + time.Duration(min(rounds, int64(workloads.Never/s.Heartbeat)))*s.Heartbeat
+		return from + time.Duration(min(rounds, int64(workloads.Never/s.Heartbeat)))*s.Heartbeat
 	}
 	s.dueHeartbeats = s.dueHeartbeats[:0]
 	for _, r := range list {
@@ -87,7 +92,7 @@ func (s *simulation) NotBefore(list []*cluster.Reservation, n int64) time.Durati
 		s.dueHeartbeats = append(s.dueHeartbeats, due)
 	}
 	slices.Sort(s.dueHeartbeats)
-	return s.dueHeartbeats[n-1]
+	return from + s.dueHeartbeats[n-1] - s.nodeCursor().at
 }
 
 // skipped counts the regular heartbeats that have fallen due since the last one counted.
@@ -95,7 +100,7 @@ func (n *node) skipped() int64 {
 	if n.silent() || n.sim.skipper == nil {
 		return 0
 	}
-	return moment{n.lastHeartbeat, heartbeatStage, int64(n.id)}.occurred(n.sim.Heartbeat, n.sim.cursor)
+	return moment{n.lastHeartbeat, heartbeatStage, int64(n.id)}.occurred(n.sim.Heartbeat, n.sim.nodeCursor())
 }
 
 // countSkipped brings lastHeartbeat up to the cursor.
@@ -114,10 +119,11 @@ func (s *simulation) nextHeartbeat() moment {
 	if s.byPhase.Largest() < least {
 		return never
 	}
-	if found := &s.foundHeartbeat; !found.valid || found.least != least || !s.cursor.before(found.moment) {
-		*found = foundHeartbeat{s.searchHeartbeats(least), least, true}
+	found, cursor := &s.foundHeartbeat, s.nodeCursor()
+	if !found.valid || found.least != least || !cursor.before(found.moment) {
+		*found = foundHeartbeat{s.searchHeartbeats(cursor, least), least, true}
 	}
-	return s.foundHeartbeat.moment
+	return moment{s.threads.clock.timeOf(found.at), heartbeatStage, found.id}
 }
 
 // foundHeartbeat is the result of the last search, which most steps do not outdate.
@@ -127,12 +133,12 @@ type foundHeartbeat struct {
 	valid bool
 }
 
-func (s *simulation) searchHeartbeats(least cluster.MB) moment {
-	from := order.Position{At: int64(s.cursor.at % s.Heartbeat), Node: -1}
-	round := s.cursor.at - time.Duration(from.At)
-	if s.cursor.stage == heartbeatStage {
-		from.Node = cluster.NodeID(s.cursor.id)
-	} else if s.cursor.stage > heartbeatStage {
+func (s *simulation) searchHeartbeats(cursor moment, least cluster.MB) moment {
+	from := order.Position{At: int64(cursor.at % s.Heartbeat), Node: -1}
+	round := cursor.at - time.Duration(from.At)
+	if cursor.stage == heartbeatStage {
+		from.Node = cluster.NodeID(cursor.id)
+	} else if cursor.stage > heartbeatStage {
 		from.Node = math.MaxInt32
 	}
 	for {
@@ -161,6 +167,7 @@ func (n *node) due() {
 	if !n.silent() {
 		n.countSkipped()
 		n.counted++
+		n.sim.threads.load.outOfBand++
 		n.heartbeat()
 	}
 }
@@ -173,7 +180,7 @@ func (n *node) sendRegular() {
 
 func (n *node) heartbeat() {
 	s := n.sim
-	n.lastHeartbeat = s.cursor.at
+	n.lastHeartbeat = s.nodeCursor().at
 	report := n.report
 	n.report = NodeReport{}
 	stop, err := s.rm.Heartbeat(s.now, n.id, report)
@@ -193,17 +200,21 @@ func (n *node) heartbeat() {
 // mute stops a node's heartbeats, and unmute starts them again with one at once.
 func (n *node) mute() {
 	n.countSkipped()
+	if !n.silent() {
+		n.sim.threads.load.nodes--
+	}
 	n.muted++
 	n.reindex()
 	if s := n.sim; s.stepper != nil && !n.gone {
-		s.stepper.Silence(n.id, n.lastHeartbeat)
+		s.stepper.Silence(n.id, s.cursor.at-(s.nodeCursor().at-n.lastHeartbeat))
 	}
 }
 
 func (n *node) unmute() {
 	n.muted--
 	if !n.silent() {
-		n.lastHeartbeat = n.sim.cursor.at
+		n.sim.threads.load.nodes++
+		n.lastHeartbeat = n.sim.nodeCursor().at
 		n.sendOutOfBand()
 		n.reindex()
 	}

@@ -17,6 +17,21 @@ type Stepper interface {
 	Silence(id cluster.NodeID, since time.Duration)
 }
 
+// Threaded is a [ResourceManager] that says, in virtual time, how long its event threads take.
+type Threaded interface {
+	// ThreadWork must not depend on which steps were skipped.
+	ThreadWork() ThreadWork
+}
+
+// ThreadWork is what events cost as things stand.
+type ThreadWork struct {
+	// Dispatch is the dispatcher's time for a heartbeat or a call. Update is the scheduler thread's mean
+	// time for a heartbeat that ends and grants nothing.
+	Dispatch, Update time.Duration
+	// Extra adds up by how much all heartbeats so far took longer than that, or less long.
+	Extra time.Duration
+}
+
 // Skipper is a [ResourceManager] that says, in virtual time, which heartbeats and polls cannot matter.
 type Skipper interface {
 	// Observe is called before any node is added.

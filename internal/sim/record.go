@@ -30,7 +30,7 @@ type appRecord struct {
 
 func (a *app) startRecord() {
 	a.appRecord = appRecord{App: meter.NewApp(&a.Submission), queue: a.Queue, masterAt: workloads.Never, readyAt: workloads.Never, endedAt: workloads.Never}
-	if _, churns := a.application.(workloads.Caller); !churns { // which launches nothing, and has no surplus
+	if !a.churns { // churn launches nothing, and has no surplus
 		a.LatestWaits = &a.sim.totals.waits
 	}
 	if a.listed() {

@@ -12,7 +12,7 @@ import (
 
 // ResourceManager is the scheduler under test, as nodes and masters reach it. One goroutine makes
 // all calls. An error ends the trial, unless it is a [Refusal]. It may also implement [Stepper],
-// [Skipper] and [Diagnoser].
+// [Threaded], [Skipper] and [Diagnoser].
 type ResourceManager interface {
 	// Attach is called once, before anything else.
 	Attach(Listener)

@@ -38,9 +38,10 @@ type simulation struct {
 	submitted cluster.AppID
 	reply     workloads.Reply
 
-	stalls stallDetector
-	waits  waitTracker
-	totals totals
+	threads threads
+	stalls  stallDetector
+	waits   waitTracker
+	totals  totals
 
 	contention contention
 
@@ -61,6 +62,9 @@ func Run(ctx context.Context, input Input, rm ResourceManager, clock *WallClock)
 	if diagnoser, ok := rm.(Diagnoser); ok && diagnoser.CanDiagnose() {
 		s.diagnoser, s.waits.on = diagnoser, clock == nil && input.Window == 0
 	}
+	if clock == nil {
+		s.threads.rm, _ = rm.(Threaded)
+	}
 	rm.Attach(s)
 	if skipper, ok := rm.(Skipper); ok && clock == nil {
 		if skipper.Observe(s); !input.NoSkipping {
@@ -72,6 +76,7 @@ func Run(ctx context.Context, input Input, rm ResourceManager, clock *WallClock)
 		s.fail(ctx.Err())
 	}
 	s.scheduleInput()
+	s.updateThreads()
 	if clock != nil && s.err == nil {
 		clock.Start()
 	}
@@ -146,6 +151,7 @@ func (s *simulation) advance(ctx context.Context) {
 		s.events.cancel(first)
 		first.owner.due()
 	}
+	s.updateThreads()
 	s.afterStep()
 }
 

@@ -3,6 +3,7 @@ package sim
 import (
 	"time"
 
+	"allocbench/allocator/cluster"
 	"allocbench/internal/record"
 	"allocbench/workloads"
 )
@@ -63,7 +64,23 @@ func (d *stallDetector) notePause(wait workloads.Wait, now time.Duration) {
 }
 
 // quietTime is how long nothing must change to show that nothing will.
-func (s *simulation) quietTime() time.Duration { return s.Settle + s.stalls.pause }
+func (s *simulation) quietTime() time.Duration {
+	if clock := &s.threads.clock; clock.lagging {
+		return time.Duration(min(float64(s.Settle)*clock.stretch, float64(workloads.Never/2))) + s.stalls.pause
+	}
+	return s.Settle + s.stalls.pause
+}
+
+func (s *simulation) quietAfter(change time.Duration) time.Duration {
+	return max(change, s.threads.clock.pausedUntil) + s.quietTime()
+}
+
+// delayedForLocality reports whether an application is passing up offers, which it counts, and may yet
+// have passed up enough. A delay is at most twice the number of nodes, and one may be all that is offered.
+func (s *simulation) delayedForLocality(a *app, why cluster.Verdict) bool {
+	rounds := float64(2*len(s.nodes)) * max(1, s.threads.clock.stretch)
+	return why.Cause == cluster.LocalityDelay && float64(s.now-a.activity.changedAt) < rounds*float64(s.Heartbeat)
+}
 
 // deadline returns when the trial counts as stalled if nothing changes before then.
 func (d *stallDetector) deadline(s *simulation) time.Duration {
@@ -71,9 +88,9 @@ func (d *stallDetector) deadline(s *simulation) time.Duration {
 	case d.events > 0 || s.Window > 0 || d.measured.busy > 0:
 		return workloads.Never
 	case d.unmet == 0: // background load may go on for ever, but all that is measured is over
-		return d.measured.changedAt + s.quietTime()
+		return s.quietAfter(d.measured.changedAt)
 	case d.all.busy == 0:
-		return d.all.changedAt + s.quietTime()
+		return s.quietAfter(d.all.changedAt)
 	}
 	return workloads.Never
 }
@@ -81,7 +98,14 @@ func (d *stallDetector) deadline(s *simulation) time.Duration {
 // stalled has the first application that can do without more containers go on without them. If
 // there is none, the trial is over.
 func (s *simulation) stalled() {
-	for _, a := range s.liveApps() {
+	apps := s.liveApps()
+	for _, a := range apps {
+		if s.diagnoser != nil && !a.Background && s.delayedForLocality(a, s.diagnoser.Diagnose(workloads.Never, a.id)) {
+			s.stalls.changed(s, nil)
+			return
+		}
+	}
+	for _, a := range apps {
 		if a.short() && a.giveUp() {
 			return
 		}

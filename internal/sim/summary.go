@@ -21,7 +21,7 @@ func (s *simulation) summarize() record.Trial {
 	}
 	t := &s.totals
 	trial := record.Trial{Seed: s.Seed, Outcome: s.outcome, Elapsed: meter.Seconds(s.now), Work: t.Work, Steady: t.steady}
-	trial.Work.Wait = t.Wait.Quantiles()
+	trial.Work.Wait, trial.Work.Busiest = t.Wait.Quantiles(), s.busiestThread()
 	for _, n := range s.nodes {
 		trial.Work.Heartbeats += n.heartbeats()
 	}

@@ -66,6 +66,8 @@ func (s Setup) costs() *allocator.Costs {
 	return &allocator.Costs{
 		Visit: settings.CostVisit.Get(v), Attempt: settings.CostAttempt.Get(v), Commit: settings.CostCommit.Get(v),
 		Heartbeat: settings.CostHeartbeat.Get(v), Allocate: settings.CostAllocate.Get(v),
+		Dispatch: settings.CostDispatch.Get(v), Update: settings.CostUpdate.Get(v),
+		Queue: settings.CostQueue.Get(v), WaitingQueue: settings.CostWaitingQueue.Get(v), App: settings.CostApp.Get(v),
 	}
 }
 
@@ -85,5 +87,6 @@ func (s Setup) build(costs *allocator.Costs) (sim.Input, *local.ResourceManager,
 	input.MasterAttempts = settings.MasterAttempts.Get(s.Settings)
 	return input, local.New(local.Options{
 		Policy: policy, Allocator: s.factory(costs == nil), Seed: input.Seed, Interval: input.Heartbeat, Costs: costs,
+		Smallest: cluster.Resources{Memory: max(1, settings.MinimumAllocationMB.Get(s.Settings)), VCores: 1},
 	}), nil
 }

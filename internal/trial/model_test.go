@@ -30,24 +30,15 @@ func forRandomTrials(check func(seed uint64, allocator string)) {
 }
 
 func checkSkipping(t *testing.T, policy scheduler) {
-	otherSamples := 0
 	forRandomTrials(func(seed uint64, allocator string) {
 		skipping := run(t, trial.Model{}, randomSetup(t, seed, allocator, policy))
 		setup := randomSetup(t, seed, allocator, policy)
 		setup.Input.NoSkipping = true
 		everyStep := run(t, trial.Model{}, setup)
-		// Usage is sampled, and the sample after an idle tick can put off the next.
-		if !cmp.Equal(everyStep.Usage, skipping.Usage) {
-			otherSamples++
-		}
-		everyStep.Usage, skipping.Usage = nil, nil
 		if diff := cmp.Diff(everyStep, skipping); diff != "" {
 			t.Fatalf("seed %d, %s (-every step +skipping):\n%s", seed, allocator, diff)
 		}
 	})
-	if otherSamples > 1 {
-		t.Errorf("the usage series differ in %d trials", otherSamples)
-	}
 }
 
 func TestSkippingChangesNoResult(t *testing.T) { checkSkipping(t, capacityScheduler) }

@@ -39,8 +39,8 @@ func overloaded(t *testing.T, seed uint64, allocator string) trial.Setup {
 }
 
 func TestSkippingChangesNoResultOfATrace(t *testing.T) {
-	// A trace's wait states and usage are sampled, at times that depend on the steps taken.
-	sampled := cmp.Options{cmpopts.IgnoreFields(record.QueueTrial{}, "Waits"), cmpopts.IgnoreFields(record.Trial{}, "Usage", "Contention")}
+	// A trace's wait states are sampled, at times that depend on the steps taken.
+	sampled := cmpopts.IgnoreFields(record.QueueTrial{}, "Waits")
 	for seed := range uint64(40) {
 		for _, allocator := range []string{record.Sync, record.Async} {
 			skipping := run(t, trial.Model{}, overloaded(t, seed, allocator))

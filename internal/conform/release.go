@@ -33,8 +33,11 @@ func (g *generator) fitRelease() {
 			g.Set(key, 1000)
 		}
 	}
-	if r.RepeatedLeafNames || g.childrenOf("root") == nil {
+	if g.childrenOf("root") == nil {
 		return
 	}
-	eachStep(Submit, func(s *Step) { s.Queue = s.Queue[strings.LastIndexByte(s.Queue, '.')+1:] })(g.Case)
+	g.Set(settings.Queues.Name("root"), strings.Join(g.afterRefresh(), ","))
+	if !r.RepeatedLeafNames {
+		eachStep(Submit, func(s *Step) { s.Queue = s.Queue[strings.LastIndexByte(s.Queue, '.')+1:] })(g.Case)
+	}
 }

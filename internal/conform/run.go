@@ -94,17 +94,6 @@ func Run(ctx context.Context, cases []Case, options Options) (*Report, error) {
 	return report, nil
 }
 
-// mayDifferByRefresh reports whether the model misses a grant that reusing a process could explain.
-// A refresh leaves the root's children in a hash map's order, which then breaks their ties, while a
-// fresh process, like the model, keeps the listed order.
-func (t Transcript) mayDifferByRefresh() bool {
-	if family, _ := t.family(); family != capacityFamily || len(t.childrenOf("root")) < 2 {
-		return false
-	}
-	model, err := t.OnModel()
-	return err == nil && EveryGrant(t.Outcome, model) != nil
-}
-
 // keep saves the transcript of a failure.
 func (o Options) keep(t Transcript, failure *Failure, shrunk bool, record func(Case) (Transcript, error)) (err error) {
 	if o.Mismatches == nil {

@@ -114,8 +114,8 @@ func javaOptions(in Installation, options Options) []byte {
 		"-Djdk.net.hosts.file=" + hostsFile, "-Dsun.net.inetaddr.ttl=-1",
 	}
 	if options.Stepped {
-		// Nothing is timed, so compile quickly rather than well.
-		args = append(args, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms128m")
+		// Nothing is timed, so start quickly rather than run well.
+		args = append(args, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms128m", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
 	} else {
 		args = append(args, "-XX:+UseParallelGC", fmt.Sprintf("-Xms%dm", heap/2))
 	}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -46,7 +47,12 @@ var errNoMetric = errors.New("it has no metric")
 
 // Metric reads one number from one of the ResourceManager's metrics sources.
 func (p *Process) Metric(source, name string) (float64, error) {
-	reply, err := p.Get("/jmx?get=" + url.QueryEscape("Hadoop:service=ResourceManager,name="+source+"::"+name))
+	path := "/jmx?get=" + url.QueryEscape("Hadoop:service=ResourceManager,name="+source+"::"+name)
+	reply, err := p.Get(path)
+	if err != nil { // an older release loses its metrics for a moment while it rebuilds their cache
+		time.Sleep(20 * time.Millisecond)
+		reply, err = p.Get(path)
+	}
 	value := gjson.GetBytes(reply, "beans.0."+name)
 	if err == nil && value.Type != gjson.Number {
 		err = fmt.Errorf("%w %s in %s", errNoMetric, name, source)

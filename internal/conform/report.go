@@ -19,6 +19,8 @@ type Report struct {
 	Failures []*Failure     `json:"mismatches"`
 	// Restarted names the cases that differed at first, and were judged on a fresh process instead.
 	Restarted []string `json:"restarted,omitempty"`
+	// Crashed names the cases that made Hadoop's scheduler die. They are not counted.
+	Crashed []string `json:"crashed,omitempty"`
 }
 
 // FamilyTally counts the cases of one family, and what Hadoop did in them.
@@ -127,6 +129,9 @@ func (r *Report) sections() (sections []doc.Section) {
 	if r.Restarted != nil {
 		sections = append(sections, doc.NewSection("", doc.Textf("Differed at first, and so judged on a fresh ResourceManager, "+
 			"whose queues no refresh has reordered: %s.", strings.Join(r.Restarted, ", "))))
+	}
+	if r.Crashed != nil {
+		sections = append(sections, doc.NewSection("Not counted, because Hadoop's scheduler died", doc.List(r.Crashed...)))
 	}
 	var failures []string
 	for _, failure := range r.Failures {

@@ -3,12 +3,14 @@ package conform
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
 
 	"allocbench/internal/hadoop"
+	"allocbench/internal/hadoop/daemon"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
 )
@@ -73,6 +75,10 @@ func Run(ctx context.Context, cases []Case, options Options) (*Report, error) {
 			launcher.Close()
 			t, err = record(c)
 			report.Restarted = append(report.Restarted, c.Name)
+		}
+		if failed, ok := errors.AsType[*daemon.Failure](err); ok && failed.SchedulerDied() {
+			report.Crashed = append(report.Crashed, c.Name+": see "+failed.Log)
+			continue
 		}
 		if err == nil && options.Record != "" {
 			_, err = t.Save(options.Record)

@@ -104,7 +104,7 @@ func (s *server) reconfigure(c Cluster, config *daemon.Config) error {
 	if c.scheduler().Facts().RefreshKeepsLimits {
 		// A queue that a refresh keeps also keeps its cached limits, so all are deleted first.
 		const placeholder = "benchrun-placeholder"
-		if err := s.deleteQueues(config.WithoutQueues(placeholder)); err != nil {
+		if err := s.deleteQueues(config.WithoutQueues(placeholder).Deleting("root." + placeholder)); err != nil {
 			return err
 		}
 		config = config.Deleting("root." + placeholder)

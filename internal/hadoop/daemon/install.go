@@ -51,7 +51,7 @@ func Release(version settings.Version) (string, error) {
 		return "", input.Errorf("the hadoop target runs Hadoop 2.10 and 3.1 to 3.5, not %s; use one of those, or the model target", version)
 	}
 	if _, exact := version.Patch(); exact {
-		return version.String(), nil
+		return version.Apache().String(), nil
 	}
 	return build, nil
 }

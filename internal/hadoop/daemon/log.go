@@ -55,6 +55,12 @@ func (f *Failure) Error() string {
 
 func (f *Failure) Unwrap() error { return f.Cause }
 
+// SchedulerDied reports whether the cause is an exception in the scheduler's own handling of an event.
+func (f *Failure) SchedulerDied() bool {
+	log, _ := os.ReadFile(f.Log) // without a log, nothing shows that it is
+	return bytes.Contains(log, []byte("EventDispatcher: Error in handling event type"))
+}
+
 // Explain turns the error of a call into a Failure, whose log then outlives Stop. If the process has
 // ended, that is the cause, and not the connection that broke.
 func (p *Process) Explain(err error) error {

@@ -27,8 +27,10 @@ func (g *generator) fitRelease() {
 		namesResources := strings.HasPrefix(key, settings.AllocationPrefix) && strings.HasSuffix(key, "Resources") && strings.Contains(value, "=")
 		endsNested := key == settings.FairPlacement.Name() && strings.Contains(value, "nestedUserQueue")
 		switch {
-		case !g.has(key), namesResources && !r.NamedFairResources, endsNested && !r.NestedRuleEndsPolicy:
+		case !g.has(key), namesResources && !r.NamedFairResources:
 			delete(g.Config, key)
+		case endsNested && !r.NestedRuleEndsPolicy:
+			g.Set(key, value+", default")
 		case strings.HasSuffix(key, ".user-limit-factor") && value == "-1" && !r.UnlimitedUserFactor:
 			g.Set(key, 1000)
 		}

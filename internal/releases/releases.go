@@ -16,6 +16,7 @@ type Release struct {
 	MappingsFallBack     bool // a legacy mapping whose queue is missing falls back on the default queue
 	MultiNodeByPartition bool // an asynchronous multi-node sweep goes through the partitions,
 	MultiNodeByNode      bool // and through each one's nodes
+	Capacity             OlderCapacity
 
 	// The Fair Scheduler.
 	FairModelled         bool // it has the update thread and the preemption by application that the model follows
@@ -23,6 +24,8 @@ type Release struct {
 	LeafOnlyAMShare      bool // a maxAMShare on a parent is refused
 	NamedFairResources   bool // an amount may be written as memory-mb=1024, vcores=1
 	NestedRuleEndsPolicy bool // nestedUserQueue may be the last placement rule
+	NeedyByOthersUsage   bool // drf holds one queue's usage against another's minimum, which is no order and is not modelled
+	Fair                 OlderFair
 
 	// The ResourceManager, as benchrun runs it.
 	CountsEvents    bool // it has GenericEventTypeMetrics
@@ -39,22 +42,48 @@ type row struct {
 }
 
 // table is in order of version. A row holds until the next, so a fix that was backported to one line
-// is a row that no later line has as its base. A vendor's row holds only for its own name.
+// is a row that no later line has as its base. A line's rules are those of the release in its Build.
 var table = []row{
-	{from: Line(2, 6), change: func(r *Release) { r.Rules = Line(2, 7) }},
+	{from: Line(2, 6), change: func(r *Release) {
+		r.Rules = Line(2, 7)
+		r.Capacity = OlderCapacity{
+			ZeroCapacityCapsUsers: true, HeadroomByShare: true, RoundsChildMaximum: true, AppsByDefaultShare: true, TemplatesHideDefaults: true,
+			NodeSizeByShare: true, GoesOnAfterRevisit: true, AbsentExtraHidesUsage: true,
+			RoundsGuaranteeUp: true, MastersByShare: true, ZeroCapacityInTurn: true, SweepsToTheEnd: true,
+		}
+		r.Fair = OlderFair{SkipsPrimaryGroup: true, NodeSizeByMemory: true, AdmitsAtZeroMaximum: true, NoExtrasByPercent: true, TwoResourceDRF: true}
+	}},
 	{Line(2, 9), Line(2, 6), func(r *Release) {
 		r.Rules, r.ProposeAndCommit, r.ParentOrdering, r.FairModelled = Line(3, 3), true, true, true
 	}},
 	{Line(2, 10), Line(2, 9), func(r *Release) { r.Build, r.MinJava, r.MaxJava = "2.10.2", 11, 17 }},
-	{Line(3, 0), Line(2, 9), func(*Release) {}},
+	{Line(3, 0), Line(2, 9), func(r *Release) {
+		r.Capacity.NoSwapUnderLabels, r.Capacity.MasterBasisByShare = true, true
+		r.Fair.TwoResourceDRF, r.NeedyByOthersUsage = false, true
+	}},
 	{Line(3, 1), Line(3, 0), func(r *Release) {
-		r.AbsoluteCapacities, r.StopsAndDeletes = true, true
+		c := &r.Capacity
+		c.RoundsGuaranteeUp, c.MastersByShare, c.ZeroCapacityInTurn, c.SweepsToTheEnd = false, false, false, false
+		r.AbsoluteCapacities, c.TwoAbsolutes, c.MiscountsAbsolutes, r.StopsAndDeletes = true, true, true, true
 		r.Build, r.MinJava, r.MaxJava = "3.1.4", 11, 17
 	}},
-	{Line(3, 2), Line(3, 1), func(r *Release) { r.Build, r.NamedFairResources = "3.2.4", true }},
-	{Line(3, 3), Line(3, 2), func(r *Release) { r.Build, r.RepeatedLeafNames, r.NestedRuleEndsPolicy = "3.3.6", true, true }},
+	{Line(3, 2), Line(3, 1), func(r *Release) {
+		c := &r.Capacity
+		c.NoSwapUnderLabels, c.MasterBasisByShare, c.TwoAbsolutes, c.MiscountsAbsolutes = false, false, false, false
+		c.ReservationStopsOthers = true
+		r.Fair, r.NamedFairResources = OlderFair{SkipsPrimaryGroup: true}, true
+		r.Build = "3.2.4"
+	}},
+	{Line(3, 3), Line(3, 2), func(r *Release) {
+		c := &r.Capacity
+		c.NodeSizeByShare, c.GoesOnAfterRevisit, c.ReservationStopsOthers, c.AbsentExtraHidesUsage = false, false, false, false
+		c.RevisitsWhenFull = true
+		r.RepeatedLeafNames, r.NestedRuleEndsPolicy, r.NeedyByOthersUsage = true, true, false
+		r.Build = "3.3.6"
+	}},
 	{Line(3, 4), Line(3, 3), func(r *Release) {
-		r.Rules, r.Weights, r.UnlimitedUserFactor, r.MappingsFallBack, r.MultiNodeByPartition = Line(3, 4), true, true, true, true
+		r.Rules, r.Capacity, r.Fair = Line(3, 4), OlderCapacity{}, OlderFair{}
+		r.Weights, r.UnlimitedUserFactor, r.MappingsFallBack, r.MultiNodeByPartition = true, true, true, true
 		r.OptionalDefaultQueue, r.LeafOnlyAMShare, r.CountsEvents = true, true, true
 		r.Build, r.MinJava, r.MaxJava = "3.4.1", 11, 22 // it calls Subject.getSubject, which Java 23 turned off
 	}},
@@ -68,7 +97,7 @@ var table = []row{
 func (v Version) Release() (r Release) {
 	found := table[0]
 	for _, row := range table {
-		if row.from == v || row.from.vendor == "" && v.vendor == "" && !v.Before(row.from) {
+		if !v.Before(row.from) {
 			found = row
 		}
 	}

@@ -20,6 +20,19 @@ func TestDefectsByRelease(t *testing.T) {
 		{"3.2", "YARN-8127", true},
 		{"3.4.1", "YARN-10058", false},
 		{"3.5", "YARN-10058", true},
+		{"2.10.2", "YARN-10178", true},
+		{"3.2.4", "YARN-10178", true},
+		{"3.1.4", "YARN-10178", false},
+		{"3.4.0", "YARN-11191", false},
+		{"3.4.1", "YARN-11191", true},
+		{"3.4.1", "YARN-11745", false},
+		{"3.4.2", "YARN-11745", true},
+		{"3.4.2", "YARN-11732", true},
+		{"3.4.2", "YARN-11560", false},
+		{"2.10.2", "YARN-9432", true}, // it has no multi-node placement
+		{"3.2.4", "YARN-9432", false},
+		{"emr-7.6.0", "YARN-10058", false},
+		{"emr-7.7.0", "YARN-10058", true},
 	} {
 		version, err := Parse(c.version)
 		if err != nil {
@@ -32,17 +45,26 @@ func TestDefectsByRelease(t *testing.T) {
 	}
 }
 
-func TestPatchAndVendorRowsChangeOnlyTheirOwnReleases(t *testing.T) {
-	vendor := exact(3, 3, 6)
-	vendor.vendor = "acme-7"
-	weights := func(r *Release) { r.Weights = true }
-	original := table
-	t.Cleanup(func() { table = original })
-	table = append(slices.Insert(slices.Clone(table), 5, row{exact(3, 1, 4), Line(3, 1), weights}), row{vendor, exact(3, 3, 6), weights})
-	for text, want := range map[string]bool{"3.1": false, "3.1.3": false, "3.1.4": true, "3.3.6": false, "ACME-7": true, "3.4": true} {
-		version, err := Parse(text)
-		if r := version.Release(); err != nil || r.Weights != want || !r.AbsoluteCapacities || !strings.EqualFold(version.String(), text) {
-			t.Errorf("%s is %s with %+v, %v; want weights %v", text, version, r, err, want)
+func TestVendorsBuildsMapToApacheReleasesAndAreMarked(t *testing.T) {
+	for text, want := range map[string]string{
+		"emr-5.11.1": "emr-5.11.1 2.7.3", "emr-5.36.2": "emr-5.36.2 2.10.1", "EMR-6.15.0": "emr-6.15.0 3.3.6", "emr-6.8": "emr-6.8 3.2.1",
+		"emr-7.3.0": "emr-7.3.0 3.3.6", "emr-7.10.0": "emr-7.10.0 3.4.1", "3.3.6-amzn-1": "3.3.6-amzn-1 3.3.6",
+		"3.1.1.7.1.7.0-551": "cdp-7.1.7 3.1", "cdp-7.1.5": "cdp-7.1.5 3.1", "3.1.1.3.1.4.0-315": "3.1.1 3.1.1", "3.3.6": "3.3.6 3.3.6",
+	} {
+		v, err := Parse(text)
+		if got := v.String() + " " + v.Apache().String(); err != nil || got != want {
+			t.Errorf("%s is %s, %v; want %s", text, got, err, want)
+		}
+		if again, _ := Parse(v.String()); again != v {
+			t.Errorf("%s is read back as %s", v, again)
+		}
+		if marked := strings.Contains(strings.Join(v.Caveats(), ""), "no such build was run"); marked != (v != v.Apache()) {
+			t.Errorf("%s has the caveats %q", text, v.Caveats())
+		}
+	}
+	for _, text := range []string{"emr-4.9.0", "emr-8.0.0", "emr", "cdp-6.3.2"} {
+		if v, err := Parse(text); err == nil {
+			t.Errorf("%s is read as %s", text, v)
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package fair is Hadoop's Fair Scheduler as a policy: fair shares, the order of queues and
-// applications, placement rules, limits and preemption. It follows release 3.4.1.
+// applications, placement rules, limits and preemption. It follows release 3.4.1, but for [Config.Older].
 package fair
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/policy/reason"
+	"allocbench/internal/releases"
 )
 
 // Config is everything that the Fair Scheduler reads. It is not changed once a policy has it.
@@ -44,6 +45,7 @@ type Config struct {
 
 	Preemption Preemption
 	Priorities Priorities
+	Older      releases.OlderFair
 }
 
 // Locality is how long an ask holds out for a preferred node, then for its rack. If either of a

@@ -46,6 +46,8 @@ func (p *Policy) key(ordering Ordering, s *schedulable) order.Key {
 		return s.byMemory()
 	case ordering == ByArrival:
 		return order.Key{Tie: s.tie}
+	case p.config.Older.TwoResourceDRF:
+		return s.byOlderDominant(p.cluster.Total(0))
 	case len(p.config.Extras) == 0:
 		return s.byDominantOfTwo(p.cluster.Total(0))
 	}
@@ -82,6 +84,21 @@ func (s *schedulable) byDominantOfTwo(total cluster.Resources) order.Key {
 	}
 	weight := float64(s.weight)
 	return order.Key{First: ordinary, Second: quotient(shares[first], weight), Third: quotient(shares[second], weight), Tie: s.tie}
+}
+
+// byOlderDominant is Hadoop 2's comparator, which works in float32.
+func (s *schedulable) byOlderDominant(total cluster.Resources) order.Key {
+	usage := [2]float32{float32(s.usage.Memory), float32(s.usage.VCores)}
+	ofMin := [2]float32{quotient(usage[0], float32(s.min.Memory)), quotient(usage[1], float32(s.min.VCores))}
+	shares := [2]float32{quotient(usage[0], float32(total.Memory)*s.weight), quotient(usage[1], float32(total.VCores)*s.weight)}
+	first, second := 1, 0
+	if shares[0] > shares[1] {
+		first, second = 0, 1
+	}
+	if ofMin[first] < 1 {
+		return order.Key{First: needy, Second: float64(ofMin[first]), Third: float64(ofMin[second]), Tie: s.tie}
+	}
+	return order.Key{First: ordinary, Second: float64(shares[first]), Third: float64(shares[second]), Tie: s.tie}
 }
 
 // byDominantOfMany compares every resource, largest share first, in float32, as Hadoop does once

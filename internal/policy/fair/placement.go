@@ -18,7 +18,8 @@ const maxDepth = 200
 func (p *Policy) place(now time.Duration, a allocator.Submission) (leaf *queue, refusal *cluster.Refusal) {
 	path := underRoot(a.Queue)
 	if !a.Running && !a.Placed || a.Queue == "" {
-		path, refusal = choose(p.config.Placement, applicant{user: a.User, queue: a.Queue, groups: a.Groups}, func(path string) (declared, leaf bool) {
+		who := applicant{user: a.User, queue: a.Queue, groups: a.Groups, skipPrimary: p.config.Older.SkipsPrimaryGroup}
+		path, refusal = choose(p.config.Placement, who, func(path string) (declared, leaf bool) {
 			q := p.queues[path]
 			return q != nil && q.declared, q != nil && !q.IsParent
 		})

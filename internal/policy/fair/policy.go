@@ -182,7 +182,7 @@ func (p *Policy) normalize(leaf *queue, size cluster.Resources, label string) (c
 	}
 	limit := leaf.state.Usage[0].Limit().Array()
 	for resource, amount := range size.Array() {
-		if amount > 0 && limit[resource] == 0 {
+		if amount > 0 && limit[resource] == 0 && !c.Older.AdmitsAtZeroMaximum {
 			return size, &cluster.Refusal{Cause: cluster.QueueMax, Reason: reason.ZeroMaximum, Queue: leaf.Path, Size: size, Extras: c.Extras}
 		}
 	}

@@ -42,6 +42,7 @@ func (r Rule) Terminal() bool {
 type applicant struct {
 	user, queue string
 	groups      []string
+	skipPrimary bool // in the rule for secondary groups
 }
 
 // directory tells the rules about the queue at a path, if there is one.
@@ -80,9 +81,11 @@ func (r Rule) apply(who applicant, queues directory) (string, *cluster.Refusal) 
 			return "", &cluster.Refusal{Cause: cluster.QueueRefused, Reason: reason.NoGroup, User: who.user}
 		}
 		names = append(names, withoutDots(who.groups[0]))
-	case SecondaryGroup: // in 3.4.1 the primary group is tried too
-		for _, group := range who.groups {
-			names = append(names, withoutDots(group))
+	case SecondaryGroup:
+		for i, group := range who.groups {
+			if i > 0 || !who.skipPrimary {
+				names = append(names, withoutDots(group))
+			}
 		}
 	}
 	prefix := ""

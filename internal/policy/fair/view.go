@@ -95,7 +95,7 @@ func (v *view) proposePreempted(now time.Duration, node *cluster.Node, p *cluste
 // proposeReserved follows FSAppAttempt.assignReservedContainer.
 func (v *view) proposeReserved(now time.Duration, r *cluster.Reservation, p *cluster.Proposal) {
 	ask, a := r.Ask, appOf(r.Ask.App)
-	if !suits(ask, a.leaf.headroom(), r.Node) || v.overMasterLimit(ask) {
+	if !v.suits(ask, a.leaf.headroom(), r.Node) || v.overMasterLimit(ask) {
 		p.Action, p.Ask, p.Node, p.From = cluster.Unreserve, ask, r.Node, r
 	} else if ask.Size.FitsIn(r.Node.Free()) {
 		if locality, accepts := v.acceptsLocality(now, ask, r.Node); accepts {
@@ -123,7 +123,7 @@ func (v *view) proposeUnder(now time.Duration, q *queueView, headroom cluster.Re
 // no room there the later ones are not tried. See FSAppAttempt.assignContainer.
 func (v *view) proposeFor(now time.Duration, a *app, headroom cluster.Resources, node *cluster.Node, p *cluster.Proposal) bool {
 	for _, ask := range a.state.Asks() {
-		if !suits(ask, headroom, node) {
+		if !v.suits(ask, headroom, node) {
 			continue
 		}
 		if v.overMasterLimit(ask) {
@@ -147,8 +147,9 @@ func (v *view) proposeFor(now time.Duration, a *app, headroom cluster.Resources,
 }
 
 // suits reports whether an ask could be served on a node, once that has room.
-func suits(ask *cluster.Ask, headroom cluster.Resources, node *cluster.Node) bool {
-	return ask.Pending() > 0 && ask.Size.FitsIn(headroom) && node.CouldHold(ask.Size) &&
+func (p *Policy) suits(ask *cluster.Ask, headroom cluster.Resources, node *cluster.Node) bool {
+	return ask.Pending() > 0 && ask.Size.FitsIn(headroom) &&
+		(node.CouldHold(ask.Size) || p.config.Older.NodeSizeByMemory && ask.Size.Memory <= node.Size.Memory) &&
 		(!ask.Bound() || ask.LocalityOn(node) == cluster.NodeLocal)
 }
 

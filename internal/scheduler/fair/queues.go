@@ -33,6 +33,7 @@ func build(v *settings.Values, extras *cluster.Extras, warn Warn) (*policy.Confi
 	c := &policy.Config{
 		NotCreated:         map[string]*cluster.Refusal{},
 		Placement:          placement(v),
+		Older:              v.Version().Release().Fair,
 		UserMaxApps:        map[string]int{},
 		DefaultUserMaxApps: settings.FairDefaultUserMaxApps.Get(v),
 	}
@@ -60,6 +61,9 @@ func build(v *settings.Values, extras *cluster.Extras, warn Warn) (*policy.Confi
 	b.fill(c.Root, 1)
 	if !v.Version().Release().OptionalDefaultQueue && !b.declared["root.default"] {
 		b.adopt(c.Root, c.ChildOf(c.Root, "default"))
+	}
+	if c.Placement[len(c.Placement)-1].Kind == policy.NestedUserQueue && !v.Version().Release().NestedRuleEndsPolicy {
+		warn(settings.FairPlacement.Place(v), "Apache Hadoop %s refuses nestedUserQueue as the last placement rule; add default or reject", v.Version())
 	}
 	b.refuseUndeclared()
 	return c, b.err
@@ -150,6 +154,9 @@ func (b *builder) limit(key *settings.Key[settings.Limit], unset policy.Limit, o
 		return unset
 	}
 	written := key.Get(b.v, scope...)
+	if written.Rest == nil && !b.v.Version().Release().NamedFairResources {
+		b.warn(key.Place(b.v, scope...), "Apache Hadoop %s refuses amounts of the form RESOURCE=N in %s; write 8192 mb, 4 vcores", b.v.Version(), key.Name(scope...))
+	}
 	for _, name := range slices.Sorted(maps.Keys(written.Named)) {
 		// Whatever resource-types.xml says, nobody means a type of their own by these.
 		if slices.Contains([]string{"", "memory", "mb", "cpu"}, name) || b.known != nil && !slices.Contains(b.known, name) {
@@ -170,6 +177,9 @@ func (b *builder) limit(key *settings.Key[settings.Limit], unset policy.Limit, o
 			if named, ok := written.Named[names[i]]; ok {
 				value = named
 			}
+		}
+		if i >= 2 && written.Percent && b.config.Older.NoExtrasByPercent {
+			value = 0
 		}
 		fractions[i], amounts[i] = value/100, min(int64(min(value, cluster.Boundless)), cluster.Boundless)
 	}

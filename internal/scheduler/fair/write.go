@@ -28,7 +28,11 @@ func Write(v *settings.Values) []byte {
 		file.Children = append(file.Children, element{XMLName: tag("user"), Name: scope[0], Children: limit})
 	}
 	file.Children = append(file.Children, valueElements(v, topElements)...)
-	if rules := settings.ReachableRules(settings.FairPlacement.Get(v)); len(rules) > 0 {
+	rules := settings.FairPlacement.Get(v)
+	if v.Version().Release().NestedRuleEndsPolicy {
+		rules = settings.ReachableRules(rules)
+	}
+	if len(rules) > 0 {
 		list := element{XMLName: tag("queuePlacementPolicy")}
 		for _, rule := range rules {
 			list.Children = append(list.Children, ruleElement(rule))

@@ -1,0 +1,117 @@
+package releases
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// vendorRow describes a vendor's builds from one of its versions until the next row's. All of it is
+// taken from the vendor's documents: no such build has been run.
+type vendorRow struct {
+	from   Version // in the vendor's own numbers
+	hadoop Version // the Apache release that stands in
+	amzn   int     // EMR: the first N of this row in a ResourceManager's version, HADOOP-amzn-N
+	labels bool    // EMR: masters go to the core nodes
+	async  bool    // on by default
+	fixes  []string
+}
+
+var emrAsyncFixes = []string{"YARN-10058", "YARN-11191", "YARN-11560", "YARN-11732"}
+
+var emr = []vendorRow{
+	{from: Line(5, 0), hadoop: exact(2, 7, 3)},
+	{from: Line(5, 12), hadoop: exact(2, 8, 3)},
+	{from: Line(5, 19), hadoop: exact(2, 8, 5), labels: true},
+	{from: Line(5, 31), hadoop: exact(2, 10, 0), labels: true},
+	{from: Line(5, 32), hadoop: exact(2, 10, 1), labels: true},
+	{from: Line(6, 0), hadoop: exact(3, 2, 1)},
+	{from: Line(6, 9), hadoop: exact(3, 3, 3)},
+	{from: Line(6, 15), hadoop: exact(3, 3, 6)},
+	{from: Line(7, 4), hadoop: exact(3, 4, 0)},
+	{from: Line(7, 7), hadoop: exact(3, 4, 0), amzn: 3, async: true, fixes: emrAsyncFixes},
+	{from: Line(7, 8), hadoop: exact(3, 4, 1), async: true, fixes: emrAsyncFixes},
+}
+
+// CDP calls itself 3.1.1 throughout, but from 7.1.6 has the weights and dynamic queues of 3.4.
+var cdp = []vendorRow{
+	{from: Line(7, 0), hadoop: Line(3, 1)},
+}
+
+var (
+	emrLabel = regexp.MustCompile(`^emr-([5-7])\.(\d{1,2})(?:\.(\d{1,2}))?$`)
+	emrBuild = regexp.MustCompile(`^(\d)\.(\d{1,2})\.(\d{1,2})-amzn-(\d{1,3})(?:\.\d{1,3})?$`)
+	cdpBuild = regexp.MustCompile(`^(?:cdp-|3\.1\.1\.)(7)\.(\d{1,2})(?:\.(\d{1,2}))?(?:[.-][\d.-]{0,20})?$`)
+)
+
+// parseVendor reads a vendor's name for a build, or the version that its ResourceManager reports.
+func parseVendor(text string) (Version, bool) {
+	text = strings.ToLower(text)
+	last := func(rows []vendorRow, name string, holds func(*vendorRow) bool) (v Version, found bool) {
+		for i := range rows {
+			if holds(&rows[i]) {
+				v, found = rows[i].hadoop, true
+				v.vendor, v.name = &rows[i], name
+			}
+		}
+		return v, found
+	}
+	if parts := emrLabel.FindStringSubmatch(text); parts != nil {
+		return last(emr, text, func(row *vendorRow) bool { return !numbered(parts).Before(row.from) })
+	}
+	if parts := emrBuild.FindStringSubmatch(text); parts != nil {
+		build, _ := strconv.Atoi(parts[4])
+		return last(emr, text, func(row *vendorRow) bool { return row.hadoop == numbered(parts) && build >= row.amzn })
+	}
+	if parts := cdpBuild.FindStringSubmatch(text); parts != nil {
+		own := numbered(parts)
+		return last(cdp, "cdp-"+own.String(), func(row *vendorRow) bool { return !own.Before(row.from) })
+	}
+	return Version{}, false
+}
+
+// Apache returns the Apache release that stands in for v, which is v unless that is a vendor's build.
+func (v Version) Apache() Version {
+	v.vendor, v.name = nil, ""
+	return v
+}
+
+// CoreLabel is the label that EMR gives its core nodes.
+const CoreLabel = "CORE"
+
+// VendorSettings returns, by key, what a vendor's build has unless its user says otherwise. labels are those of the nodes.
+func (v Version) VendorSettings(labels []string) map[string]string {
+	if v.vendor == nil {
+		return nil
+	}
+	const capacity = "yarn.scheduler.capacity."
+	values := map[string]string{}
+	if !strings.HasPrefix(v.name, "cdp-") {
+		values["spark.yarn.executor.memoryOverheadFactor"] = "0.1875"
+	}
+	if v.vendor.async {
+		values[capacity+"schedule-asynchronously.enable"] = "true"
+	}
+	// Where no node is marked as a core node all count as such, and the label would change nothing.
+	if v.vendor.labels && slices.Contains(labels, CoreLabel) {
+		maps.Copy(values, map[string]string{
+			"yarn.node-labels.enabled":                                     "true",
+			"yarn.node-labels.am.default-node-label-expression":            CoreLabel,
+			capacity + "root.accessible-node-labels.CORE.capacity":         "100",
+			capacity + "root.default.accessible-node-labels.CORE.capacity": "100",
+		})
+	}
+	return values
+}
+
+// Caveats says what a user should know of how v is modelled.
+func (v Version) Caveats() []string {
+	if v.vendor == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("What benchrun knows of %s is taken from its vendor's documents, and no such build was run. "+
+		"Apache Hadoop %s stands in for it, without the vendor's own changes.", v, v.Apache())}
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
+	"allocbench/internal/sparkconf"
 )
 
 // scenarioFlag overrides part of a scenario. [scenario.Scenario.Set] knows how, by the flag's name.
@@ -26,6 +28,7 @@ var scenarioFlagTable = []scenarioFlag{
 	{name: "node-memory", help: "memory `SIZE` of each node (default 128g)"},
 	{name: "node-vcores", help: "`N` vcores on each node (default 48)"},
 	{name: "conf", help: "`PATH` of a Hadoop or Spark configuration file or folder; repeatable"},
+	{name: "spark-submit", help: "take Spark's settings from a pasted `COMMAND`"},
 	{name: "set", help: "`KEY=VALUE` for one of YARN's or Spark's own keys; repeatable"},
 	{name: "ignore", help: "give figures although the `KEY`, which is not modelled, would change them; repeatable, or all"},
 	{name: "hadoop", help: "the `VERSION` whose defaults and rules apply (default 3.4)"},
@@ -41,7 +44,7 @@ var scenarioFlagTable = []scenarioFlag{
 	{name: "apps", help: "`N` applications submitted together (default 1)"},
 	{name: "queue", help: "`NAME` of the queue to submit to; with a trace or snapshot and no request, to ask about"},
 	{name: "user", help: "`NAME` of the user who submits, or who is asked about"},
-	{name: "driver", help: "`NAME`: plain, or spark (the default with Spark settings)", choices: drivers.Names(func(t driver.Traits) bool { return !t.Fills })},
+	{name: "driver", help: "`NAME`: plain, mapreduce, or spark (the default with Spark settings)", choices: drivers.Names(func(t driver.Traits) bool { return !t.Fills })},
 	{name: "trace", help: "replay an SLS trace or DynoYARN workload `FILE`"},
 	{name: "trace-nodes", help: "take the nodes from an SLS node `FILE`"},
 
@@ -161,6 +164,8 @@ func applyFlag(s *scenario.Scenario, name, value string) error {
 			return at.Errorf("%s is not of the form KEY=VALUE", settings.Quote(value))
 		}
 		return s.SetAt(key, setting, at)
+	case "spark-submit":
+		return applySubmit(s, value, at)
 	case "sweep":
 		axis, err := scenario.ParseAxis(value, at)
 		s.Sweep = append(s.Sweep, axis)
@@ -170,6 +175,17 @@ func applyFlag(s *scenario.Scenario, name, value string) error {
 		return at.Errorf("a value is missing")
 	}
 	return s.SetAt(name, value, at)
+}
+
+func applySubmit(s *scenario.Scenario, command string, at input.Place) error {
+	submit, err := sparkconf.ReadSubmit(command, at)
+	for _, setting := range submit.Settings {
+		err = cmp.Or(err, s.SetAt(setting.Key, setting.Value, at))
+	}
+	if err = cmp.Or(err, s.SetAt("driver", "spark", at)); err == nil && submit.User != "" {
+		err = s.SetAt("user", submit.User, at)
+	}
+	return err
 }
 
 // recordedCommand returns the arguments as results may show them.

@@ -16,7 +16,7 @@ import (
 var allocationFileKey = settings.FairAllocationFile.Name()
 
 // The files of a configuration directory that are read under either scheduler, in Hadoop's order.
-var siteFiles = []string{"core-site.xml", string(settings.YarnSite), string(settings.ResourceTypes), "node-resources.xml"}
+var siteFiles = []string{"core-site.xml", string(settings.YarnSite), string(settings.ResourceTypes), "node-resources.xml", string(settings.MapredSite)}
 
 // sparkPoolsFile is where Spark looks for pools by default.
 const sparkPoolsFile = "fairscheduler.xml"

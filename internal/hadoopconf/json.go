@@ -12,7 +12,7 @@ import (
 )
 
 // emrClassifications are the ones that hold scheduling keys, in the order in which Hadoop layers their files.
-var emrClassifications = []string{"core-site", "yarn-site", "resource-types", "capacity-scheduler", "spark-defaults"}
+var emrClassifications = []string{"core-site", "yarn-site", "resource-types", "capacity-scheduler", "mapred-site", "spark-defaults"}
 
 // readJSON reads EMR's classifications, or a ResourceManager's reply to scheduler-conf or /conf.
 func (l *loader) readJSON(path string, data []byte) error {

@@ -77,6 +77,8 @@ func (l *loader) storeDeclared(p property, declaration settings.Declaration) err
 	case declaration.File == settings.SparkDefaults:
 		// A cluster with such a template starts and schedules; only its Spark jobs must set the key.
 		l.report.warn(input.Place{}, "%v; Spark would refuse it, so the default applies", err)
+	case declaration.File == settings.MapredSite:
+		l.report.warn(input.Place{}, "%v; a job would have to set it, so the default applies", err)
 	case expanded && declaration.Type == "bool":
 		l.report.warn(input.Place{}, "%v; Hadoop takes its default, %s, in silence", err, declaration.Default(l.into.Version()))
 	default:

@@ -63,6 +63,7 @@ func referencePage(t *testing.T) string {
 	page.WriteString(strings.ReplaceAll(introduction, "~", "`"))
 	for _, file := range []settings.File{
 		settings.Benchrun, settings.YarnSite, settings.CapacityScheduler, settings.ResourceTypes, settings.FairAllocations, settings.SparkDefaults,
+		settings.MapredSite,
 	} {
 		fmt.Fprintf(&page, "\n## %s\n\n| Key | Default | Meaning |\n|---|---|---|\n", file)
 		unmodelled := map[string][]string{}

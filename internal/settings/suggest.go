@@ -30,6 +30,9 @@ func IsScheduling(key string) bool {
 	if strings.HasPrefix(key, "yarn.scheduler.configuration.") { // how the queues are stored, not what they are
 		return false
 	}
+	if strings.HasPrefix(key, "mapreduce.") || strings.HasPrefix(key, "yarn.app.mapreduce.") { // too many are alike to tell a typo
+		return false
+	}
 	inNamespace := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
 	return slices.ContainsFunc(schedulingNamespaces, inNamespace) || nearest(key, 2) != ""
 }

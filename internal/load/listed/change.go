@@ -8,6 +8,7 @@ import (
 	"allocbench/internal/driver/drivers"
 	"allocbench/internal/load"
 	"allocbench/internal/reason"
+	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 	"allocbench/workloads"
 )
@@ -59,6 +60,16 @@ func (l Load) Request(name string, on *load.Cluster) (Request, bool) {
 	}
 	group, shape, err := l.resolve(&l.Groups[i], on)
 	return Request{shape.Request, l.Groups[i].driver(), group.Settings}, err == nil
+}
+
+// Unsettled returns a setting that nobody gave and that a measured application's figures depend on, with its two ends.
+func (l Load) Unsettled(on *load.Cluster) *scenario.Axis {
+	for _, g := range l.Measured().Groups {
+		if _, shape, err := l.resolve(&g, on); err == nil && shape.Unsettled != nil {
+			return shape.Unsettled
+		}
+	}
+	return nil
 }
 
 // Without drops the measured applications' own values for a key, so that the common one applies.

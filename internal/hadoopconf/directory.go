@@ -16,7 +16,7 @@ import (
 var allocationFileKey = settings.FairAllocationFile.Name()
 
 // The files of a configuration directory that are read under either scheduler, in Hadoop's order.
-var siteFiles = []string{"core-site.xml", string(settings.YarnSite), string(settings.ResourceTypes), "node-resources.xml", string(settings.MapredSite)}
+var siteFiles = []string{"core-site.xml", string(settings.YarnSite), string(settings.ResourceTypes), "node-resources.xml"}
 
 // sparkPoolsFile is where Spark looks for pools by default.
 const sparkPoolsFile = "fairscheduler.xml"
@@ -24,6 +24,10 @@ const sparkPoolsFile = "fairscheduler.xml"
 // readDirectory reads the files that a ResourceManager and Spark would read from dir.
 func (l *loader) readDirectory(dir string) error {
 	before := l.bytesRead
+	// It comes first, so that it overrides nothing that the ResourceManager reads.
+	if err := l.readIfPresent(dir, string(settings.MapredSite), ""); err != nil {
+		l.report.warn(input.Place{File: filepath.Join(dir, string(settings.MapredSite))}, "cannot be read, so MapReduce's defaults apply; pass it by name to see why")
+	}
 	for _, name := range siteFiles {
 		if err := l.readIfPresent(dir, name, ""); err != nil {
 			return err

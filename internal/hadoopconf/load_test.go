@@ -72,6 +72,7 @@ not even XML`, `
 cs.node-locality-delay=3 @capacity-scheduler.xml:1
 MAXMB=4096 @core-site.xml:1
 MINMB=512 @yarn-site.xml:1
+warning: mapred-site.xml: cannot be read, so MapReduce's defaults apply; pass it by name to see why
 warning: capacity-scheduler.xml:2: MINMB has no effect here: it is final at yarn-site.xml:1`},
 
 		{"the last key wins, unless it is empty", "", `

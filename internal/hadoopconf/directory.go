@@ -24,10 +24,7 @@ const sparkPoolsFile = "fairscheduler.xml"
 // readDirectory reads the files that a ResourceManager and Spark would read from dir.
 func (l *loader) readDirectory(dir string) error {
 	before := l.bytesRead
-	// It comes first, so that it overrides nothing that the ResourceManager reads.
-	if err := l.readIfPresent(dir, string(settings.MapredSite), ""); err != nil {
-		l.report.warn(input.Place{File: filepath.Join(dir, string(settings.MapredSite))}, "cannot be read, so MapReduce's defaults apply; pass it by name to see why")
-	}
+	l.readMapredSite(dir)
 	for _, name := range siteFiles {
 		if err := l.readIfPresent(dir, name, ""); err != nil {
 			return err
@@ -47,6 +44,15 @@ func (l *loader) readDirectory(dir string) error {
 			"pass the directory that does, or name the files")
 	}
 	return nil
+}
+
+// readMapredSite takes only MapReduce's own keys, and never fails, since a ResourceManager does not read the file.
+func (l *loader) readMapredSite(dir string) {
+	l.onlyMapReduce = true
+	defer func() { l.onlyMapReduce = false }()
+	if err := l.readIfPresent(dir, string(settings.MapredSite), ""); err != nil {
+		l.report.warn(input.Place{File: filepath.Join(dir, string(settings.MapredSite))}, "cannot be read, so MapReduce's defaults apply; pass it by name to see why")
+	}
 }
 
 // readQueueFile reads the file of the scheduler in use. The other's is often a stale sample.

@@ -21,6 +21,11 @@ type property struct {
 // add lays p over what is already there. As in Hadoop, an empty value changes nothing, and a final
 // key cannot be changed again.
 func (l *loader) add(p property) {
+	if l.onlyMapReduce && settings.IsScheduling(p.key) {
+		if d, _, _ := settings.Lookup(p.key); d.File != settings.MapredSite {
+			return
+		}
+	}
 	earlier, exists := l.properties[p.key]
 	if !exists {
 		l.order = append(l.order, p.key)

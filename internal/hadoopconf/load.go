@@ -43,6 +43,8 @@ type loader struct {
 	// missingAllocations is an allocation file that a directory called for but did not hold.
 	missingAllocations string
 
+	onlyMapReduce bool // while a directory's mapred-site.xml is read
+
 	bytesRead int
 	includes  int
 	including []fs.FileInfo // the chain of includes being read

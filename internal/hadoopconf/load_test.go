@@ -59,6 +59,11 @@ func transcript(t *testing.T, paths ...string) string {
 
 func TestLoad(t *testing.T) {
 	for _, c := range []struct{ name, paths, files, want string }{
+		{"mapred-site.xml does not configure the ResourceManager", ".", `
+-- mapred-site.xml --
+<c>[[MINMB==256]][[mapreduce.map.memory.mb==2048]]</c>`, `
+mapreduce.map.memory.mb=2048 @mapred-site.xml:1`},
+
 		{"a directory is layered in Hadoop's order", ".", `
 -- capacity-scheduler.xml --
 <c>[[cs.node-locality-delay==3]]

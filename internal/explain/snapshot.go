@@ -197,16 +197,16 @@ func (sv *survey) sections() []doc.Section {
 	if sv == nil || len(sv.waiters) < 2 {
 		return nil
 	}
-	table := doc.NewTable("queue", "waiting for", "held by", "says", "applications", "oldest", "age")
+	table := doc.NewTable("queue", "lacks", "held by", "says", "count", "oldest", "age")
 	groups := sv.groups()
 	for _, group := range groups[:min(len(groups), mostRows)] {
-		w, lacks, source := group[0], "containers", "the model"
+		w, lacks, source := group[0], "tasks", "model"
 		if len(w.Holding) == 0 && !w.Master.IsZero() {
-			lacks = "a master"
+			lacks = "master"
 		}
 		switch {
 		case slices.ContainsFunc(group, waiter.disputed):
-			source = "the ResourceManager"
+			source = "diagnostic"
 		case w.Reported != "":
 			source = "both"
 		}

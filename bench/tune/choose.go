@@ -3,8 +3,11 @@ package tune
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
+	"allocbench/internal/advice"
+	"allocbench/internal/compare"
 	"allocbench/internal/record"
 )
 
@@ -15,28 +18,63 @@ func (t *Tuner) undo(p point, dimension int) point {
 
 func (t *Tuner) allowed(p point) bool { return slices.Contains(t.allocators, t.space.allocator(p)) }
 
-// trim returns the fewest changes that achieve the gain at the knee: of everything tried, and of the
-// knee with its changes undone one by one, the simplest point that the knee is not worth leaving for.
+// trim returns the least change that gains about as much as the best that was tried. It tries the best with
+// each change undone, and with each a step milder.
 func (t *Tuner) trim(ctx context.Context) (point, error) {
-	knee := t.ranked()[0]
-	for simplest := knee; ; {
-		for _, dimension := range t.space.changed(simplest.at) {
-			if _, err := t.read(ctx, t.undo(simplest.at, dimension)); err != nil {
-				return nil, err
+	for least := t.least(); ; {
+		for _, i := range t.space.changed(least.at) {
+			milder := least.at[i] + cmp.Compare(t.space[i].present, least.at[i])
+			for _, p := range []point{t.undo(least.at, i), t.space.move(least.at, i, milder)} {
+				if _, err := t.read(ctx, p); err != nil {
+					return nil, err
+				}
 			}
 		}
-		before := simplest
-		for _, r := range t.ranked() {
-			// Fewer changes are no excuse for a much higher cost.
-			asGood := !t.objective.worthwhile(r, knee) && (r.cost() <= knee.cost()+0.25 || len(t.space.changed(r.at)) == 0)
-			if asGood && t.allowed(r.at) && len(t.space.changed(r.at)) < len(t.space.changed(simplest.at)) {
-				simplest = r
-			}
-		}
-		if simplest == before {
-			return simplest.at, nil
+		before := least
+		if least = t.least(); least == before {
+			return least.at, nil
 		}
 	}
+}
+
+// least chooses among the readings so far. A refresh comes before a restart, then fewer changes, then smaller ones.
+func (t *Tuner) least() *reading {
+	present := t.tried[0]
+	candidates := slices.DeleteFunc(t.ranked(), func(r *reading) bool {
+		gains := t.objective.worthwhile(present, r) && t.score(r, 1) < t.score(present, 1)
+		return math.IsInf(t.score(r, 1), 1) || t.allowed(present.at) && !gains || t.outdone(r)
+	})
+	switch {
+	case len(candidates) == 0 && t.allowed(present.at):
+		return present
+	case len(candidates) == 0:
+		return t.ranked()[0]
+	}
+	best := candidates[0]
+	// A lesser change is no excuse for a much higher cost.
+	candidates = slices.DeleteFunc(candidates, func(r *reading) bool {
+		allowance := 0.25
+		if best.restart && !r.restart {
+			allowance = 1
+		}
+		return t.objective.worthwhile(r, best) || r.cost() > best.cost()+allowance
+	})
+	size := func(r *reading) []int {
+		restarts := 0
+		if r.restart {
+			restarts = 1
+		}
+		return []int{restarts, len(t.space.changed(r.at)), t.space.distance(r.at)}
+	}
+	return slices.MinFunc(candidates, func(a, b *reading) int { return slices.Compare(size(a), size(b)) })
+}
+
+// outdone reports whether something tried beats a reading on every count, with no more changes.
+func (t *Tuner) outdone(r *reading) bool {
+	return slices.ContainsFunc(t.tried, func(other *reading) bool {
+		shown := t.allowed(other.at) || t.async != nil && slices.Equal(other.at, t.space.switched())
+		return shown && !t.harms(other) && len(t.space.changed(other.at)) <= len(t.space.changed(r.at)) && other.outdoes(r)
+	})
 }
 
 // race picks the winner where readings are noisy. It runs the search's best points again, with their
@@ -71,9 +109,8 @@ type measured struct {
 	record *record.Cell
 }
 
-// remeasure runs each distinct point at a later stage. With an error it returns what finished.
-func (t *Tuner) remeasure(ctx context.Context, stage stage, points []point) ([]measured, error) {
-	var distinct []point
+// distinct drops repeats, and the points that the scheduler refused.
+func (t *Tuner) distinct(points []point) (distinct []point) {
 	for _, p := range points {
 		r, known := t.readings[p.key()]
 		refused := known && r == nil
@@ -81,12 +118,37 @@ func (t *Tuner) remeasure(ctx context.Context, stage stage, points []point) ([]m
 			distinct = append(distinct, p)
 		}
 	}
-	records, err := t.measure(ctx, stage, distinct...)
+	return distinct
+}
+
+// remeasure runs each distinct point at a later stage, on a wall clock. With an error it returns what finished.
+func (t *Tuner) remeasure(ctx context.Context, stage stage, points []point) ([]measured, error) {
+	points = t.distinct(points)
+	records, err := t.measure(ctx, stage, points...)
 	all := make([]measured, len(records))
 	for i := range records {
-		all[i] = measured{t.objective.read(distinct[i], &records[i]), &records[i]}
+		all[i] = measured{t.readingOf(points[i], &records[i]), &records[i]}
 	}
 	return all, err
+}
+
+// judge has the engine try the winner, and measures each distinct point on as many trials as that took.
+func (t *Tuner) judge(ctx context.Context, winner point, points []point) (effect *advice.Effect, all []measured, err error) {
+	if effect, err = t.engine.Try(ctx, t.cell.Asked(), t.space.change(winner)); err != nil {
+		return nil, nil, err
+	} else if effect.Rejected != nil {
+		return nil, nil, effect.Rejected
+	}
+	var changes []advice.Change
+	points = t.distinct(points)
+	for _, p := range points {
+		changes = append(changes, t.space.change(p))
+	}
+	records, err := t.engine.Measure(ctx, max(len(effect.Record.Trials), t.cell.Trials), changes...)
+	for i, c := range records {
+		all = append(all, measured{t.readingOf(points[i], c), c})
+	}
+	return effect, all, err
 }
 
 // beats reports whether a is worth changing to from b, by more than chance.
@@ -95,25 +157,35 @@ func (t *Tuner) beats(a, b measured) bool {
 		return false
 	}
 	ratio, comparable := record.RatioOf(t.objective.measure(), b.record, a.record)
+	alpha := t.alpha()
 	_, _, hasInterval := ratio.Interval(alpha)
 	return !comparable || !hasInterval || ratio.Differs(alpha) || t.objective.excess(b.reading) > 0 || a.missing < b.missing
 }
 
-const alpha = 0.05
+// alpha allows for the engine's repeated looks.
+func (t *Tuner) alpha() float64 {
+	if t.live() || t.cell.Scenario.Trials > 0 {
+		return record.Alpha
+	}
+	return advice.Standard.Alpha
+}
 
-// advice is the outcome of a search, measured on fresh seeds.
-type advice struct {
+// outcome is the result of a search, measured on fresh seeds.
+type outcome struct {
 	present, recommended measured
-	// switched is the present settings under the other allocator, if that was allowed.
+	// switched is the present settings under the other allocator, if the choice was open.
 	switched *measured
 	// unproven is a winner whose gain held on fresh seeds, but could still be chance.
 	unproven *measured
+	// effect is the winner's on every queue, on the model. Harmful says that it rules the winner out.
+	effect  *advice.Effect
+	harmful bool
 	// all also holds the recommended settings with each change undone.
 	all      []measured
 	verified []measured // present and recommended, on Hadoop
 }
 
-func (a *advice) find(p point) *measured {
+func (a *outcome) find(p point) *measured {
 	for i := range a.all {
 		if slices.Equal(a.all[i].at, p) {
 			return &a.all[i]
@@ -123,34 +195,41 @@ func (a *advice) find(p point) *measured {
 }
 
 // confirm measures the winner on fresh seeds, and falls back on the present settings if its gain is gone.
-func (t *Tuner) confirm(ctx context.Context, winner point) (*advice, error) {
+func (t *Tuner) confirm(ctx context.Context, winner point) (*outcome, error) {
 	present := t.space.present()
 	points := []point{present, winner}
 	for _, dimension := range t.space.changed(winner) {
 		points = append(points, t.undo(winner, dimension))
 	}
-	switched := t.space.move(present, allocatorDimension, 1-present[allocatorDimension])
-	if t.allowed(switched) {
-		points = append(points, switched)
+	if t.async != nil {
+		points = append(points, t.space.switched())
 	}
-	all, err := t.remeasure(ctx, confirming, points)
+	var err error
+	a := &outcome{}
+	if t.live() {
+		a.all, err = t.remeasure(ctx, confirming, points)
+	} else {
+		a.effect, a.all, err = t.judge(ctx, winner, points)
+	}
 	if err != nil {
 		return nil, err
 	}
-	a := &advice{all: all, present: all[0], recommended: all[0]}
-	if found := *a.find(winner); !t.allowed(present) || t.beats(found, a.present) {
+	a.present, a.recommended = a.all[0], a.all[0]
+	a.harmful = a.effect != nil && (a.effect.Saturates || a.effect.StopsWork() && a.effect.Selected.Work != compare.Better)
+	switch found := *a.find(winner); {
+	case !t.allowed(present) || !a.harmful && t.beats(found, a.present):
 		a.recommended = found
-	} else if t.objective.worthwhile(a.present.reading, found.reading) {
+	case !a.harmful && t.objective.worthwhile(a.present.reading, found.reading):
 		a.unproven = &found
 	}
-	if t.allowed(switched) {
-		a.switched = a.find(switched)
+	if t.async != nil {
+		a.switched = a.find(t.space.switched())
 	}
 	return a, nil
 }
 
 // verify measures the advice on Hadoop. With an error it keeps the settings that have trials.
-func (t *Tuner) verify(ctx context.Context, a *advice) error {
+func (t *Tuner) verify(ctx context.Context, a *outcome) error {
 	verified, err := t.remeasure(ctx, verifying, []point{a.present.at, a.recommended.at})
 	a.verified = slices.DeleteFunc(verified, func(m measured) bool { return len(m.record.Trials) == 0 })
 	return err

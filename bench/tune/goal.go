@@ -36,6 +36,7 @@ const (
 
 var (
 	timeNames      = []string{"full_allocation", "acquired", "ready", "runtime"}
+	timeWords      = []string{"the time until all are granted", "the time to get them all", "the time until all are running", "the runtime"}
 	timings        = []record.Timing{record.FullAllocation, record.Acquired, record.Ready, record.Runtime}
 	statisticNames = []string{"mean", "p50", "p95", "p99"}
 	percentiles    = map[string]float64{"p50": 50, "p95": 95, "p99": 99}
@@ -45,10 +46,17 @@ var (
 type objective struct {
 	Goal
 	steady, traced, asyncDeprecated bool
+	// selected says that only some of a trace's applications count, and who is how a trial knows them.
+	selected bool
+	who      record.Selection
 }
 
 func newObjective(goal Goal, cell *bench.Cell) (objective, error) {
 	o := objective{Goal: goal, steady: cell.Steady(), asyncDeprecated: cell.Scheduler().Facts().AsyncDeprecation != "", traced: cell.Traced() && cell.Listed.Measured().Len() == 0}
+	o.selected, o.who = o.traced && !cell.Selection.Empty(), cell.Asked()
+	if o.selected && (goal.Statistic == "p50" || goal.Statistic == "p99") {
+		return o, input.Place{File: "--minimize"}.Errorf("part of a trace is tuned for the mean or the p95 of its waits; name one of those")
+	}
 	if o.steady && goal.Statistic != "" || (o.steady || o.traced) && goal.Time != "" {
 		return o, input.Place{File: "--minimize"}.Errorf("a steady load is tuned for grants/s, and a trace for a statistic of its waits, such as p95; name nothing else")
 	}
@@ -61,6 +69,11 @@ func newObjective(goal Goal, cell *bench.Cell) (objective, error) {
 		o.MinGain = 0
 	}
 	return o, nil
+}
+
+// isUsual reports whether the goal is plain speed, with no bounds of the user's own.
+func (o objective) isUsual() bool {
+	return o.Time != "runtime" && o.Within == 0 && (o.steady || o.MinGain == DefaultMinGain) && o.MaxLoad == nil && o.MaxPacking == nil
 }
 
 // ParseMinimize reads what to minimise: a statistic, a time, or both, as in p95:acquired.
@@ -78,22 +91,30 @@ func (g *Goal) ParseMinimize(text string) error {
 	return nil
 }
 
+// name goes in a sentence, and column over a table.
 func (o objective) name() string {
-	switch {
-	case o.steady:
+	if o.steady {
 		return "grants/s"
-	case o.traced:
-		return o.Statistic + " of a container's wait"
 	}
-	return o.Statistic + " of " + o.Time
+	return o.perTrial() + " (" + o.Statistic + ")"
+}
+
+func (o objective) column() string {
+	if o.steady {
+		return o.name()
+	}
+	return o.Statistic + " time"
 }
 
 // perTrial names the figure that each trial yields.
 func (o objective) perTrial() string {
-	if o.steady || o.traced {
+	switch {
+	case o.steady:
 		return o.name()
+	case o.traced:
+		return "the wait for a container"
 	}
-	return o.Time
+	return timeWords[slices.Index(timeNames, o.Time)]
 }
 
 // shown turns a reading's time into what the user sees: a rate under a steady load.
@@ -123,6 +144,10 @@ func (o objective) measure() record.Measure {
 		return c.Sample(func(t *record.Trial) (float64, bool) {
 			if t.Steady != nil {
 				return 1 / t.Steady.GrantsPerSecond, t.Steady.GrantsPerSecond > 0
+			}
+			if o.selected {
+				served := t.Service(o.who)
+				return map[string]float64{"mean": served.Wait, "p95": served.Tail}[o.Statistic], t.Outcome != record.Deadline && served.Timed
 			}
 			wait := t.Work.Wait
 			byName := map[string]record.Seconds{"mean": wait.Mean, "p50": wait.P50, "p95": wait.P95, "p99": wait.P99}

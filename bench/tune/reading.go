@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"allocbench/internal/advice"
 	"allocbench/internal/record"
 )
 
@@ -15,9 +16,15 @@ type reading struct {
 	seconds float64
 	// missing is the share of the containers that never came, or of a trace's applications that never ended.
 	missing float64
-	full    *record.Stat // the time to full allocation, if it came
+	// stranded is the applications that never finish, whether or not they were selected.
+	stranded float64
+	work     int64        // of all its trials
+	full     *record.Stat // the time to full allocation, if it came
 
 	load       float64 // ResourceManager cores
+	loadNow    float64 // under the present settings
+	busiest    float64 // the share of the time that its busiest thread works
+	restart    bool    // the ResourceManager has to be restarted
 	rejected   float64 // share of proposals
 	packing    float64
 	fairness   float64
@@ -39,6 +46,10 @@ func (o objective) read(at point, c *record.Cell) *reading {
 		packing:    mean(func(t *record.Trial) float64 { return max(1, t.Packing) }),
 		fairness:   mean(func(t *record.Trial) float64 { return cmp.Or(t.Fairness, 1) }),
 	}
+	for _, services := range record.ServicesByQueue(c) {
+		r.stranded += services[0].Mean().Unfinished
+	}
+	r.busiest = c.Busiest()
 	switch sample := o.measure().Of(c); {
 	case !sample.Complete():
 	case o.steady || o.traced || o.Statistic == "mean":
@@ -54,11 +65,8 @@ func (o objective) read(at point, c *record.Cell) *reading {
 		r.orderError = mean(func(t *record.Trial) float64 { return steady(t).OrderError })
 		r.packing, r.fairness = 1, 1 // they describe a request being met, and here none is
 	case o.traced:
-		var apps, unfinished int64
-		for _, queue := range c.Queues() {
-			apps, unfinished = apps+int64(queue.Apps), unfinished+int64(queue.Unfinished)
-		}
-		r.missing, r.packing, r.fairness = share(unfinished, apps), 1, 1
+		served := c.Services(o.who).Mean()
+		r.missing, r.packing, r.fairness = served.Unfinished/max(1, served.Apps), 1, 1
 	default:
 		r.missing = share(int64(c.Requested-c.Granted), int64(c.Requested))
 	}
@@ -67,12 +75,32 @@ func (o objective) read(at point, c *record.Cell) *reading {
 
 func share(part, whole int64) float64 { return float64(part) / float64(max(1, whole)) }
 
+// overloads reports whether the reading takes the ResourceManager too close to what it can do.
+func (r *reading) overloads(present *reading) bool {
+	return advice.Overloads(present.busiest, r.busiest)
+}
+
+// outdoes reports whether the reading is no worse than another on any count that is shown, and clearly better on one.
+func (r *reading) outdoes(other *reading) (better bool) {
+	counts := func(r *reading) []float64 {
+		return []float64{r.seconds, r.missing, r.load, r.rejected, r.packing, -r.fairness, r.tail}
+	}
+	for i, theirs := range counts(other) {
+		ours := counts(r)[i]
+		if ours > theirs {
+			return false
+		}
+		better = better || theirs-ours > minShare*math.Abs(ours)
+	}
+	return better && (other.restart || !r.restart) && (other.deprecated || !r.deprecated)
+}
+
 // cost weighs everything that speed is paid with. One unit is worth halving the time: a quarter of
 // a ResourceManager core, half the proposals rejected, twice the containers on the fullest node,
 // half of fairness, or a deprecated feature. Under a steady load, doubling the tail or the ordering
-// error costs a tenth.
+// error costs a tenth. Less load than now earns nothing: speed is what was asked for.
 func (r *reading) cost() float64 {
-	cost := 4*r.load + 2*r.rejected + math.Log2(r.packing) + 2*(1-r.fairness) +
+	cost := 4*max(r.load, r.loadNow) + 2*r.rejected + math.Log2(r.packing) + 2*(1-r.fairness) +
 		r.retries/2 + (math.Log2(1+r.orderError)+math.Log2(1+1000*r.tail))/10
 	if r.deprecated {
 		cost++
@@ -104,7 +132,7 @@ func (o objective) excess(r *reading) (doublings float64) {
 	return doublings
 }
 
-// score is lowest at the knee of the front, where halving the time starts to cost more than one
+// score is lowest where halving the time starts to cost more than one
 // unit, if thrift is 1. Less thrift favours speed. Times well under MinGain all count alike.
 func (o objective) score(r *reading, thrift float64) float64 {
 	if math.IsInf(r.seconds, 1) {

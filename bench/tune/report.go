@@ -8,6 +8,9 @@ import (
 
 	"allocbench/internal/doc"
 	"allocbench/internal/record"
+	"allocbench/internal/settings"
+	"allocbench/internal/view/effects"
+	"allocbench/internal/view/paste"
 	"allocbench/internal/view/phrase"
 	"allocbench/results"
 )
@@ -19,7 +22,7 @@ const (
 )
 
 // report writes the advice into run.
-func (t *Tuner) report(run *results.Run, a *advice) {
+func (t *Tuner) report(run *results.Run, a *outcome) {
 	run.Finding = t.finding(a)
 	hasChanges, isMet := len(t.space.changed(a.recommended.at)) > 0, !math.IsInf(a.recommended.seconds, 1)
 	if hasChanges {
@@ -31,7 +34,7 @@ func (t *Tuner) report(run *results.Run, a *advice) {
 	if len(a.verified) > 0 {
 		run.Sections = append(run.Sections, t.verifiedSection(a))
 	}
-	if !t.live() && isMet && (a.switched != nil || t.space.allocator(a.present.at) == record.Async) {
+	if isMet && t.async != nil {
 		run.Sections = append(run.Sections, t.asyncSection(a))
 	}
 	if front := t.front(); len(front) > 0 {
@@ -44,8 +47,17 @@ func (t *Tuner) report(run *results.Run, a *advice) {
 	}
 }
 
+// asyncSection is the engine's verdict, and says so where the user's own goal leads elsewhere.
+func (t *Tuner) asyncSection(a *outcome) doc.Section {
+	section := effects.Async(t.async)
+	if advised := t.space.allocator(a.recommended.at); advised != t.async.Advised {
+		section.Add(doc.Textf("For the goal or the keys that you gave, the advice above uses %s all the same.", advised))
+	}
+	return section
+}
+
 // shown returns the present settings, the recommended ones and the other allocator, without repeats.
-func (a *advice) shown() []measured {
+func (a *outcome) shown() []measured {
 	shown := []measured{a.present}
 	for _, m := range []*measured{&a.recommended, a.switched} {
 		if m != nil && !slices.ContainsFunc(shown, func(s measured) bool { return s.reading == m.reading }) {
@@ -55,7 +67,7 @@ func (a *advice) shown() []measured {
 	return shown
 }
 
-func (t *Tuner) nameOf(p point, a *advice) string {
+func (t *Tuner) nameOf(p point, a *outcome) string {
 	switch {
 	case slices.Equal(p, a.present.at):
 		return presentName
@@ -66,31 +78,41 @@ func (t *Tuner) nameOf(p point, a *advice) string {
 }
 
 // load describes what was tuned.
-func (t *Tuner) load(a *advice) string {
+func (t *Tuner) load(a *outcome) string {
 	nodes := doc.Plural(len(t.cell.Nodes), "node")
 	switch {
 	case t.objective.steady:
 		return "a steady load on " + nodes
+	case t.objective.selected:
+		s := t.cell.Selection
+		return "the applications of " + strings.Join(slices.Concat(s.Users, s.Queues, strings.Fields(s.App)), " and ") + " in this trace"
 	case t.objective.traced:
 		return "this trace on " + nodes
 	}
 	return doc.Plural(a.present.record.Requested, "container") + " on " + nodes
 }
 
-func (t *Tuner) finding(a *advice) string {
+func (t *Tuner) finding(a *outcome) string {
 	o, before, after := t.objective, a.present, a.recommended
 	changes := len(t.space.changed(after.at))
 	var text string
 	typical, _ := after.record.TypicalTrial()
 	refused := slices.IndexFunc(typical.Apps, func(app record.AppTrial) bool { return app.Refusal != "" })
 	switch {
+	case len(typical.Apps)+len(typical.Queues) == 0 && !o.steady:
+		return "There is nothing to tune, since no application waits. Describe a request with --containers."
+	case math.IsInf(after.seconds, 1) && o.traced && after.missing > 0:
+		return fmt.Sprintf("No settings tried let every application finish%s. benchrun explain says what to change.",
+			phrase.Because(after.record.Services(o.who).Mean().Cause))
 	case math.IsInf(after.seconds, 1) && refused >= 0:
 		return fmt.Sprintf("There is nothing to tune, since %s is refused: %s.", typical.Apps[refused].Name, typical.Apps[refused].Refusal)
 	case math.IsInf(after.seconds, 1) && after.record.LimitedBy != nil:
 		return fmt.Sprintf("No settings tried meet the request: %s containers are granted, limited by %s. benchrun explain says what to change.",
 			phrase.Shortfall(after.record), *after.record.LimitedBy)
 	case math.IsInf(after.seconds, 1):
-		return fmt.Sprintf("With all settings tried, some trials have no %s. benchrun run shows how far they get.", o.name())
+		return fmt.Sprintf("With all settings tried, some trials ended before %s could be measured. benchrun run shows how far they get.", o.perTrial())
+	case a.harmful && changes == 0:
+		text = fmt.Sprintf("For %s, no change is advised. The fastest settings found would stop other work or overload the ResourceManager.", t.load(a))
 	case a.unproven != nil:
 		text = fmt.Sprintf("For %s, there is no clear gain yet. With %s, %s went from %s to %s, but over %s that could be chance. Try more with --trials.",
 			t.load(a), t.describe(a.unproven.at), o.name(), o.format(before.seconds), o.format(a.unproven.seconds), doc.Plural(len(before.record.Trials), "trial"))
@@ -104,7 +126,13 @@ func (t *Tuner) finding(a *advice) string {
 		text = fmt.Sprintf("For %s, changing %s takes %s from %s to %s%s.", t.load(a), doc.Plural(changes, "setting"),
 			o.name(), o.format(before.seconds), o.format(after.seconds), speedUp(before.seconds, after.seconds))
 	}
-	if !t.allowed(before.at) {
+	if lost := phrase.Whole(after.record.Services(o.who).Mean().Unfinished); o.traced && lost > 0 {
+		text += fmt.Sprintf(" That leaves out %s that cannot finish%s.", doc.Plural(lost, "application"), phrase.Because(after.record.Services(o.who).Mean().Cause))
+	}
+	if changes > 0 && a.effect != nil && len(a.effect.Losers()) > 0 {
+		text += " " + effects.Costs(a.effect)[0]
+	}
+	if !t.allowed(before.at) && t.async == nil {
 		text += " The present allocator is not among those searched."
 	}
 	if o.excess(after.reading) > 0 {
@@ -127,19 +155,26 @@ func speedUp(before, after float64) string {
 	return fmt.Sprintf(", %s times as fast", doc.Number(before/after))
 }
 
-func (t *Tuner) changesSection(a *advice) doc.Section {
+func (t *Tuner) changesSection(a *outcome) doc.Section {
 	table := doc.NewTable("setting", "now", "set to", "without this change")
-	var changed []dimension
+	var changes []settings.Entry
 	for _, i := range t.space.changed(a.recommended.at) {
 		d, without := t.space[i], "refused"
 		if m := a.find(t.undo(a.recommended.at, i)); m != nil {
 			without = t.objective.format(m.seconds)
 		}
 		table.Row(t.short(d.key), d.values[d.present], d.values[a.recommended.at[i]], without)
-		changed = append(changed, d)
+		present, _ := t.cell.Settings.Entry(d.key)
+		change := settings.Entry{Key: d.key, Value: d.values[a.recommended.at[i]], Place: present.Place}
+		if t.live() { // the advice is about our own allocator, so it is given as flags
+			if change.Key = d.name; d.name == d.key {
+				change.Key, change.Value = "set", d.key+"="+change.Value
+			}
+		}
+		changes = append(changes, change)
 	}
 	section := doc.NewSection("What to change", table.Block())
-	section.Add(pasteBlocks(changed, t.space.changes(a.recommended.at), t.live())...)
+	section.Add(paste.Blocks(changes)...)
 	return section
 }
 
@@ -174,12 +209,18 @@ func (t *Tuner) costTable(first string, labels []string, readings []*reading, wi
 	steady, timesRequest := t.objective.steady, !t.objective.steady && !t.objective.traced
 	unfair := slices.ContainsFunc(readings, func(r *reading) bool { return r.fairness != 1 })
 	columns := slices.DeleteFunc([]column{
-		{t.objective.name(), true, func(r *reading) string { return t.objective.format(r.seconds) }},
+		{t.objective.column(), true, func(r *reading) string { return t.objective.format(r.seconds) }},
 		{"mean full allocation", withFull && timesRequest, (*reading).meanFull},
 		{"RM cores", !t.live(), func(r *reading) string { return fmt.Sprintf("%.3f", r.load) }},
 		{"rejected", !t.live(), func(r *reading) string { return doc.Percent(r.rejected) }},
 		{"packing", timesRequest, func(r *reading) string { return fmt.Sprintf("%.2f", r.packing) }},
 		{"fairness", unfair, func(r *reading) string { return fmt.Sprintf("%.2f", r.fairness) }},
+		{"needs", slices.ContainsFunc(readings, func(r *reading) bool { return r.restart }), func(r *reading) string {
+			if r.restart {
+				return "restart"
+			}
+			return ""
+		}},
 		{"p99 latency", steady, (*reading).tailText},
 		{"retries/grant", steady && t.live(), func(r *reading) string { return fmt.Sprintf("%.4f", r.retries) }},
 		{"order error", steady && t.live(), func(r *reading) string { return fmt.Sprintf("%.1f", r.orderError) }},
@@ -206,7 +247,7 @@ func (r *reading) meanFull() string {
 	return doc.Duration(r.full.Mean)
 }
 
-func (t *Tuner) effectSection(a *advice) doc.Section {
+func (t *Tuner) effectSection(a *outcome) doc.Section {
 	var (
 		labels   []string
 		readings []*reading
@@ -218,9 +259,12 @@ func (t *Tuner) effectSection(a *advice) doc.Section {
 		doc.Textf("Target %s. Measured again on fresh seeds, %s each.", phrase.TargetLabel(a.present.record), doc.Plural(len(a.present.record.Trials), "trial")),
 		t.costTable("settings", labels, readings, true).Block())
 	ratio, comparable := record.RatioOf(t.objective.measure(), a.present.record, a.recommended.record)
-	if low, high, ok := ratio.Interval(alpha); comparable && ok && a.recommended.reading != a.present.reading {
+	if low, high, ok := ratio.Interval(t.alpha()); comparable && ok && a.recommended.reading != a.present.reading {
 		section.Add(doc.Textf("Averaged over the trials, the speed-up in %s is %s, with a 95%% interval of %s to %s.",
 			t.objective.perTrial(), doc.Number(ratio.Value), doc.Number(low), doc.Number(high)))
+	}
+	if a.effect != nil && a.recommended.reading != a.present.reading {
+		section.Add(doc.List(effects.Costs(a.effect)...))
 	}
 	if t.objective.traced && a.recommended.reading != a.present.reading {
 		section.Add(doc.Text("How far containers pile up on few nodes is not weighed on a trace. To see it, tune one typical request."))
@@ -231,7 +275,7 @@ func (t *Tuner) effectSection(a *advice) doc.Section {
 	return section
 }
 
-func (t *Tuner) verifiedSection(a *advice) doc.Section {
+func (t *Tuner) verifiedSection(a *outcome) doc.Section {
 	table := doc.NewTable("settings", "model", "hadoop", "model's error")
 	for _, real := range a.verified {
 		// The same trials on both sides, since Hadoop ran only the first few.
@@ -245,7 +289,7 @@ func (t *Tuner) verifiedSection(a *advice) doc.Section {
 	}
 	first := a.verified[0].record
 	return doc.NewSection("On a real ResourceManager",
-		doc.Textf("Target %s. The %s over %s.", phrase.TargetLabel(first), t.objective.name(), doc.Plural(len(first.Trials), "trial")), table.Block())
+		doc.Textf("Target %s. It shows %s over %s.", phrase.TargetLabel(first), t.objective.name(), doc.Plural(len(first.Trials), "trial")), table.Block())
 }
 
 func (r *reading) tailText() string {

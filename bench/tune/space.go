@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"allocbench/bench"
+	"allocbench/internal/advice"
 	"allocbench/internal/input"
 	"allocbench/internal/record"
 	"allocbench/internal/scenario"
@@ -109,7 +110,11 @@ func (s space) find(key string) int {
 
 // add makes a setting a dimension, in place of any that it already has.
 func (s *space) add(cell *bench.Cell, name, list string) error {
-	d, err := newDimension(cell, name, list)
+	values, err := parseValues(list)
+	if err != nil {
+		return keyFlag.Errorf("%s: %w", settingKey(cell, name), err)
+	}
+	d, err := newDimension(cell, name, values)
 	if err != nil {
 		return err
 	}
@@ -121,20 +126,17 @@ func (s *space) add(cell *bench.Cell, name, list string) error {
 	return nil
 }
 
-// newDimension checks a setting and its list: A,B,C or LOW..HIGH, or empty for the declared values.
-func newDimension(cell *bench.Cell, name, list string) (dimension, error) {
+// newDimension checks a setting and the values to try. Without any, it takes the declared ones.
+func newDimension(cell *bench.Cell, name string, values []string) (dimension, error) {
 	d := dimension{key: settingKey(cell, name), name: name}
 	var known bool
 	if d.Declaration, _, known = settings.Lookup(d.key); !known {
 		return d, cell.Settings.Clone().Set(d.key, "", keyFlag) // which names the key that was probably meant
 	}
-	values, err := parseValues(list)
 	if values == nil {
 		values = d.Candidates
 	}
 	switch {
-	case err != nil:
-		return d, keyFlag.Errorf("%s: %w", d.key, err)
 	case len(values) == 0:
 		return d, keyFlag.Errorf("%s has no values to try; give them as KEY=A,B,C or KEY=LOW..HIGH", d.key)
 	case !cell.Reads(d.Declaration):
@@ -256,6 +258,25 @@ func (s space) allocator(p point) string {
 func (s space) withAllocator(allocator string) point {
 	value := strconv.FormatBool(allocator == record.Async)
 	return s.move(s.present(), allocatorDimension, slices.Index(s[allocatorDimension].values, value))
+}
+
+// switched returns the present point under the other allocator.
+func (s space) switched() point {
+	present := s.present()
+	return s.move(present, allocatorDimension, 1-present[allocatorDimension])
+}
+
+// distance counts the steps from the present values to p's.
+func (s space) distance(p point) (steps int) {
+	for i, d := range s {
+		steps += max(p[i]-d.present, d.present-p[i])
+	}
+	return steps
+}
+
+// change returns p as the engine takes it, which chooses the allocator by name.
+func (s space) change(p point) advice.Change {
+	return advice.Change{Settings: scenario.Settings(s.changes(p)).Without(s[allocatorDimension].key), Allocator: s.allocator(p)}
 }
 
 // changes returns the settings in which p differs from the present.

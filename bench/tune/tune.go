@@ -13,12 +13,15 @@ import (
 	"time"
 
 	"allocbench/bench"
+	"allocbench/internal/advice"
 	"allocbench/internal/doc"
+	"allocbench/internal/explain"
 	"allocbench/internal/input"
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
+	"allocbench/internal/view/paste"
 	"allocbench/results"
 )
 
@@ -44,15 +47,17 @@ const (
 type Tuner struct {
 	request    Request
 	experiment *bench.Experiment
-	cell       *bench.Cell // at the present settings
-	allocators []string    // that the advice may use
+	cell       *bench.Cell    // at the present settings
+	allocators []string       // that the advice may use
+	engine     *advice.Engine // judges the advice, on the model
+	async      *advice.Async  // nil unless the choice of allocator was open
 	space      space
 	objective  objective
 
-	options  bench.Options
-	readings map[string]*reading // nil where the scheduler refuses the settings
-	tried    []*reading          // in order
-	finished int                 // trials
+	options     bench.Options
+	readings    map[string]*reading // nil where the scheduler refuses the settings
+	tried       []*reading          // in order
+	evaluations int                 // the most that the search may try
 }
 
 // New checks a request. Where the scenario has several container counts, the largest is tuned.
@@ -61,7 +66,7 @@ func New(s *bench.Scenario, request Request) (*Tuner, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tuner{request: request, experiment: experiment, readings: map[string]*reading{}}
+	t := &Tuner{request: request, experiment: experiment, readings: map[string]*reading{}, evaluations: cmp.Or(request.Evaluations, modelEvaluations)}
 	for _, cell := range experiment.Cells {
 		if !slices.Contains(t.allocators, cell.Allocator) {
 			t.allocators = append(t.allocators, cell.Allocator)
@@ -70,8 +75,10 @@ func New(s *bench.Scenario, request Request) (*Tuner, error) {
 			t.cell = cell
 		}
 	}
+	t.cell = t.cell.On(t.cell.Plan)
+	t.cell.Allocator = t.cell.PresentAllocator()
 	if t.live() {
-		t.allocators = []string{record.Async}
+		t.allocators, t.evaluations = []string{record.Async}, cmp.Or(request.Evaluations, liveEvaluations)
 		if t.cell, err = t.cell.With(bench.Setting{Key: t.cell.AsyncKey().Name(), Value: "true"}); err != nil {
 			return nil, err
 		}
@@ -132,6 +139,7 @@ func oneConfiguration(s scenario.Scenario, request Request) (*bench.Experiment, 
 		return nil, input.Errorf("the scenario has several variants; choose one with --variant: %s", strings.Join(names, ", "))
 	}
 	s.Sweep, s.Fitted = nil, nil
+	s.AskAbout("")
 	experiment, err := runner.Prepare(&s)
 	if err != nil {
 		return nil, err
@@ -154,44 +162,38 @@ func (t *Tuner) live() bool { return t.cell.Target == record.Live }
 // Run searches, and returns the advice as a run whose cells are the measurements behind it. A
 // journal in options lets an interrupted search resume, since on the model it repeats exactly.
 func (t *Tuner) Run(ctx context.Context, options bench.Options) (*results.Run, error) {
-	t.options = options
+	t.options = options.Open()
+	t.options.Announce = options.Announce
 	run := t.experiment.Describe()
 	run.SectionsOnly = true
-	advice, err := t.advise(ctx)
+	found, err := t.advise(ctx)
 	if err != nil {
 		run.Partial, run.Finding = true, fmt.Sprintf("The search stopped after %s of settings, so there is no advice.", doc.Plural(len(t.tried), "combination"))
 		return run, err
 	}
 	if t.request.Verify {
-		err = t.verify(ctx, advice)
+		err = t.verify(ctx, found)
 	}
-	t.report(run, advice)
+	t.report(run, found)
 	run.Partial = err != nil
 	return run, err
 }
 
-func (t *Tuner) advise(ctx context.Context) (*advice, error) {
-	started := time.Now()
-	if _, err := t.read(ctx, t.space.present()); err != nil {
+func (t *Tuner) advise(ctx context.Context) (*outcome, error) {
+	if err := t.prepare(ctx); err != nil {
 		return nil, err
 	}
-	if most := time.Since(started) * time.Duration(t.budget()+10); most > 20*time.Second && t.options.Announce != nil {
-		t.options.Announce(fmt.Sprintf("Trying up to %d combinations may take about %s; --evaluations sets how many. Ctrl-C keeps finished trials.",
-			t.budget(), most.Round(10*time.Second)))
-	}
-	// The knee comes first, in case the evaluations run out. The other two fill in the front.
-	thrifts := []float64{1, 0.01, 4}
+	// The usual thrift comes first, in case the evaluations run out. The other two fill in the trade-off.
+	thrifts, choose := []float64{1, 0.01, 4}, t.trim
 	if t.live() {
-		thrifts = thrifts[:1]
+		thrifts, choose = thrifts[:1], t.race
+	} else if err := t.searchRefresh(ctx); err != nil {
+		return nil, err
 	}
 	for _, thrift := range thrifts {
 		if err := t.search(ctx, thrift); err != nil {
 			return nil, err
 		}
-	}
-	choose := t.trim
-	if t.live() {
-		choose = t.race
 	}
 	winner, err := choose(ctx)
 	if err != nil {
@@ -200,25 +202,90 @@ func (t *Tuner) advise(ctx context.Context) (*advice, error) {
 	return t.confirm(ctx, winner)
 }
 
-func (t *Tuner) budget() int {
-	if t.live() {
-		return cmp.Or(t.request.Evaluations, liveEvaluations)
+// prepare settles what is searched and for how long, and reads the present settings.
+func (t *Tuner) prepare(ctx context.Context) error {
+	if !t.live() {
+		t.engine = advice.New(t.cell, t.options)
+		if err := t.addLimits(ctx); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(t.request.Evaluations, modelEvaluations)
+	started := time.Now()
+	present, err := t.read(ctx, t.space.present())
+	if err != nil {
+		return err
+	}
+	if t.request.Evaluations == 0 && t.cell.Traced() {
+		const budgets, fewest = 8, 20
+		t.evaluations = min(t.evaluations, max(fewest, int(budgets*runner.Budget/present.work)))
+	}
+	if most := time.Since(started) * time.Duration(t.evaluations+10); most > 20*time.Second && t.options.Announce != nil {
+		t.options.Announce(fmt.Sprintf("Trying up to %d combinations may take about %s; --evaluations sets how many. Ctrl-C keeps finished trials.",
+			t.evaluations, most.Round(10*time.Second)))
+	}
+	if len(t.allocators) < 2 {
+		return nil
+	}
+	if t.async, err = t.engine.Async(ctx); err != nil {
+		return err
+	}
+	// Bounds, or keys that need an allocator, ask another question than whether async is worth having.
+	if t.objective.isUsual() && len(t.request.Keys) == 0 {
+		t.allocators = []string{t.async.Advised}
+	}
+	_, err = t.read(ctx, t.space.switched())
+	return err
+}
+
+// addLimits adds the limits that hold back the applications which the user selected.
+func (t *Tuner) addLimits(ctx context.Context) error {
+	if t.cell.Selection.Empty() || len(t.request.Keys) > 0 {
+		return nil
+	}
+	base, err := t.engine.Base(ctx)
+	if err != nil {
+		return err
+	}
+	for _, ladder := range explain.Candidates(t.cell, base, t.cell.Asked()) {
+		if t.space.find(ladder.Key) >= 0 {
+			continue
+		}
+		// One that --key would refuse, such as the size of the nodes, is left to explain.
+		if d, err := newDimension(t.cell, ladder.Key, ladder.Values); err == nil {
+			t.space = slices.Insert(t.space, allocatorDimension+1, d)
+		}
+	}
+	return nil
+}
+
+// searchRefresh tries first what needs no restart, so that a restart has to earn its place.
+func (t *Tuner) searchRefresh(ctx context.Context) error {
+	present := t.space.present()
+	if !t.allowed(present) {
+		return nil
+	}
+	d := t.descent(ctx, 1, new(t.evaluations*2/3))
+	_, err := d.run(present, slices.DeleteFunc(t.space.beside(present), func(i int) bool { return t.space[i].Startup }))
+	return err
+}
+
+// descent searches until so many points have been tried in all.
+func (t *Tuner) descent(ctx context.Context, thrift float64, limit *int) *descent {
+	return &descent{sizes: t.space.sizes(), move: t.space.move, score: func(p point) (float64, error) {
+		if _, known := t.readings[p.key()]; !known && len(t.tried) >= *limit {
+			return math.Inf(1), nil
+		}
+		r, err := t.read(ctx, p)
+		return t.score(r, thrift), err
+	}}
 }
 
 // search descends from the present settings under each allocator, since few settings act on both.
 func (t *Tuner) search(ctx context.Context, thrift float64) error {
 	for i, allocator := range t.allocators {
 		// Each allocator gets its share of the evaluations that are left.
-		limit := len(t.tried) + (t.budget()-len(t.tried))/(len(t.allocators)-i)
-		d := descent{sizes: t.space.sizes(), move: t.space.move, score: func(p point) (float64, error) {
-			if _, known := t.readings[p.key()]; !known && len(t.tried) >= limit {
-				return math.Inf(1), nil
-			}
-			r, err := t.read(ctx, p)
-			return t.score(r, thrift), err
-		}}
+		limit := len(t.tried) + (t.evaluations-len(t.tried))/(len(t.allocators)-i)
+		d := t.descent(ctx, thrift, &limit)
 		start := t.space.withAllocator(allocator)
 		dimensions, before := t.space.beside(start), len(t.tried)
 		if _, err := d.run(start, dimensions); err != nil {
@@ -238,10 +305,16 @@ func (t *Tuner) search(ctx context.Context, thrift float64) error {
 
 // score is the objective's, but for a slight preference for fewer changes. r may be nil.
 func (t *Tuner) score(r *reading, thrift float64) float64 {
-	if r == nil || !t.allowed(r.at) {
+	if r == nil || !t.allowed(r.at) || t.harms(r) {
 		return math.Inf(1)
 	}
 	return t.objective.score(r, thrift) + 0.005*float64(len(t.space.changed(r.at)))
+}
+
+// harms reports whether a reading stops work that runs now, or overloads a ResourceManager that now keeps up.
+func (t *Tuner) harms(r *reading) bool {
+	present := t.tried[0]
+	return r.stranded > present.stranded && r.missing >= present.missing || r.overloads(present)
 }
 
 // ranked returns what was tried, the best first.
@@ -261,9 +334,21 @@ func (t *Tuner) read(ctx context.Context, p point) (*reading, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	r := t.objective.read(p, &records[0])
+	r := t.readingOf(p, &records[0])
 	t.readings[p.key()], t.tried = r, append(t.tried, r)
 	return r, nil
+}
+
+func (t *Tuner) readingOf(p point, c *record.Cell) *reading {
+	r := t.objective.read(p, c)
+	r.restart = !t.live() && paste.NeedsRestart(t.space.changes(p))
+	for i := range c.Trials {
+		r.work += t.cell.Work(&c.Trials[i])
+	}
+	if r.loadNow = r.load; len(t.tried) > 0 {
+		r.loadNow = t.tried[0].load
+	}
+	return r
 }
 
 // stage is a part of the tuning that has seeds of its own, so that no luck carries over.
@@ -283,8 +368,8 @@ func (t *Tuner) cellAt(stage stage, p point) (*bench.Cell, error) {
 		return nil, err
 	}
 	cell.Allocator, cell.Published = t.space.allocator(p), nil
-	// Hadoop gets the seeds that confirmed the advice, so that the two can be compared.
-	cell.Seed ^= int64(min(stage, confirming)) << 40
+	// The advice is confirmed on the scenario's own seeds, as every command's is, and Hadoop gets those too.
+	cell.Seed ^= int64(confirming-min(stage, confirming)) << 40
 	trials := cell.DefaultTrials()
 	switch {
 	case stage == verifying:
@@ -293,14 +378,12 @@ func (t *Tuner) cellAt(stage stage, p point) (*bench.Cell, error) {
 		cell.Plan, trials = cell.WithWindow(cell.Window/4), 1
 	case t.live():
 		cell.Plan, trials = cell.WithWindow(cell.Window/3), 6
-	case stage == confirming:
-		trials = max(trials, 3) // enough for an interval, where one replay of a trace is the default
 	case stage == searching && len(cell.Nodes) > 300:
 		trials = min(trials, 10)
 	case stage == searching:
 		trials = min(trials, 20)
 	}
-	cell.Trials = cmp.Or(cell.Scenario.Trials, trials)
+	cell.Trials, cell.UntilDecided = cmp.Or(cell.Scenario.Trials, trials), false
 	return cell, nil
 }
 
@@ -316,12 +399,6 @@ func (t *Tuner) measure(ctx context.Context, stage stage, points ...point) ([]re
 	options := t.options
 	if stage != verifying {
 		options.Announce = nil
-	}
-	if options.Progress != nil {
-		options.Progress = func(int, int) {
-			t.finished++
-			t.options.Progress(t.finished, 0)
-		}
 	}
 	return bench.RunCells(ctx, cells, options)
 }

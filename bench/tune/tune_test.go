@@ -34,7 +34,7 @@ func tuner(t *testing.T, request Request, changes ...string) *Tuner {
 	return tuner
 }
 
-func advised(t *testing.T, tuner *Tuner) (a *advice, changes string) {
+func advised(t *testing.T, tuner *Tuner) (a *outcome, changes string) {
 	t.Helper()
 	a, err := tuner.advise(t.Context())
 	if err != nil {

@@ -31,6 +31,7 @@ this machine instead. No file of yours is changed.`,
 		Example: `  benchrun tune --nodes 3 --containers 100
   benchrun tune --nodes 3 --containers 100 --allocator sync      with async ruled out
   benchrun tune --conf /etc/hadoop/conf --hadoop 3.3.6 --nodes 300 --queue etl --containers 400 --within 2s
+  benchrun tune --trace day.json --nodes 300 --conf conf --hadoop 3.4 --queue etl --within 60s
   benchrun tune --key yarn.resourcemanager.nodemanagers.heartbeat-interval-ms=100..3000
   benchrun tune --target live`,
 	}

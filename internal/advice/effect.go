@@ -24,7 +24,7 @@ type Effect struct {
 	Queues   []compare.Judgement
 	// Decided is false if some verdict was still unclear when the trials stopped.
 	Decided bool
-	// Saturates says that the ResourceManager cannot keep up with the change, though it did without.
+	// Saturates says that the ResourceManager might not keep up with the change.
 	Saturates bool
 
 	trials *trials
@@ -37,8 +37,13 @@ func (e *Effect) judge(base *record.Cell) {
 	pair := record.Pair{Base: base, Other: e.Record}
 	e.Selected, e.Queues = compare.Judge(pair, e.who, e.rule), compare.Queues(pair, e.rule)
 	unclear := func(j compare.Judgement) bool { return j.Verdict == compare.Unclear }
+	e.Saturates = Overloads(base.Busiest(), e.Record.Busiest())
 	e.Decided = !unclear(e.Selected) && !slices.ContainsFunc(e.Queues, unclear)
 }
+
+// Overloads reports whether a change leaves the ResourceManager's busiest thread too little to spare, and
+// clearly less than before. The model's costs are good to about 30%.
+func Overloads(before, after float64) bool { return after > 0.7 && after > 1.1*before }
 
 // Helps reports whether the change may be advised: the selected applications gain, and the ResourceManager keeps up.
 func (e *Effect) Helps() bool { return e.Rejected == nil && !e.Saturates && e.Selected.Gains(e.rule) }

@@ -106,6 +106,23 @@ func (e *Engine) extend(ctx context.Context, n int, all ...*trials) error {
 	return nil
 }
 
+// Measure returns the first n trials of each change, for a command that has a figure of its own to read from them.
+func (e *Engine) Measure(ctx context.Context, n int, changes ...Change) (records []*record.Cell, err error) {
+	all := make([]*trials, len(changes))
+	for i, change := range changes {
+		if all[i], err = e.trialsOf(change); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.extend(ctx, n, all...); err != nil {
+		return nil, err
+	}
+	for _, t := range all {
+		records = append(records, t.record.First(n))
+	}
+	return records, nil
+}
+
 // Try returns what one change does to the selected applications and to every queue.
 func (e *Engine) Try(ctx context.Context, who record.Selection, change Change) (*Effect, error) {
 	effects, err := e.TryAll(ctx, who, change)

@@ -137,3 +137,13 @@ func (c *Cell) First(n int) *Cell {
 	first.Summarize()
 	return &first
 }
+
+// Busiest returns the largest share of the time that one ResourceManager thread worked in any trial. From 1 up it cannot keep up.
+func (c *Cell) Busiest() (busy float64) {
+	for i := range c.Trials {
+		if thread := c.Trials[i].Work.Busiest; thread != nil {
+			busy = max(busy, thread.Busy)
+		}
+	}
+	return busy
+}

@@ -19,12 +19,17 @@ const (
 	trialWork, nodeWork = 500, 4
 )
 
+// Work returns what a trial of the cell takes out of the budget.
+func (c *Cell) Work(t *record.Trial) int64 {
+	return t.Work.Grants + trialWork + nodeWork*int64(len(c.Nodes))
+}
+
 // NextLook returns how many trials the cell should have at the next look: twice those done, as far as the
 // budget allows. If that is no more than are done, the budget is spent.
 func (c *Cell) NextLook(done []record.Trial) int {
 	var work int64
 	for i := range done {
-		work += done[i].Work.Grants + trialWork + nodeWork*int64(len(c.Nodes))
+		work += c.Work(&done[i])
 	}
 	affordable := int(Budget * int64(len(done)) / max(1, work))
 	return max(len(done), min(max(FirstLook, 2*len(done)), affordable, FirstLook<<(record.Looks-1)))

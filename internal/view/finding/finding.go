@@ -35,6 +35,13 @@ func Conclusion(all []*record.Cell) string {
 	if lost := unfinishedFinding(cells); lost != "" {
 		sentences = append(sentences, lost)
 	}
+	if behind := record.Where(cells, saturated); len(behind) > 0 {
+		sentence := "The ResourceManager cannot keep up with its events"
+		if names := phrase.Cells(behind, cells); names != "" {
+			sentence += " (" + names + ")"
+		}
+		sentences = append(sentences, sentence+", so heartbeats queue; a real one would fall behind on everything else too.")
+	}
 	if errors := record.PublishedErrors(cells); errors.N > 0 {
 		sentences = append(sentences, "Against the published runtimes: "+phrase.Errors(errors)+".")
 	}
@@ -43,6 +50,10 @@ func Conclusion(all []*record.Cell) string {
 			phrase.Errors(errors), phrase.Value(record.Headline(all), errors.Largest)))
 	}
 	return strings.Join(sentences, " ")
+}
+
+func saturated(c *record.Cell) bool {
+	return c.AnyTrial(func(t *record.Trial) bool { return t.Work.Busiest.Saturated() })
 }
 
 func evidence(c *record.Cell) string {

@@ -16,23 +16,23 @@ func (t *Tuner) front() (front []*reading) {
 		return cmp.Or(cmp.Compare(a.seconds, b.seconds), cmp.Compare(a.cost(), b.cost()), len(t.space.changed(a.at))-len(t.space.changed(b.at)))
 	}
 	for _, r := range slices.SortedStableFunc(slices.Values(t.tried), byTime) {
-		if !math.IsInf(r.seconds, 1) && t.allowed(r.at) && (len(front) == 0 || r.cost() < front[len(front)-1].cost()) {
+		if !math.IsInf(r.seconds, 1) && t.allowed(r.at) && !t.harms(r) && (len(front) == 0 || r.cost() < front[len(front)-1].cost()) {
 			front = append(front, r)
 		}
 	}
 	return front
 }
 
-func (t *Tuner) frontSection(front []*reading, a *advice) doc.Section {
+func (t *Tuner) frontSection(front []*reading, a *outcome) doc.Section {
 	const rows = 6
 	shown := []*reading{t.readings[a.present.at.key()], t.readings[a.recommended.at.key()]}
 	gains := slices.DeleteFunc(slices.Clone(front), func(r *reading) bool { return r.seconds > shown[0].seconds })
 	for row := 0; row < rows && len(gains) > 0; row++ {
 		shown = append(shown, gains[row*(len(gains)-1)/(rows-1)])
 	}
-	which := "These span the front, where nothing tried is both faster and cheaper. The advice is its knee"
+	which := "Nothing tried is both faster and cheaper than these. The advice stops where more speed would cost too much, and leaves out changes that gain little"
 	if t.live() {
-		shown, which = append(shown, t.tried...), "These first readings are short, and only chose which to race. The advice is the knee"
+		shown, which = append(shown, t.tried...), "These first readings are short, and only chose which to measure again"
 	}
 	shown = slices.DeleteFunc(shown, func(r *reading) bool { return r == nil })
 	slices.SortFunc(shown, func(a, b *reading) int { return cmp.Or(cmp.Compare(a.seconds, b.seconds), slices.Compare(a.at, b.at)) })
@@ -46,13 +46,13 @@ func (t *Tuner) frontSection(front []*reading, a *advice) doc.Section {
 		labels = append(labels, strings.TrimSpace(label))
 	}
 	return doc.NewSection("The trade-off",
-		doc.Textf("On its own seeds, the search tried %s of %s. %s, past which halving the time costs too much, less the changes that gain little.",
+		doc.Textf("On its own seeds, the search tried %s of %s. %s.",
 			doc.Plural(len(t.tried), "combination"), doc.Plural(len(t.space.searched(t.allocators)), "setting"), which),
 		t.costTable("changes", labels, shown, false).Block())
 }
 
-func (t *Tuner) frontPlot(front []*reading, a *advice) *record.Front {
-	plot := &record.Front{Target: t.cell.Target, XLabel: "weighted cost, in halvings of the time", YLabel: t.objective.name()}
+func (t *Tuner) frontPlot(front []*reading, a *outcome) *record.Front {
+	plot := &record.Front{Target: t.cell.Target, XLabel: "weighted cost, in halvings of the time", YLabel: t.objective.column()}
 	if !t.objective.steady {
 		plot.YLabel += " (s)"
 	}

@@ -199,7 +199,26 @@ func (t *Tuner) advise(ctx context.Context) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	if instead := t.instead(); instead != nil {
+		r, err := t.read(ctx, instead)
+		if err != nil {
+			return nil, err
+		}
+		if won := t.readings[winner.key()]; r != nil && (r.seconds < won.seconds || won.restart && !r.restart) {
+			winner = instead
+		}
+	}
 	return t.confirm(ctx, winner)
+}
+
+// instead returns the change for whose sake async was turned down, if it was. The advice must do as well.
+func (t *Tuner) instead() point {
+	if t.async == nil || t.async.Instead == nil || len(t.allocators) > 1 {
+		return nil
+	}
+	change := t.async.Instead.Settings[0]
+	i := t.space.find(change.Key)
+	return t.space.move(t.space.present(), i, slices.Index(t.space[i].values, change.Value))
 }
 
 // prepare settles what is searched and for how long, and reads the present settings.

@@ -95,7 +95,7 @@ func TestTheGroundsForAsync(t *testing.T) {
 	}{
 		"many rounds of heartbeats":     {[]string{"nodes", "3", "containers", "100"}, record.Async, advice.Gains},
 		"less than one round":           {[]string{"nodes", "100", "containers", "10"}, record.Sync, advice.GainsLess},
-		"a refresh gains as much":       {[]string{"nodes", "100", "containers", "110"}, record.Sync, advice.Equalled},
+		"a refresh gains as much":       {[]string{"nodes", "100", "containers", "133"}, record.Sync, advice.Equalled},
 		"on already, and no gain":       {[]string{"nodes", "100", "containers", "10", "allocator", "async"}, record.Async, advice.GainsLess},
 		"a full cluster holds it as is": {[]string{"nodes", "1", "node-memory", "4g", "containers", "10"}, record.Sync, advice.GainsLess},
 	} {

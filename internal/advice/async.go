@@ -102,7 +102,7 @@ func groundOf(async *Effect) Ground {
 		return Harms
 	case async.Helps():
 		return Gains
-	case j.Verdict == compare.Unclear && j.Wait.Before-j.Wait.After > max(async.rule.Seconds, async.rule.Share*j.Wait.Before):
+	case j.Verdict == compare.Unclear && async.rule.Exceeded(j.Wait):
 		return Undecided
 	}
 	return GainsLess
@@ -111,14 +111,16 @@ func groundOf(async *Effect) Ground {
 // isEqualledBy reports whether a milder change leaves async too little to add, without piling containers
 // on far fewer nodes.
 func (a *Async) isEqualledBy(milder *Effect) bool {
-	const morePacking = 1.5
+	const morePacking = 2
 	if !milder.Helps() || milder.StopsWork() {
 		return false
 	}
 	packing := func(e *Effect) float64 {
 		return e.Record.MeanOf(func(t *record.Trial) float64 { return max(1, t.Packing) })
 	}
-	return packing(milder) <= morePacking*packing(a.Effect) && !a.Effect.Beats(milder)
+	// That async is not clearly better would not do: it may only have had too few trials.
+	rest := a.Effect.against(milder)
+	return packing(milder) <= morePacking*packing(a.Effect) && rest.Work != compare.Better && !milder.rule.Exceeded(rest.Wait)
 }
 
 // milder lists, from the least, the changes that let one heartbeat grant more. The Capacity Scheduler takes

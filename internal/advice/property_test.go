@@ -66,7 +66,7 @@ func TestStoppingOrStarvingAnyQueueTripsTheGate(t *testing.T) {
 		for key, value := range map[string]string{"state": "STOPPED", "maximum-allocation-mb": "1024", "maximum-capacity": "0", "user-limit-factor": "0.01"} {
 			queue := fmt.Sprint("q", 1+(try+len(key))%queues)
 			if err := gate(t, before, run(t, text, root+queue+"."+key, value)); err == nil || !strings.Contains(err.Error(), queue) {
-				t.Errorf("%s=%s in %s gives %v on:\n%s", key, value, queue, err, text)
+				t.Errorf("%s=%s in %s gives %v in try %d", key, value, queue, err, try)
 			}
 		}
 	}

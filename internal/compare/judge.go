@@ -100,6 +100,18 @@ var shortfalls = []func(*record.Service) float64{
 
 func workVerdict(before, after record.Services, paired bool, alpha float64) Verdict {
 	const negligible = 0.01 // where the shortfall varies from trial to trial
+	// A generated load may leave a queue empty in some trials, which then say nothing of it.
+	used := func(side, other record.Services) (kept record.Services) {
+		for i, service := range side {
+			if service.Apps > 0 || paired && other[i].Apps > 0 {
+				kept = append(kept, service)
+			}
+		}
+		return kept
+	}
+	if before, after = used(before, after), used(after, before); len(before)+len(after) == 0 {
+		return Same
+	}
 	verdicts := make([]Verdict, len(shortfalls))
 	for i, shortfall := range shortfalls {
 		a, b := before.Sample(shortfall), after.Sample(shortfall)
@@ -143,7 +155,7 @@ func difference(before, after record.Sample, paired bool, rule Rule) Difference 
 	switch size, margin := math.Abs(change.Value), rule.margin(d.Before); {
 	case size+reach <= margin:
 		d.Verdict = Same
-	case size <= reach || size <= margin:
+	case size <= margin || size <= reach && !(paired && (doubles(before, after) || doubles(after, before))):
 	case change.Value > 0:
 		d.Verdict = Worse
 	default:
@@ -152,12 +164,26 @@ func difference(before, after record.Sample, paired bool, rule Rule) Difference 
 	return d
 }
 
+// doubles reports whether every one of several paired trials at least doubles. Where the load differs from
+// seed to seed, even a hundredfold rise can vary too much for its interval to leave out zero.
+func doubles(from, to record.Sample) bool {
+	for i, value := range from.Values {
+		if to.Values[i] <= 2*value {
+			return false
+		}
+	}
+	return len(from.Values) >= 4
+}
+
 func (r Rule) margin(wait float64) float64 { return max(r.Seconds, r.Share*wait, 1e-6) }
+
+// Exceeded reports whether the mean saving is large enough to count, however uncertain it is.
+func (r Rule) Exceeded(d Difference) bool { return d.Before-d.After > r.margin(d.Before) }
 
 // Gains reports whether the change is for the better. Where one trial is all there is, it takes that at its word.
 func (j Judgement) Gains(rule Rule) bool {
 	lone := j.Wait.Low == nil && j.Before.Timed && j.After.Timed && j.Work == Same
-	return j.Verdict == Better || lone && j.Wait.Before-j.Wait.After > rule.margin(j.Wait.Before)
+	return j.Verdict == Better || lone && rule.Exceeded(j.Wait)
 }
 
 // Loss is how much longer the applications clearly wait, as a fraction. Work that no longer runs loses without bound.
@@ -166,7 +192,7 @@ func (j Judgement) Loss() (loss float64) {
 		return math.Inf(1)
 	}
 	for _, d := range []Difference{j.Wait, j.Tail} {
-		if j.Work != Better && d.Low != nil && *d.Low > 0 && d.After-d.Before > leastSeconds {
+		if j.Work != Better && (d.Verdict == Worse || d.Low != nil && *d.Low > 0) && d.After-d.Before > leastSeconds {
 			loss = max(loss, d.After/d.Before-1)
 		}
 	}

@@ -47,7 +47,7 @@ func AsyncVerdict(a *advice.Async) string {
 	case on && a.Ground == advice.Gains:
 		return "Keep async on: " + ground + "."
 	case on:
-		return "Keep async on: turning it off takes a restart, and gains nothing."
+		return "Keep async on: it gains little here, but turning it off takes a restart."
 	case a.Switch() && !a.Known:
 		return "Yes, turn async on if it is not already: " + ground + "."
 	case a.Switch():

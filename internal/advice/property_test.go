@@ -98,7 +98,7 @@ func TestExplainAndTuneAgreeAboutAsync(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		at := slices.IndexFunc(result.Sections, func(s doc.Section) bool { return strings.Contains(s.Title, "async") })
+		at := slices.IndexFunc(result.Sections, func(s doc.Section) bool { return strings.Contains(s.Title, "turn async") })
 		if at < 0 {
 			t.Fatalf("no word on async after: %s", result.Finding)
 		}

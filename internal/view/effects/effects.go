@@ -36,7 +36,7 @@ func Costs(e *advice.Effect) (sentences []string) {
 func Evidence(e *advice.Effect) string {
 	trials := doc.Plural(len(e.Record.Trials), "trial")
 	if bounds := phrase.Bounds(e.Selected.Wait); bounds != "" {
-		return fmt.Sprintf("95%% interval of the change: %s, over %s", bounds, trials)
+		return fmt.Sprintf("95%% interval of the change in the mean: %s, over %s", bounds, trials)
 	}
 	return trials
 }

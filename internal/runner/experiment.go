@@ -4,6 +4,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -27,6 +28,8 @@ type Experiment struct {
 	Notes []string
 
 	records int
+	// unsettled is a setting that nobody gave and that some cell's figures depend on.
+	unsettled *scenario.Axis
 }
 
 // Run runs every cell. If it is interrupted or a target fails, it returns the error together with
@@ -53,6 +56,22 @@ func Prepare(s *scenario.Scenario) (*Experiment, error) {
 		}
 	}
 	return e, nil
+}
+
+// BothEnds returns the experiment with a sweep over what its figures depend on and nobody gave. If there
+// is no such thing, no room for another axis or a published figure to stand beside, it returns e.
+func (e *Experiment) BothEnds() (*Experiment, error) {
+	published := slices.ContainsFunc(e.Cells, func(c *Cell) bool { return len(c.Published) > 0 })
+	if e.unsettled == nil || published || len(e.Scenario.Sweep) > 1 || 2*len(e.Cells) > scenario.MaxCells || 2*e.records > MaxRecords {
+		return e, nil
+	}
+	swept := *e.Scenario
+	swept.Sweep = append(slices.Clip(swept.Sweep), *e.unsettled)
+	both, err := Prepare(&swept)
+	if err == nil {
+		both.Notes = append(both.Notes, fmt.Sprintf("The result depends on %s, which is not given, so both ends are shown; --set chooses one.", e.unsettled.Key))
+	}
+	return both, err
 }
 
 // expand adds the cells of one variant at one sweep point.
@@ -83,6 +102,11 @@ func (e *Experiment) expand(point *scenario.Point) error {
 				apps := compiled.Listed
 				apps.Containers = count
 				cell := common.On(compiled.WithListed(apps))
+				if axis := apps.Unsettled(&compiled.Cluster); axis != nil {
+					e.unsettled = axis
+					cell.Notes = append(slices.Clip(cell.Notes), fmt.Sprintf("The result depends on %[1]s, which is not given and is taken to be %[2]s; "+
+						"try --set %[1]s=%[3]s too.", axis.Key, axis.Values[0], axis.Values[1]))
+				}
 				cell.Target, cell.Allocator = record.Target(target), allocator
 				cell.Trials = cmp.Or(s.Trials, cell.DefaultTrials())
 				cell.UntilDecided = s.Trials == 0 && cell.Traced() && cell.Target == record.Model && !cell.Steady()

@@ -56,8 +56,11 @@ func (Driver) Resolve(g driver.Group) (driver.Shape, error) {
 	}
 	master := cluster.Resources{Memory: settings.MapReduceMasterMemory.Get(v), VCores: int64(settings.MapReduceMasterVCores.Get(v))}
 	return driver.Shape{
-		Request: reason.Request{Noun: "a map", Size: mapSize, Heap: mapSize.Memory, HeapKey: settings.Maps.Memory.Name()},
-		Master:  master, Most: maps + reduces, Unsettled: g.UnsettledInput(maps),
+		Request: reason.Request{
+			Noun: "a map", Size: mapSize, Heap: mapSize.Memory,
+			HeapKey: settings.Maps.Memory.Name(), VCoresKey: settings.Maps.VCores.Name(), QueueKey: settings.MapReduceQueue.Name(),
+		},
+		Master: master, Most: maps + reduces, Unsettled: g.UnsettledInput(maps),
 		New: func(spec workloads.Spec, random *rand.Rand) (workloads.Application, error) {
 			job := job
 			job.Submission = spec.Submission

@@ -49,9 +49,15 @@ func (Driver) Resolve(g driver.Group) (driver.Shape, error) {
 	}
 	shape, err := Resolve(app, g.Settings)
 	heap := settings.SparkExecutor.Memory
+	request := reason.Request{
+		Noun: "an executor", Size: shape.Executor, Heap: cmp.Or(g.Spec.Size.Memory, heap.Get(g.Settings)),
+		HeapKey: heap.Name(), VCoresKey: settings.SparkExecutor.Cores.Name(), QueueKey: settings.SparkQueue.Name(),
+	}
+	if !settings.SparkDynamic.Get(g.Settings) {
+		request.CountKey = settings.SparkExecutors.Name()
+	}
 	return driver.Shape{
-		Request: reason.Request{Noun: "an executor", Size: shape.Executor, Heap: cmp.Or(g.Spec.Size.Memory, heap.Get(g.Settings)), HeapKey: heap.Name()},
-		Master:  shape.Master, Most: shape.Executors,
+		Request: request, Master: shape.Master, Most: shape.Executors,
 		// Only what dynamic allocation adds names hosts, and its largest step is half of that.
 		Unsettled: g.UnsettledInput((shape.Executors - shape.Initial) / 2),
 		New: func(spec workloads.Spec, random *rand.Rand) (workloads.Application, error) {

@@ -88,9 +88,15 @@ func TestAsyncGainsLittleWhereTheInputIsOnTheNodes(t *testing.T) {
 hadoop: 3.3.6
 trials: 3
 nodes: {count: 10}
-apps: [{settings: {spark.dynamicAllocation.enabled: true, spark.executor.memory: 2g}, jobs: [{tasks: 300, task-time: 2m}]}]
-sweep: {benchrun.input: [remote, local]}`
-	cells := runScenario(t, parse(t, file))
+apps: [{settings: {spark.dynamicAllocation.enabled: true, spark.executor.memory: 2g}, jobs: [{tasks: 300, task-time: 2m}]}]`
+	e, err := runner.Prepare(parse(t, file))
+	if err != nil || !strings.Contains(strings.Join(e.Cells[0].Notes, ""), "try --set benchrun.input=local") {
+		t.Fatalf("no note of the other end: %v", err)
+	}
+	if e, err = e.BothEnds(); err != nil {
+		t.Fatal(err)
+	}
+	cells := runScenario(t, e.Scenario)
 	gain := func(i int) float64 {
 		return cells[i].Times(record.FullAllocation).Mean() / cells[i+1].Times(record.FullAllocation).Mean()
 	}

@@ -155,3 +155,20 @@ trace: {file: '`+path+`'}`))
 		t.Errorf("%v s with reducers after the maps, and %v s with early ones", late, early)
 	}
 }
+
+func TestTheMastersLabelChoosesItsAMLimit(t *testing.T) {
+	apps := firstApps(t, `
+nodes: [{count: 2, memory: 16g, label: CORE}, {count: 6, memory: 16g}]
+settings:
+  yarn.node-labels.enabled: true
+  yarn.scheduler.capacity.maximum-am-resource-percent: 0.5
+  yarn.scheduler.capacity.root.accessible-node-labels.CORE.capacity: 100
+  yarn.scheduler.capacity.root.default.accessible-node-labels.CORE.capacity: 100
+  spark.yarn.am.nodeLabelExpression: CORE
+  spark.submit.deployMode: cluster
+  spark.driver.memory: 8g
+apps: [{count: 2, containers: 2, sleep: 2m}]`)
+	if first, second := *apps[0].AskedAt, *apps[1].AskedAt; first > 10 || second < 120 {
+		t.Errorf("the masters asked at %v and %v s; CORE has room for one at a time", first, second)
+	}
+}

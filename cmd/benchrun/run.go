@@ -19,6 +19,9 @@ cluster of 3 nodes for 2, 20, 50 and 100 containers, under both allocators, on t
 	flags, output := addScenarioFlags(cmd), addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		experiment, err := flags.prepare(args)
+		if err == nil {
+			experiment, err = experiment.BothEnds()
+		}
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"allocbench/internal/advice"
+	"allocbench/internal/load"
 	"allocbench/internal/reason"
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
@@ -47,15 +48,38 @@ func (a advised) best() *suggestion {
 // adviser advises on one cell.
 type adviser struct {
 	cell         *runner.Cell
+	base         *record.Cell
 	judge, quick *advice.Engine
+	// work is the size of one trial, in containers.
+	work int64
 }
 
-func newAdviser(cell *runner.Cell, options runner.Options) *adviser {
-	return &adviser{cell: cell, judge: advice.New(cell, options), quick: newSearchEngine(cell, options)}
+// Trials up to smallTrial are searched in full. Beyond it the search is frugal, and subjects after the first
+// are advised on only while their count times the work stays within subjectsBudget.
+const (
+	smallTrial     = 5_000
+	subjectsBudget = 50_000
+)
+
+// newAdviser runs the unchanged cell.
+func newAdviser(ctx context.Context, cell *runner.Cell, options runner.Options) (a *adviser, err error) {
+	const residentsPerNode = 30 // which no record counts
+	a = &adviser{cell: cell, judge: advice.New(cell, options)}
+	if a.base, err = a.judge.Base(ctx); err != nil {
+		return nil, err
+	}
+	a.work = a.base.Trials[0].Work.Grants + int64(len(cell.Nodes))
+	if slices.ContainsFunc(cell.Loads, func(l load.Load) bool { return l.Traits().Resident }) {
+		a.work += residentsPerNode * int64(len(cell.Nodes))
+	}
+	if a.quick = newSearchEngine(cell, options, searchTrials); a.work > smallTrial {
+		a.quick = newSearchEngine(cell, options, 1)
+	}
+	return a, nil
 }
 
 func (a *adviser) advise(ctx context.Context, s *subject) (found advised, err error) {
-	search := &searcher{ctx: ctx, engine: a.quick, cell: a.cell, subject: s}
+	search := &searcher{ctx: ctx, engine: a.quick, cell: a.cell, subject: s, frugal: a.work > smallTrial}
 	admin, own, err := search.search()
 	if err != nil {
 		return found, err
@@ -82,7 +106,7 @@ func (a *adviser) confirm(search *searcher, candidates []*candidate, found *advi
 				return !slices.ContainsFunc(of.edits, func(made reason.Edit) bool { return made.Key == e.Key })
 			})
 		}
-		if len(kept) == mostSuggestions || slices.ContainsFunc(kept, isPart) {
+		if len(kept) == mostSuggestions || len(kept) == 1 && search.frugal || slices.ContainsFunc(kept, isPart) {
 			continue
 		}
 		if c, err = search.least(c); err != nil {

@@ -10,6 +10,7 @@ import (
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
 	"allocbench/internal/scheduler"
+	"allocbench/internal/settings"
 )
 
 // account asks the scheduler, and then the application's driver, what stands behind a wait.
@@ -21,6 +22,10 @@ func account(cell *runner.Cell, s *subject, wait record.Wait) reason.Reason {
 	}
 	if r.Text == "" {
 		r = in.Common()
+	}
+	if key := settings.MapReduceSlowStart; s.isQueue && key.IsSet(in.Settings) && key.Get(in.Settings) < 1 && reason.LacksRoom(wait.Cause) {
+		r.Text += " Reducers that start early hold room that the maps need."
+		r.Remedies = append(r.Remedies, reason.Ladder(in, key, nil, reason.Steps(key.Get(in.Settings), 1)...))
 	}
 	return in.WithRequestRemedies(r, roomierQueues(cell, s))
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 
+	"allocbench/allocator/cluster"
 	"allocbench/internal/advice"
 	"allocbench/internal/input"
 	"allocbench/internal/reason"
@@ -89,7 +90,7 @@ func (e *Explainer) Run(ctx context.Context, options runner.Options) (*results.R
 		switch {
 		case err != nil:
 			return run, err
-		case s.base == nil:
+		case s.adviser == nil:
 			run.Finding = s.survey.finding()
 		case len(studies) > 0 && s.repeats(studies[len(studies)-1]):
 			run.Notes = append(run.Notes, "The snapshot does not say whether async is on. The answer is the same either way.")
@@ -108,9 +109,8 @@ func (e *Explainer) Run(ctx context.Context, options runner.Options) (*results.R
 
 // study is the explanation of one cell.
 type study struct {
-	*adviser
+	*adviser // nil if nobody waits
 	survey   *survey
-	base     *record.Cell // nil if nobody waits
 	subjects []*subject
 	others   int
 }
@@ -122,8 +122,7 @@ func newStudy(ctx context.Context, cell *runner.Cell, options runner.Options) (s
 	} else if s.survey != nil {
 		cell = s.survey.cell
 	}
-	s.adviser = newAdviser(cell, options)
-	if s.base, err = s.judge.Base(ctx); err == nil {
+	if s.adviser, err = newAdviser(ctx, cell, options); err == nil {
 		s.subjects, s.others = subjectsOf(s.base, cell.Asked())
 	}
 	return s, err
@@ -137,9 +136,19 @@ func (s *study) repeats(other *study) bool {
 	return modeUnknown(s.cell) && s.cell.Scenario == other.cell.Scenario && s.cell.Containers == other.cell.Containers && slices.EqualFunc(s.subjects, other.subjects, alike)
 }
 
+// asksAboutAsync reports whether the allocator is in question. On large trials it is only if offers are waited for.
+func (s *study) asksAboutAsync() bool {
+	if len(s.subjects) == 0 || s.subjects[0].lasting != nil || modeUnknown(s.cell) || len(s.cell.Scenario.Allocators) > 1 {
+		return false
+	}
+	return s.work <= smallTrial || slices.ContainsFunc(s.subjects[0].obstacles(), func(w record.Wait) bool {
+		return w.Cause == cluster.AwaitingOffer || w.Cause == cluster.BehindOthers || w.Cause == cluster.LocalityDelay
+	})
+}
+
 func (s *study) write(ctx context.Context, run *results.Run, where string, first bool) (err error) {
 	var async *advice.Async
-	if len(s.subjects) > 0 && s.subjects[0].lasting == nil && !modeUnknown(s.cell) && len(s.cell.Scenario.Allocators) < 2 {
+	if s.asksAboutAsync() {
 		if async, err = s.judge.Async(ctx); err != nil {
 			return err
 		}
@@ -147,7 +156,9 @@ func (s *study) write(ctx context.Context, run *results.Run, where string, first
 	for i, subject := range s.subjects {
 		_, subject.inSnapshot = s.survey.find(subject.name)
 		p := page{subject: subject, cell: s.cell, where: where, survey: s.survey, async: async}
-		if _, overruled := s.survey.overruled(subject.name); !overruled {
+		if i > 0 && int64(i+1)*s.work > subjectsBudget {
+			p.advised.scan = notSearched
+		} else if _, overruled := s.survey.overruled(subject.name); !overruled {
 			if p.advised, err = s.advise(ctx, subject); err != nil {
 				return err
 			}

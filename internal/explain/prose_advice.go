@@ -9,6 +9,7 @@ import (
 	"allocbench/internal/compare"
 	"allocbench/internal/doc"
 	"allocbench/internal/reason"
+	"allocbench/internal/record"
 	"allocbench/internal/runner"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
@@ -65,7 +66,7 @@ func (t suggestion) gain() (text string) {
 	default:
 		text = "it starts"
 	}
-	if after.lasting != nil && after.lasting.Cause != cluster.MasterLost {
+	if after.lasting != nil && after.lasting.Cause != cluster.MasterLost && record.Binds(after.lasting.Cause) {
 		text += fmt.Sprintf(", and then %s binds", after.lasting.Cause)
 	}
 	return text
@@ -147,6 +148,8 @@ func adviceBlocks(cell *runner.Cell, s *subject, a advised) (blocks []doc.Block)
 	switch a.scan {
 	case scanned:
 		blocks = append(blocks, doc.Text("Every other scheduler setting that could bear on this was tried by itself too, and none helps in the model."))
+	case notSearched:
+		blocks = append(blocks, doc.Text("To look for remedies, select it with --queue or --app."))
 	case tooSlow:
 		blocks = append(blocks, doc.Text("No remedy was found. Trials of this size are too slow to try every setting; try one with --set."))
 	}

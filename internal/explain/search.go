@@ -18,8 +18,6 @@ const (
 	searchTrials = 3
 	// mostSteps bounds a chain of remedies, each of which uncovers the next limit.
 	mostSteps = 4
-	// mostGrantsToScan is the largest trial on which every setting is tried, where no remedy helps.
-	mostGrantsToScan = 5_000
 )
 
 // step is one remedy, taken as far as one of its rungs.
@@ -60,6 +58,7 @@ const (
 	notNeeded scan = iota
 	tooSlow
 	scanned
+	notSearched // nor was any remedy tried
 )
 
 // searcher looks for the changes that help one subject.
@@ -68,15 +67,17 @@ type searcher struct {
 	engine  *advice.Engine // on few trials
 	cell    *runner.Cell
 	subject *subject
+	// frugal is for large trials: it tries only the longest wait's remedies, and only at their strongest.
+	frugal bool
 
 	start   *candidate
 	useless []*candidate // single remedies, at their strongest
 	scan    scan
 }
 
-func newSearchEngine(cell *runner.Cell, options runner.Options) *advice.Engine {
+func newSearchEngine(cell *runner.Cell, options runner.Options, trials int) *advice.Engine {
 	quick, described := *cell, *cell.Scenario
-	quick.Trials = min(searchTrials, cmp.Or(described.Trials, searchTrials))
+	quick.Trials = min(trials, cmp.Or(described.Trials, trials))
 	described.Trials, quick.Scenario = quick.Trials, &described
 	return advice.New(&quick, options)
 }
@@ -90,8 +91,8 @@ func (s *searcher) search() (admin, own []*candidate, err error) {
 	s.start = tried[0]
 	usual := func(from *candidate) (remedies []reason.Remedy) {
 		obstacles := from.after.obstacles()
-		if from.after.isQueue {
-			obstacles = obstacles[:min(len(obstacles), 2)] // each try replays the whole trace
+		if s.frugal {
+			obstacles = obstacles[:min(len(obstacles), 1)]
 		}
 		for _, wait := range obstacles {
 			remedies = append(remedies, account(from.cell, from.after, wait).Remedies...)
@@ -113,7 +114,7 @@ func (s *searcher) search() (admin, own []*candidate, err error) {
 	if len(admin) > 0 || len(obstacles) == 0 || !record.Binds(obstacles[0].Cause) {
 		return admin, own, nil
 	}
-	if s.scan = tooSlow; s.subject.record.Trials[0].Work.Grants+int64(len(s.cell.Nodes)) <= mostGrantsToScan {
+	if s.scan = tooSlow; !s.frugal {
 		useless := s.useless
 		admin, err = s.chain(func(from *candidate) []reason.Remedy {
 			if from != s.start {
@@ -191,7 +192,11 @@ func (s *searcher) probe(from *candidate, remedies []reason.Remedy) (best []*can
 		if len(r) == 0 || slices.ContainsFunc(r[len(r)-1], func(e reason.Edit) bool { return keys[e.Key] }) || slices.ContainsFunc(remedies[:i], repeats) {
 			continue
 		}
-		for _, rung := range slices.Compact([]int{len(r) - 1, (len(r) - 1) / 2}) {
+		rungs := slices.Compact([]int{len(r) - 1, (len(r) - 1) / 2})
+		if s.frugal {
+			rungs = rungs[:1]
+		}
+		for _, rung := range rungs {
 			all, owners = append(all, append(slices.Clip(from.steps), step{r, rung})), append(owners, i)
 		}
 	}

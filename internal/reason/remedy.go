@@ -30,7 +30,7 @@ type RequestChange struct {
 // Own reports whether the application's user can make the edit without an administrator.
 func (e Edit) Own() bool {
 	declared, _, _ := settings.Lookup(e.Key)
-	return e.Request != RequestChange{} || declared.File == settings.SparkDefaults
+	return e.Request != RequestChange{} || declared.File == settings.SparkDefaults || declared.File == settings.MapredSite
 }
 
 // Remedy is one way to remove a wait: sets of edits, from the mildest to the strongest.

@@ -1,6 +1,7 @@
 package reason
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -38,7 +39,7 @@ func (sc Scene) smaller() Remedy {
 	if sc.binding() == vcores {
 		var r Remedy
 		for n := sc.Request.Size.VCores - 1; n > 0 && 2*n >= sc.Request.Size.VCores; n-- {
-			r = append(r, []Edit{{Key: sc.Request.VCoresKey, From: fmt.Sprint(sc.Request.Size.VCores), To: fmt.Sprint(n), Request: RequestChange{VCores: n}}})
+			r = append(r, []Edit{{Key: cmp.Or(sc.Request.VCoresKey, "container-vcores"), From: fmt.Sprint(sc.Request.Size.VCores), To: fmt.Sprint(n), Request: RequestChange{VCores: n}}})
 		}
 		return r
 	}
@@ -85,17 +86,22 @@ func (sc Scene) WithRequestRemedies(r Reason, otherQueues []string) Reason {
 	ofQueue := slices.Contains([]cluster.Cause{
 		cluster.UserLimit, cluster.QueueMax, cluster.AMLimit, cluster.UserAMLimit, cluster.AppLimit, cluster.QueueRefused,
 	}, sc.Cause)
-	ofSize := slices.Contains([]cluster.Cause{cluster.UserLimit, cluster.QueueMax, cluster.ClusterFull, cluster.NodeFit}, sc.Cause) && sc.asksForTasks()
+	ofSize := LacksRoom(sc.Cause) && sc.asksForTasks()
 	if ofSize {
 		text, finer := sc.rounding()
 		r.Text, r.Remedies = r.Text+text, append(r.Remedies, finer, sc.smaller())
 	}
 	for i := 0; ofQueue && !sc.Request.Size.IsZero() && i < len(otherQueues); i++ {
-		r.Remedies = append(r.Remedies, Remedy{{{Key: sc.Request.QueueKey, From: sc.Queue, To: otherQueues[i], Request: RequestChange{Queue: otherQueues[i]}}}})
+		r.Remedies = append(r.Remedies, Remedy{{{Key: cmp.Or(sc.Request.QueueKey, "queue"), From: sc.Queue, To: otherQueues[i], Request: RequestChange{Queue: otherQueues[i]}}}})
 	}
 	if ofSize && sc.Lasting && sc.Containers > 0 && sc.Request.CountKey != "" {
 		fewer := Edit{Key: sc.Request.CountKey, From: strconv.Itoa(sc.Requested), To: strconv.Itoa(sc.Containers), Request: RequestChange{Count: sc.Containers}}
 		r.Remedies = append(r.Remedies, Remedy{{fewer}})
 	}
 	return r
+}
+
+// LacksRoom reports whether a cause is a limit on resources, which smaller or fewer containers would pass.
+func LacksRoom(cause cluster.Cause) bool {
+	return slices.Contains([]cluster.Cause{cluster.UserLimit, cluster.QueueMax, cluster.ClusterFull, cluster.NodeFit}, cause)
 }

@@ -61,7 +61,7 @@ func snippet(change settings.Entry) (heading, text string) {
 	switch {
 	case !declared:
 		return "As flags of benchrun", doc.Command([]string{"--" + change.Key, change.Value})
-	case d.File.IsHadoopXML():
+	case d.File.IsHadoopXML() || d.File == settings.MapredSite:
 		return heading, fmt.Sprintf("<property>\n  %s\n  %s\n</property>", element("name", change.Key), element("value", change.Value))
 	case d.File == settings.SparkDefaults:
 		return heading + ", or with --conf", doc.Line(change.Key + " " + change.Value)

@@ -24,6 +24,7 @@ var (
 type application struct {
 	*cluster.App
 	ended          []workloads.Ending // news not yet collected
+	owed           int                // containers pending or uncollected after its last call
 	awaitingMaster bool
 	finished       bool
 	removed        bool
@@ -117,9 +118,11 @@ func (rm *ResourceManager) Allocate(now time.Duration, id cluster.AppID, asks []
 	if rm.Costs == nil {
 		now = workloads.Never // workers read the clock for themselves, so grants may be dated later
 	}
+	uncollected := rm.uncollected(a) + len(reply.Granted)
 	if refusal := rm.handler.Allocate(now, a.App, asks, release, reply); refusal != nil {
 		return refusal
 	}
+	a.owed = max(0, uncollected-len(reply.Granted)) + rm.pending(a)
 	reply.Ended, a.ended = append(reply.Ended, a.ended...), a.ended[:0]
 	if len(asks)+len(release) > 0 {
 		rm.changes++

@@ -76,6 +76,18 @@ func (rm *ResourceManager) Diagnose(now time.Duration, id cluster.AppID) cluster
 // Waiting implements [sim.Diagnoser].
 func (rm *ResourceManager) Waiting(id cluster.AppID) bool { return rm.apps[id].Waiting() }
 
+// Uncollected implements [sim.Diagnoser].
+func (rm *ResourceManager) Uncollected(id cluster.AppID) int { return rm.uncollected(rm.apps[id]) }
+
+func (rm *ResourceManager) uncollected(a *application) int { return max(0, a.owed-rm.pending(a)) }
+
+func (rm *ResourceManager) pending(a *application) (count int) {
+	for partition := range rm.cluster.Labels() {
+		count += a.Pending(cluster.Partition(partition))
+	}
+	return count
+}
+
 func (rm *ResourceManager) fitsSomewhere(now time.Duration, ask *cluster.Ask) bool {
 	if slices.ContainsFunc(ask.Reservations(), func(r *cluster.Reservation) bool { return ask.Size.FitsIn(r.Node.Free()) }) {
 		return true

@@ -62,6 +62,8 @@ type Diagnoser interface {
 	WhyNoPreemption(id cluster.AppID) cluster.Verdict
 	// Waiting reports whether an application has asks outstanding.
 	Waiting(id cluster.AppID) bool
+	// Uncollected counts the containers that were granted on an application's asks, and that it has yet to collect.
+	Uncollected(id cluster.AppID) int
 	// Usage appends what each application present has and wants.
 	Usage(list []AppUsage) []AppUsage
 	// Changes rises whenever an answer may have changed.

@@ -127,7 +127,7 @@ func (s *simulation) afterStep() {
 		case a.traced && a.slot > 0 && a.state.Cause != cluster.Uncollected && s.diagnoser.Waiting(a.id):
 			continue // it was waiting and still is, so the next review will do
 		default:
-			state = s.diagnoser.Diagnose(s.now, a.id)
+			state = a.diagnose(s.now)
 		}
 		a.enter(state, s.now)
 		t.follow(a, state.Cause != cluster.MasterStart && state.Cause != cluster.Launching && state.Cause != cluster.NotAsking)
@@ -138,6 +138,15 @@ func (s *simulation) afterStep() {
 	}
 }
 
+// diagnose returns what an application waits for. Once its whole request is granted that is its own next
+// call, even if a count that it resent is still outstanding.
+func (a *app) diagnose(now time.Duration) cluster.Verdict {
+	if d := a.sim.diagnoser; a.Requested > 0 && a.Granted-a.Killed+d.Uncollected(a.id) >= a.Requested {
+		return cluster.Verdict{Cause: cluster.Uncollected}
+	}
+	return a.sim.diagnoser.Diagnose(now, a.id)
+}
+
 // reviewWaits asks about every waiting application before time moves on to next, if that is due.
 func (s *simulation) reviewWaits(next time.Duration) {
 	t := &s.waits
@@ -146,7 +155,7 @@ func (s *simulation) reviewWaits(next time.Duration) {
 	}
 	t.stale, t.askedAt = false, t.changedAt
 	for _, a := range t.apps {
-		a.enter(s.diagnoser.Diagnose(t.changedAt, a.id), t.changedAt)
+		a.enter(a.diagnose(t.changedAt), t.changedAt)
 	}
 }
 

@@ -2,6 +2,7 @@ package trial_test
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -131,6 +132,23 @@ func TestSurplusIsNotCountedAndAResentAskKeepsItsTime(t *testing.T) {
 	result := run(t, trial.Model{}, clusterOf(t, 1, "", app))
 	if got, wait := result.Apps[0], result.Work.Wait; got.Granted != 3 || got.Surplus != 3 || got.Held != 3 || wait.N != 3 || wait.Mean < 1 || wait.Mean > 2 {
 		t.Errorf("granted %d, surplus %d, held %d, waits %+v", got.Granted, got.Surplus, got.Held, wait)
+	}
+}
+
+func TestAGrantedRequestWaitsForItsMasterWhateverElseIsOutstanding(t *testing.T) {
+	app := &scripted{submission: workloads.Submission{Name: "app", User: "amy", Requested: 2}}
+	app.step = func(second int, session workloads.Session) {
+		switch second {
+		case 0:
+			session.Allocate([]workloads.Ask{{Priority: 1, Size: gigabyte, Count: 9}}, nil)
+		case 8:
+			session.Allocate(nil, nil)
+		}
+	}
+	got := run(t, trial.Model{}, clusterOf(t, 1, "", app)).Apps[0]
+	i := slices.IndexFunc(got.Waits, func(w record.Wait) bool { return w.Cause == cluster.Uncollected })
+	if i < 0 || !near(float64(got.Waits[i].Seconds), float64(*got.Acquired-*got.FullAllocation)) {
+		t.Errorf("full at %v s and acquired at %v s, with waits %+v", *got.FullAllocation, *got.Acquired, got.Waits)
 	}
 }
 

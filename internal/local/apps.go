@@ -28,7 +28,7 @@ type application struct {
 	awaitingMaster bool
 	finished       bool
 	removed        bool
-	counted        leafCounts
+	counted        appCounts
 }
 
 // Submit implements [sim.ResourceManager].

@@ -12,22 +12,30 @@ import (
 // search is indexed, and most of the fruitless ones are skipped, so neither can be timed or counted.
 type threadWork struct {
 	sim.ThreadWork
-	leaves        []leafCounts // by queue
-	waitingQueues int
+	queues        []queueCounts // by index
+	waitingQueues int           // leaves
 	appsInThose   int
-	hasRoom       []bool // by node
-	nodesWithRoom int
+	// A parent with asks below it sorts its children. These count them for a search that goes through
+	// everything, and added up over the searches that each end at one waiting queue.
+	sorted, sortedOnPaths int
+	hasRoom               []bool // by node
+	nodesWithRoom         int
 
 	stale         bool
 	search, whole time.Duration // a search that finds an ask, and one that goes through everything
 	grants        int64
 }
 
-type leafCounts struct{ running, waiting int }
+type appCounts struct{ running, waiting int }
+
+type queueCounts struct {
+	appCounts
+	children, waitingBelow int
+}
 
 // recount follows a change in whether an application runs, or waits for containers.
 func (rm *ResourceManager) recount(a *application) {
-	var now leafCounts
+	var now appCounts
 	if !a.removed && !a.awaitingMaster {
 		now.running = 1
 	}
@@ -38,19 +46,39 @@ func (rm *ResourceManager) recount(a *application) {
 		return
 	}
 	w := &rm.work
-	w.leaves = grow.To(w.leaves, a.Queue.Index)
-	leaf := &w.leaves[a.Queue.Index]
-	w.add(leaf, -1)
+	w.addQueues(rm.cluster.Queues())
+	leaf := &w.queues[a.Queue.Index]
+	w.add(a.Queue, -1)
 	leaf.running += now.running - a.counted.running
 	leaf.waiting += now.waiting - a.counted.waiting
-	w.add(leaf, 1)
+	w.add(a.Queue, 1)
 	a.counted, w.stale = now, true
 }
 
-func (w *threadWork) add(leaf *leafCounts, sign int) {
-	if leaf.waiting > 0 {
-		w.waitingQueues += sign
-		w.appsInThose += sign * leaf.running
+func (w *threadWork) addQueues(all []*cluster.Queue) {
+	for _, q := range all[len(w.queues):] {
+		if w.queues = append(w.queues, queueCounts{}); q.Parent != nil {
+			parent := &w.queues[q.Parent.Index]
+			parent.children++
+			w.sorted += min(1, parent.waitingBelow)
+			w.sortedOnPaths += parent.waitingBelow
+		}
+	}
+}
+
+// add counts a leaf in the sums (1), or takes it out (-1).
+func (w *threadWork) add(leaf *cluster.Queue, sign int) {
+	counts := &w.queues[leaf.Index]
+	if counts.waiting == 0 {
+		return
+	}
+	w.waitingQueues += sign
+	w.appsInThose += sign * counts.running
+	for q := leaf.Parent; q != nil; q = q.Parent {
+		parent := &w.queues[q.Index]
+		w.sorted += parent.children * (min(1, parent.waitingBelow+sign) - min(1, parent.waitingBelow))
+		w.sortedOnPaths += parent.children * sign
+		parent.waitingBelow += sign
 	}
 }
 
@@ -76,9 +104,9 @@ func (rm *ResourceManager) updateCosts() {
 	if w.waitingQueues == 0 {
 		return
 	}
-	// The other costs were measured with root, one leaf and one application.
-	sorting := costs.Queue * time.Duration(max(0, len(rm.cluster.Queues())-2))
-	w.whole = sorting + costs.WaitingQueue*time.Duration(w.waitingQueues) + costs.App*time.Duration(w.appsInThose)
+	w.whole = costs.Queue*time.Duration(w.sorted) + costs.WaitingQueue*time.Duration(w.waitingQueues) + costs.App*time.Duration(w.appsInThose)
+	// Attempt was measured with one leaf and one application, so it covers the first of each.
+	sorting := costs.Queue * time.Duration(w.sortedOnPaths/w.waitingQueues-1)
 	if search := sorting + costs.App*time.Duration(max(0, w.appsInThose/w.waitingQueues-1))/2; search != w.search {
 		w.search = search
 		rm.simulation.SetSearchCost(search)

@@ -34,7 +34,7 @@ var (
 	CostUpdate = Duration(Benchrun, "benchrun.cost.update", 15*time.Microsecond,
 		"Model: the scheduler thread's part of a heartbeat, when nothing is asked for.")
 	CostQueue = Duration(Benchrun, "benchrun.cost.queue", 500*time.Nanosecond,
-		"Model: what each queue adds to an offer of a node with room, while anything is asked for.")
+		"Model: what each queue adds to an offer of a node with room, if its parent has asks below it.")
 	CostWaitingQueue = Duration(Benchrun, "benchrun.cost.waiting-queue", time.Microsecond,
 		"Model: what each queue with asks adds on top, if the offer finds nothing.")
 	CostApp = Duration(Benchrun, "benchrun.cost.app", 300*time.Nanosecond,

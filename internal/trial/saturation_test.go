@@ -49,6 +49,17 @@ func TestASaturatedSchedulerSeesEachNodeOnceARound(t *testing.T) {
 	}
 }
 
+func TestOnlyTheChildrenOfParentsWithAsksAreSorted(t *testing.T) {
+	const tree = twoQueues + " benchrun.cost.queue=1ms cs.root.other.queues=a,b,c cs.root.other.a.capacity=10 cs.root.other.b.capacity=10 cs.root.other.c.capacity=80"
+	for queue, sorted := range map[string]float64{"etl": 2, "a": 2 + 3} {
+		capped := sleeper(workloads.Submission{User: "amy", Queue: queue, Requested: 500, Background: true}, workloads.Never)
+		result := run(t, trial.Model{}, clusterOf(t, 100, tree, capped, sleeper(workloads.Submission{User: "amy", Queue: "c"}, 10*time.Minute)))
+		if thread := result.Work.Busiest; !near(thread.Busy, sorted*100*0.001) {
+			t.Errorf("%s: %+v", queue, thread)
+		}
+	}
+}
+
 func TestTheDispatchersQueueGrowsWithoutBound(t *testing.T) {
 	late := sleeper(workloads.Submission{User: "amy", Requested: 1, Master: gigabyte, At: 100 * time.Second}, 0)
 	result := run(t, trial.Model{}, clusterOf(t, 100, "benchrun.cost.dispatch=15ms", late))

@@ -20,6 +20,7 @@ type listed struct {
 	App
 	managed    bool
 	masterNode string
+	reserves   bool
 	containers int                          // the master's included
 	used       map[string]cluster.Resources // by partition
 }
@@ -73,6 +74,7 @@ func (r *reading) readApp(entry reply.Object) *listed {
 		},
 		managed:    !entry.Field("unmanagedApplication").Bool(),
 		masterNode: cmp.Or(entry.Text("masterNodeId"), entry.Text("amHostHttpAddress")),
+		reserves:   entry.Amount("reservedMB") > 0,
 		containers: int(entry.Amount("runningContainers")),
 		used:       map[string]cluster.Resources{},
 	}

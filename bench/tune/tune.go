@@ -234,9 +234,13 @@ func (t *Tuner) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if t.request.Evaluations == 0 && t.cell.Traced() {
-		const budgets, fewest = 8, 20
-		t.evaluations = min(t.evaluations, max(fewest, int(budgets*runner.Budget/present.work)))
+	if t.request.Evaluations == 0 && !t.live() {
+		const fewest = 20
+		budget := int64(32 * runner.Budget)
+		if t.cell.Traced() {
+			budget /= 4 // a container that runs and ends costs more than one that is only granted
+		}
+		t.evaluations = min(t.evaluations, max(fewest, int(budget/present.work)))
 	}
 	if most := time.Since(started) * time.Duration(t.evaluations+10); most > 20*time.Second && t.options.Announce != nil {
 		t.options.Announce(fmt.Sprintf("Trying up to %d combinations may take about %s; --evaluations sets how many. Ctrl-C keeps finished trials.",

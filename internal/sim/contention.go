@@ -72,8 +72,7 @@ func (c *contention) queue(path string) *queueWatch {
 }
 
 // watchShares looks at the queues before time moves on to next, if they have changed and a sample is
-// due. Samples grow rarer with the trial's age and population, to at most a 500th of its age apart.
-// A look that finds nothing new is no sample, so steps that change nothing, and may be skipped, move none.
+// due. A look that finds nothing new is no sample, so steps that change nothing, and may be skipped, move none.
 func (s *simulation) watchShares(next time.Duration) {
 	c := &s.contention
 	c.shared = c.shared || len(s.apps) > 1
@@ -89,9 +88,16 @@ func (s *simulation) watchShares(next time.Duration) {
 	c.stale = false
 	if c.apps, c.before = s.diagnoser.Usage(c.before[:0]), c.apps; c.samples == 0 || !slices.Equal(c.apps, c.before) {
 		at := max(c.changedAt, c.due)
-		c.due = at + at/10_000*time.Duration(min(len(c.apps), 20))
+		c.due = at + sampleGap(at, len(c.apps))
 		s.sampleQueues(at)
 	}
+}
+
+// sampleGap grows with the trial's age, to a 500th of it. A sample goes through every application, so
+// where they are many it grows with their number too.
+func sampleGap(age time.Duration, apps int) time.Duration {
+	const few = 50
+	return max(age/10_000*time.Duration(min(apps, 20)), time.Duration(apps-few)*200*time.Microsecond)
 }
 
 func (s *simulation) sampleQueues(at time.Duration) {

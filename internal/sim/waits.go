@@ -141,7 +141,7 @@ func (s *simulation) afterStep() {
 // diagnose returns what an application waits for. Once its whole request is granted that is its own next
 // call, even if a count that it resent is still outstanding.
 func (a *app) diagnose(now time.Duration) cluster.Verdict {
-	if d := a.sim.diagnoser; a.Requested > 0 && a.Granted-a.Killed+d.Uncollected(a.id) >= a.Requested {
+	if d := a.sim.diagnoser; a.phase == running && a.Requested > 0 && a.Granted-a.Killed+d.Uncollected(a.id) >= a.Requested {
 		return cluster.Verdict{Cause: cluster.Uncollected}
 	}
 	return a.sim.diagnoser.Diagnose(now, a.id)

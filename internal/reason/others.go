@@ -17,7 +17,9 @@ var safeguards = []string{settings.ResourceCalculator.Name(), settings.ACLsEnabl
 func (sc Scene) EverySetting(reads func(settings.Declaration) bool) (remedies []Remedy) {
 	for _, d := range settings.All() {
 		inHadoop := d.File.IsHadoopXML() || d.File == settings.FairAllocations
-		if !inHadoop || !reads(d) || slices.Contains(safeguards, d.Pattern) || d.Pattern == sc.AsyncKey.Name() {
+		// Only a refusal calls for another maximum allocation, and a refresh cannot lower one.
+		limitsSize := strings.Contains(d.Pattern, "maximum-allocation") || d.Pattern == settings.FairMaxContainer.Name()
+		if !inHadoop || limitsSize || !reads(d) || slices.Contains(safeguards, d.Pattern) || d.Pattern == sc.AsyncKey.Name() {
 			continue
 		}
 		for _, scope := range sc.scopes(d.Pattern) {

@@ -46,6 +46,11 @@ func javaCandidates() (programs []string) {
 
 // findJava returns the first installed Java that suits a release.
 func findJava(ctx context.Context, version settings.Version) (string, error) {
+	if home := os.Getenv("JAVA_HOME"); home != "" {
+		if _, err := exec.LookPath(filepath.Join(home, "bin", "java")); err != nil { // Maven would fail on it too
+			return "", fmt.Errorf("JAVA_HOME is %s, which has no bin/java; install Java 17 there, or unset it", home)
+		}
+	}
 	r := version.Release()
 	var unsuitable []string
 	for _, candidate := range javaCandidates() {

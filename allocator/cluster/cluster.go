@@ -130,6 +130,9 @@ func (c *Cluster) Calculator() Calculator { return c.options.Calculator }
 // Node returns a node that joined at some time. It is for the control goroutine.
 func (c *Cluster) Node(id NodeID) *Node { return c.byID[id] }
 
+// Joined counts the nodes that ever joined. It is for the control goroutine.
+func (c *Cluster) Joined() int { return len(c.byID) }
+
 // AddNode puts a node in service under the next ID.
 func (c *Cluster) AddNode(spec NodeSpec) (*Node, error) {
 	partition, known := c.Partition(spec.Label)
@@ -182,6 +185,9 @@ func (c *Cluster) SetSilent(node *Node, silent bool) {
 	}
 	c.nodeChanged(node)
 }
+
+// DelayChanged tells the observer that an offer of a node ended or restarted an ask's delay, and so changed the ask's reason to wait.
+func (c *Cluster) DelayChanged(node *Node) { c.nodeChanged(node) }
 
 func (c *Cluster) nodeChanged(node *Node) {
 	if c.Observer != nil {

@@ -1,6 +1,8 @@
 package conform
 
 import (
+	"strings"
+
 	"allocbench/internal/settings"
 )
 
@@ -29,6 +31,39 @@ func generateCapacity(g *generator) {
 	g.cluster()
 	g.queues()
 	g.workload()
+	if g.labels {
+		g.labelRules()
+	}
+}
+
+// labelRules changes who may use the labelled nodes.
+func (g *generator) labelRules() {
+	g.maybe(70, settings.NonExclusiveLabels.Name(), label)
+	separate := g.chance(30)
+	for _, path := range g.listedQueues("root") {
+		if g.childrenOf(path) != nil {
+			continue
+		}
+		if share := settings.LabelCapacity.Name(path, label); strings.TrimSuffix(g.Config[share], "w") == "0" && strings.Count(path, ".") == 1 {
+			g.Set(settings.QueueLabels.Name(path), "other")
+			unset(share, settings.LabelMaximumCapacity.Name(path, label))(g.Case)
+		}
+		if ordering := settings.QueueOrdering.Name(path); separate && g.Config[ordering] == "" {
+			g.Set(ordering, "fifo-with-partitions")
+			g.Set(settings.QueueSeparateLabels.Name(path), label)
+		}
+	}
+	// The rest take a restart, so they go only with the commonest process.
+	if g.Config[settings.ResourceCalculator.Name()]+g.Config[settings.MultiNodeEnabled.Name()]+g.Config[settings.MinimumAllocationMB.Name()] != "" {
+		return
+	}
+	switch g.IntN(3) {
+	case 0:
+		g.Set(settings.MasterLabel.Name(), label)
+	case 1:
+		g.Set(settings.MastersBorrow.Name(), true)
+		g.Set(settings.EnforcedLabels.Name(), label)
+	}
 }
 
 // process chooses the settings that take a restart to change, from few enough combinations that

@@ -59,6 +59,11 @@ var capacityRules = []Rule{
 			c.Steps[i].Label = ""
 		}
 	}},
+	{Name: "non-exclusive labels", Without: unset(settings.NonExclusiveLabels.Name())},
+	{Name: "masters' label", Without: unset(settings.MasterLabel.Name())},
+	{Name: "masters on non-exclusive labels", Without: unset(settings.MastersBorrow.Name())},
+	{Name: "enforced partitions", Without: unset(settings.EnforcedLabels.Name())},
+	{Name: "fifo-with-partitions", Without: unset(".ordering-policy.exclusive-enforced-partitions")},
 	{Name: "locality delay", Without: func(c *Case) {
 		c.Set(settings.NodeLocalityDelay.Name(), -1)
 		c.Set(settings.RackLocalityDelay.Name(), 0)

@@ -81,7 +81,7 @@ func TestTranscriptsCatchEachMutant(t *testing.T) {
 			Name: "whole-cluster-scale", Dir: capacity,
 			Old: "p.cluster.Total(cluster.Partition(other))", New: "p.cluster.Total(partition + cluster.Partition(other*0))",
 		},
-		{Name: "unmanaged-master-partition", Dir: capacity, Old: "app.Master.IsZero() { return 0 }", New: "app.Master.IsZero() { return app.Partition }"},
+		{Name: "unmanaged-master-partition", Dir: capacity, Old: "if !a.Master.IsZero() {", New: "if spec.MasterPartition = spec.Partition; !a.Master.IsZero() {"},
 		{Name: "multi-node-reservations", Dir: capacity, Old: "p.Fulfils() && v.config.MultiNode", New: "false"},
 		{
 			Name: "multi-node-full-node", Dir: capacity,

@@ -1,6 +1,7 @@
 package conform
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -99,6 +100,33 @@ func generatePreemption(g *generator) {
 		g.demand(Step{User: pick(g, users...), Queue: leaf, Size: g.master(managed / 3)}, pick(g, 15, 30, 60, 100))
 	}
 	g.add(Step{Op: Rounds, Count: 2})
+	g.selectors(leaves[holders:])
+}
+
+// selectors turns on the optional ways to preempt, and gives them something to do for the queues that come late.
+// The one for reservations is left out: it goes on choosing what it has killed until the node reports, so no step would settle.
+func (g *generator) selectors(late []string) {
+	lateApps := map[string]bool{}
+	eachStep(Submit, func(s *Step) { lateApps[s.App] = slices.Contains(late, s.Queue) })(g.Case)
+	if g.chance(50) && g.childrenOf("root.a") == nil { // leaves that share a name make it throw, and never settle
+		g.Set(settings.PreemptionBalance.Name(), true)
+		g.Set(settings.PreemptionBalanceWait.Name(), warningTime.Milliseconds())
+	}
+	g.maybe(15, settings.PreemptionReservedIsDemand.Name(), true)
+	if g.chance(20) { // the early queues borrow a node that the late ones then ask for
+		g.Set(settings.NodeLabelsEnabled.Name(), true)
+		g.Set(settings.NonExclusiveLabels.Name(), label)
+		g.Nodes[len(g.Nodes)-1].Label = label
+		for _, path := range g.listedQueues("root") {
+			g.Set(settings.LabelCapacity.Name(path, label), cmp.Or(g.Config[settings.QueueCapacity.Name(path)], "100"))
+		}
+		eachStep(Rounds, func(s *Step) { s.Count += 3 })(g.Case)
+		eachStep(Ask, func(s *Step) {
+			if lateApps[s.App] {
+				s.Label = label
+			}
+		})(g.Case)
+	}
 }
 
 // competingQueues builds a flat or a nested tree, and returns its leaves.

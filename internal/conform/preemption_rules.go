@@ -20,6 +20,11 @@ var preemptionRules = []Rule{
 	{Name: "disable_preemption", Without: unset(".disable_preemption")},
 	{Name: "queue priorities", Without: unset(".priority")},
 	{Name: "user limits cap demand", Without: setInLeaves(settings.QueueUserLimitFactor.Name, 100)},
+	{Name: "balance above the guarantees", Without: unset(settings.PreemptionBalance.Name())},
+	{Name: "reserved containers as demand", Without: unset(settings.PreemptionReservedIsDemand.Name())},
+	{Name: "borrowed containers", Seen: func(t Transcript) bool {
+		return t.Config[settings.NonExclusiveLabels.Name()] != "" && t.killedIn(func(string) bool { return true })
+	}},
 	{Name: "masters go last", Seen: outlivedTasks},
 	{Name: "dominant calculator", Without: unset(settings.ResourceCalculator.Name())},
 }

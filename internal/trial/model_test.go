@@ -29,8 +29,9 @@ func forRandomTrials(check func(seed uint64, allocator string)) {
 	}
 }
 
-func checkSkipping(t *testing.T, policy scheduler) {
-	forRandomTrials(func(seed uint64, allocator string) {
+// checkSkipping also tries some seeds that once differed.
+func checkSkipping(t *testing.T, policy scheduler, known ...uint64) {
+	check := func(seed uint64, allocator string) {
 		skipping := run(t, trial.Model{}, randomSetup(t, seed, allocator, policy))
 		setup := randomSetup(t, seed, allocator, policy)
 		setup.Input.NoSkipping = true
@@ -38,10 +39,17 @@ func checkSkipping(t *testing.T, policy scheduler) {
 		if diff := cmp.Diff(everyStep, skipping); diff != "" {
 			t.Fatalf("seed %d, %s (-every step +skipping):\n%s", seed, allocator, diff)
 		}
-	})
+	}
+	forRandomTrials(check)
+	for _, seed := range known {
+		check(seed, record.Sync)
+		check(seed, record.Async)
+	}
 }
 
-func TestSkippingChangesNoResult(t *testing.T) { checkSkipping(t, capacityScheduler) }
+func TestSkippingChangesNoResult(t *testing.T) { checkSkipping(t, capacityScheduler, 479) }
+
+func TestSkippingChangesNoResultWithLabels(t *testing.T) { checkSkipping(t, labelledScheduler) }
 
 func TestWaitsAddUpToTheTimeUntilReady(t *testing.T) {
 	checked := 0

@@ -68,6 +68,38 @@ func capacityScheduler(d dice) []string {
 	return []string{"a", "x", "y"}
 }
 
+// labelledScheduler adds a label, which randomSetup gives to some nodes and applications, and the optional ways to preempt.
+func labelledScheduler(d dice) []string {
+	leaves := capacityScheduler(d)
+	d.set(settings.NodeLabelsEnabled.Name(), true)
+	d.set(settings.NonExclusiveLabels.Name(), pick(d, label, label, label, ""))
+	d.set(settings.MasterLabel.Name(), pick(d, label, "", ""))
+	d.set(settings.MastersBorrow.Name(), pick(d, true, false))
+	for _, share := range []struct {
+		path    string
+		percent int
+	}{{"root", 100}, {"root.a", 70}, {"root.b", 30}, {"root.b.x", 100}} {
+		d.set(settings.LabelCapacity.Name(share.path, label), share.percent)
+	}
+	d.set("cs.root.b.y.accessible-node-labels", pick(d, label, "other"))
+	if d.IntN(4) == 0 {
+		d.set("cs.root.a.ordering-policy", "fifo-with-partitions")
+		d.set(settings.QueueSeparateLabels.Name("root.a"), label)
+	}
+	if d.IntN(2) == 0 {
+		d.set(settings.MonitorEnable.Name(), true)
+		d.set(settings.PreemptionWait.Name(), 2000)
+		d.set(settings.PreemptionPerRound.Name(), 0.5)
+		d.set(settings.PreemptionBalanceWait.Name(), 4000)
+		for _, key := range []*settings.Key[bool]{settings.PreemptionBalance, settings.PreemptionForReservations, settings.PreemptionReservedIsDemand} {
+			d.set(key.Name(), pick(d, true, false))
+		}
+	}
+	return leaves
+}
+
+const label = "core"
+
 // randomSetup returns a small, contended trial with mixed sizes and timed events. One seed always
 // gives the same one.
 func randomSetup(t testing.TB, seed uint64, allocator string, policy scheduler) trial.Setup {
@@ -82,9 +114,15 @@ func randomSetup(t testing.TB, seed uint64, allocator string, policy scheduler) 
 	d.set("benchrun.cost.commit", pick(d, "25us", "3ms"))
 
 	plan := sim.Input{Seed: seed, Deadline: 3 * time.Minute, Series: true}
+	someLabel := func() string {
+		if settings.NodeLabelsEnabled.Get(d.values) {
+			return pick(d, label, "", "")
+		}
+		return ""
+	}
 	node := func() cluster.NodeSpec {
 		size := cluster.Resources{Memory: pick[cluster.MB](d, 6144, 8192, 16384), VCores: pick[int64](d, 4, 8, 16)}
-		return cluster.NodeSpec{Size: size, Rack: pick(d, "r1", "r2")}
+		return cluster.NodeSpec{Size: size, Rack: pick(d, "r1", "r2"), Label: someLabel()}
 	}
 	for range 2 + d.IntN(6) {
 		plan.Nodes = append(plan.Nodes, node())
@@ -94,7 +132,7 @@ func randomSetup(t testing.TB, seed uint64, allocator string, policy scheduler) 
 			Submission: workloads.Submission{
 				Name: fmt.Sprint("app", i), User: pick(d, "u1", "u2", "u3"), Queue: pick(d, leaves...),
 				At: time.Duration(d.IntN(8)) * time.Second / 2, Requested: 1 + d.IntN(12),
-				Master: pick(d, cluster.Resources{}, cluster.Resources{Memory: 1024, VCores: 1}),
+				Master: pick(d, cluster.Resources{}, cluster.Resources{Memory: 1024, VCores: 1}), Label: someLabel(),
 			},
 			Size:  cluster.Resources{Memory: pick[cluster.MB](d, 1024, 1500, 3072, 5120), VCores: pick[int64](d, 1, 1, 3)},
 			Sleep: pick(d, time.Second, 4*time.Second, workloads.Never),

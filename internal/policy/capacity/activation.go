@@ -51,8 +51,6 @@ func (p *Policy) masterCharge(app *cluster.App) cluster.Resources {
 	return app.Master
 }
 
-func masterPartition(app *cluster.App) cluster.Partition { return app.MasterPartition }
-
 func (p *Policy) start(q *queue, app *cluster.App) {
 	p.charge(q, app, 1)
 	if p.cluster.AppIn(app.Slot) == app { // see stop

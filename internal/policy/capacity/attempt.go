@@ -15,7 +15,8 @@ type attempt struct {
 	proposal     *cluster.Proposal
 	leastUseful  cluster.MB // the least room with which some ask that was passed over might fare better
 	now, expires time.Duration
-	toPark       []*queueView // leaves that refuse everyone for reasons of their own
+	hosts        []*cluster.Node // without room, and awaited by asks that are bound to them
+	toPark       []*queueView    // leaves that refuse everyone for reasons of their own
 }
 
 // outcome is what came of offering a node to a queue, an application or an ask.
@@ -59,6 +60,7 @@ func (pv *partitionView) offer(node *cluster.Node, p *cluster.Proposal) {
 			return
 		}
 		pv.leastUseful, pv.expires = pv.attempt.leastUseful, pv.attempt.expires
+		pv.awaited = append(pv.awaited[:0], pv.attempt.hosts...)
 	}
 	if pv.borrowers != nil {
 		pv.borrowers.attempt.now = pv.attempt.now
@@ -69,7 +71,7 @@ func (pv *partitionView) offer(node *cluster.Node, p *cluster.Proposal) {
 func (pv *partitionView) walk(node *cluster.Node, p *cluster.Proposal) outcome {
 	a := &pv.attempt
 	a.node, a.proposal, a.leastUseful, a.expires = node, p, allocator.AlwaysOffer, allocator.Never
-	if node == nil {
+	if a.hosts = a.hosts[:0]; node == nil {
 		a.now = allocator.Never // nothing remembered about re-reservations applies
 	}
 	result, _ := pv.offerQueue(pv.tree.Root, pv.Total, pv.tree.Root.Own.usage.Used())

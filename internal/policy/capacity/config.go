@@ -91,7 +91,6 @@ type Preemption struct {
 	preempt.Selectors
 	BalanceWait time.Duration // replaces WaitBeforeKill for what is taken only for balance
 
-	WithinQueues    bool
 	WithinThreshold float32
 	WithinLimit     float32
 	PriorityFirst   bool // within a queue, priorities decide before user limits

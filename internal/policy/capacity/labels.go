@@ -50,14 +50,16 @@ func (v *view) viewFor(p *cluster.Proposal) *partitionView {
 
 // mayUsePartition counts an offer to an ask for the default partition. Before it borrows, the ask has to miss
 // as many as there are nodes. See RegularContainerAllocator.preCheckForNodeCandidateSet.
-func (pv *partitionView) mayUsePartition(ask *cluster.Ask) bool {
+func (pv *partitionView) mayUsePartition(ask *cluster.Ask, node *cluster.Node) bool {
 	if !pv.shares || pv.asked != 0 {
 		return true
 	}
 	// Counting stops there, so that further offers can be skipped.
 	if !pv.waitedToBorrow(ask) {
 		ask.MissedInPartition.Add(1)
-		pv.attempt.leastUseful = 1
+		if pv.attempt.leastUseful = 1; pv.waitedToBorrow(ask) {
+			pv.policy.cluster.DelayChanged(node)
+		}
 	}
 	return !pv.borrowing() || pv.waitedToBorrow(ask)
 }

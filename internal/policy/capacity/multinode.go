@@ -87,7 +87,7 @@ func (pv *partitionView) proposeAnywhere(offered *cluster.Node, p *cluster.Propo
 	unusable := offered.Reservation() != nil || !pv.config.Minimum.FitsIn(offered.Free())
 	switch {
 	case unusable && offered.Size == pv.Total:
-		pv.leastUseful = allocator.AlwaysOffer
+		pv.leastUseful = pv.config.Minimum.Memory // it can gain room with no change to any application
 	default:
 		pv.offer(offered, p)
 	}

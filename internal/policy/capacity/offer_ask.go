@@ -9,12 +9,14 @@ import (
 // the container unless the ask gives up a reservation of at least that size. See RegularContainerAllocator.assignContainer.
 func (pv *partitionView) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfall cluster.Resources) outcome {
 	a := &pv.attempt
-	if !pv.mayUsePartition(ask) {
+	if !pv.mayUsePartition(ask, node) {
 		return passed
 	}
 	locality := cluster.OffSwitch
 	if len(ask.Prefer) > 0 {
-		a.leastUseful = 1 // every offer counts towards the delay
+		if !pv.awaitHosts(ask) {
+			a.leastUseful = 1 // every offer counts towards the delay, or the next may be of a host
+		}
 		var near bool
 		if locality, near = pv.nearEnough(ask, node); !near {
 			return pv.notHere(ask)
@@ -49,13 +51,40 @@ func (pv *partitionView) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfal
 	return placed
 }
 
+// awaitHosts reports whether an ask is bound to hosts none of which has room. No offer matters to it until one has.
+func (pv *partitionView) awaitHosts(ask *cluster.Ask) bool {
+	state, a := pv.policy.cluster, &pv.attempt
+	if !ask.Strict || !state.SingleThreaded { // only the control goroutine may look nodes up
+		return false
+	}
+	for _, id := range ask.Prefer {
+		if int(id) >= state.Joined() {
+			continue // the view is made afresh when it joins
+		}
+		host := state.Node(id)
+		if pv.hasRoom(host) {
+			return false
+		}
+		a.hosts = append(a.hosts, host)
+	}
+	return true
+}
+
+func (v *view) hasRoom(node *cluster.Node) bool {
+	return !node.Gone() && v.policy.FreeSpaceHint(node) > 0
+}
+
 // restartDelay forgets the offers that an ask has missed, once it is placed near enough.
 func (pv *partitionView) restartDelay(p *cluster.Proposal) {
+	var forgotten uint64
 	if p.Locality == cluster.NodeLocal || (p.Locality == cluster.RackLocal && pv.config.RackLocalityFullReset) {
-		p.Ask.Missed.Swap(0)
+		forgotten = p.Ask.Missed.Swap(0)
 	}
 	if pv.shares && pv.partition == 0 {
-		p.Ask.MissedInPartition.Swap(0)
+		forgotten += p.Ask.MissedInPartition.Swap(0)
+	}
+	if forgotten > 0 { // even if the commit then fails
+		pv.policy.cluster.DelayChanged(p.Node)
 	}
 }
 
@@ -79,6 +108,9 @@ func (pv *partitionView) nearEnough(ask *cluster.Ask, node *cluster.Node) (clust
 		return locality, locality == cluster.NodeLocal
 	}
 	missed, nodes := int(ask.Missed.Add(1)), len(pv.policy.cluster.Nodes())
+	if !pv.waitedOut(ask, missed, nodes) && pv.waitedOut(ask, missed+1, nodes) {
+		pv.policy.cluster.DelayChanged(node)
+	}
 	switch {
 	case locality == cluster.NodeLocal:
 		return locality, true

@@ -18,6 +18,8 @@ type monitor struct {
 	marked  map[cluster.ContainerID]time.Duration
 	killed  []cluster.ContainerID // that may still have their room; kept only for the selector that meets them
 	waiting []*cluster.App        // a buffer
+
+	choseNothing bool // in the last round that was not skipped
 }
 
 func (m *monitor) configure(config *Preemption) {
@@ -75,8 +77,10 @@ func (p *Policy) preempt(now time.Duration, kill func(*cluster.Container)) {
 func (p *Policy) chooseVictims() []preempt.Victim {
 	m, config := &p.monitor, &p.config.Preemption
 	m.waiting = slices.DeleteFunc(p.cluster.Apps(m.waiting[:0]), func(app *cluster.App) bool { return !app.Waiting() })
-	if len(m.waiting) == 0 && !p.anyOverMaximum() && !p.cluster.NoSkipping {
-		return nil
+	if len(m.waiting) == 0 && !p.cluster.NoSkipping {
+		if unchanged := m.choseNothing && m.view.watcher.Quiet() && m.view.layout == p.layout.Load(); unchanged || !p.anyOverGuarantee() {
+			return nil
+		}
 	}
 	if m.view == nil {
 		m.view = p.NewView(p.cluster.Watch(nil)).(*view)
@@ -93,27 +97,19 @@ func (p *Policy) chooseVictims() []preempt.Victim {
 		roots = append(roots, pv.snapshot(m))
 	}
 	round.Run(roots...)
+	m.choseNothing = len(round.Chosen) == 0
 	for _, r := range round.Dropped {
 		p.cluster.Unreserve(r)
 	}
 	return round.Chosen
 }
 
-// preemptionMaximum is the most that preemption leaves a queue. One with no maximum in a shared partition may
-// keep all of it. See ProportionalCapacityPreemptionPolicy.cloneQueues and TempQueuePerPartition.getMax.
-func (p *Policy) preemptionMaximum(s *partitionLayout, partition cluster.Partition, q *cluster.Queue) cluster.Resources {
-	if maximum := s.queues[q.Index].Maximum; !maximum.IsZero() || !p.cluster.Shared(partition) {
-		return maximum
-	}
-	return s.Total
-}
-
-// anyOverMaximum reports whether a queue holds more than it may, as after a loss of nodes. Hadoop
-// takes that back although nobody waits for it.
-func (p *Policy) anyOverMaximum() bool {
+// anyOverGuarantee reports whether a leaf could owe anything. It may although nobody waits: when it is over its
+// maximum after a loss of nodes, or when the dominant calculator gives it an ideal size of another shape.
+func (p *Policy) anyOverGuarantee() bool {
 	for partition, s := range p.layout.Load().partitions {
 		for _, q := range p.cluster.Queues() {
-			if !s.Fits(q.Usage[partition].Used(), p.preemptionMaximum(&s, cluster.Partition(partition), q)) {
+			if queueOf(q).Leaf && s.whole.Compare(q.Usage[partition].Used(), s.queues[q.Index].Guarantee) > 0 {
 				return true
 			}
 		}

@@ -16,11 +16,17 @@ func (pv *partitionView) snapshot(m *monitor) *preempt.Queue {
 	for _, state := range queues {
 		q, own, snapshot := queueOf(state), &pv.queues[state.Index], &snapshots[state.Index]
 		*snapshot = preempt.Queue{
-			Guarantee: own.Guarantee, Maximum: pv.policy.preemptionMaximum(pv.partitionLayout, pv.partition, state),
-			Used: state.Usage[pv.partition].Used(), AbsoluteCapacity: own.AbsoluteCapacity,
+			Guarantee: own.Guarantee, Maximum: own.Maximum, Used: state.Usage[pv.partition].Used(), AbsoluteCapacity: own.AbsoluteCapacity,
 			Preemptable: q.Preemptable, PreemptableWithin: q.PreemptableWithin, FairOrder: q.Ordering == Fair,
 			MasterAllowance: own.Guarantee.Scale(float64(q.AMPercent(""))),
 			Apps:            func() []*preempt.App { return pv.snapshotApps(q) },
+			SharesName: func() bool {
+				_, ambiguous := pv.config.Find(q.Name)
+				return ambiguous
+			},
+		}
+		if own.Maximum.IsZero() && pv.borrowers != nil {
+			snapshot.Maximum = pv.Total // see ProportionalCapacityPreemptionPolicy.cloneQueues
 		}
 		if q.Parent != nil {
 			parent := &snapshots[pv.policy.queues[q.Parent].state.Index] // which comes first
@@ -108,7 +114,7 @@ func (pv *partitionView) snapshotApps(q *queue) []*preempt.App {
 			users[app.User] = pv.snapshotUser(a, weights)
 		}
 		snapshot := preempt.App{App: app, User: users[app.User], Used: pv.holdings(app), Pending: pv.demand(app)}
-		if masterPartition(app) == pv.partition {
+		if app.MasterPartition == pv.partition {
 			snapshot.Charge = pv.policy.masterCharge(app)
 		}
 		all = append(all, ranked{snapshot, pv.servingKey(a)})

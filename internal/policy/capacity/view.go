@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"slices"
 	"time"
 
 	"allocbench/allocator"
@@ -46,6 +47,8 @@ type partitionView struct {
 	leastUseful cluster.MB
 	// expires is when re-reservations may have let an ask that was passed over reserve another node.
 	expires time.Duration
+	// awaited are the nodes whose getting room ends that too.
+	awaited []*cluster.Node
 	// first is the ask that the next node with room would go to, if firstKnown.
 	first      *cluster.Ask
 	firstKnown bool
@@ -132,7 +135,7 @@ func (v *view) LeastUsefulSize() cluster.MB {
 	v.refresh()
 	leastUseful := allocator.AlwaysOffer
 	for _, pv := range v.all {
-		if pv.reReserving {
+		if pv.reReserving || pv.leastUseful > 1 && !pv.tree.Empty() && slices.ContainsFunc(pv.awaited, v.hasRoom) {
 			return 1
 		}
 		if !pv.tree.Empty() {

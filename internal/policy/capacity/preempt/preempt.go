@@ -25,7 +25,9 @@ type Queue struct {
 	Stopping          []*cluster.Container
 	Preemptable       bool
 	PreemptableWithin bool
-	FairOrder         bool
+	// SharesName reports whether another queue has the same short name.
+	SharesName func() bool
+	FairOrder  bool
 	// MasterAllowance is how much of the leaf's masters is never taken.
 	MasterAllowance cluster.Resources
 
@@ -83,6 +85,8 @@ type Selectors struct {
 	ReservedIsDemand bool
 	// Balance goes on to even out what queues hold above their guarantees.
 	Balance bool
+	// WithinQueues ends by choosing between the applications of each leaf that allows it.
+	WithinQueues bool
 }
 
 // rule is how one selector works out what queues owe. See PreemptableResourceCalculator.
@@ -121,12 +125,22 @@ func (r *Round) Run(roots ...*Queue) {
 		}
 		each(selector)
 	}
+	// A selector looks up the queues of the containers chosen before it by their short names. Where that is ambiguous, Hadoop
+	// throws and loses the round. See CapacitySchedulerPreemptionUtils.deductPreemptableResourcesBasedSelectedCandidates.
+	throws := func() bool {
+		return slices.ContainsFunc(slices.Concat(leaves...), func(leaf *Queue) bool { return len(leaf.given) > 0 && leaf.SharesName() })
+	}
 	if r.ForReservations {
 		between(rule{reservedIsDemand: true}, r.takeForReservations)
 	}
 	between(rule{reservedIsDemand: r.ReservedIsDemand}, r.takeForOtherQueues)
-	if r.Balance {
+	lost := r.Balance && throws()
+	if r.Balance && !lost {
 		between(rule{balance: true}, r.takeForOtherQueues)
+	}
+	if lost || r.WithinQueues && throws() {
+		r.Chosen = nil
+		return
 	}
 	r.rule = rule{}
 	each(func(leaves []*Queue) {

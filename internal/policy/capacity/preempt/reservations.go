@@ -19,7 +19,7 @@ type reservedNode struct {
 func (r *Round) takeForReservations(leaves []*Queue) {
 	onNode, leafOf := map[*cluster.Node][]*cluster.Container{}, map[*cluster.Queue]*Queue{}
 	for _, leaf := range leaves {
-		if leaf.owed = r.owes(leaf); !r.positive(leaf.owed) {
+		if leaf.owed = r.owes(leaf); !r.positive(leaf.owed) || leaf.SharesName() { // Hadoop then cannot find it
 			continue
 		}
 		live := containersOf(leaf.Apps(), func(c *cluster.Container) bool { return r.inPartition(c) && c.Node.Reservation() != nil })

@@ -57,7 +57,7 @@ func TestTranscriptsCatchEachMutant(t *testing.T) {
 		{Name: "strict-locality", Dir: capacity, Old: "return locality, locality == cluster.NodeLocal", New: "return locality, true"},
 		{Name: "racks", Dir: capacity, Old: "case locality == cluster.RackLocal && missed", New: "case false && missed"},
 		{Name: "multi-node-placement", Dir: capacity, Old: "cmp.Or(compareAmounts(a.Used(), b.Used()),", New: "cmp.Or(0,"},
-		{Name: "mixed-node-sizes", Dir: capacity, Old: "!node.CouldHold(ask.Size)", New: "false"},
+		{Name: "mixed-node-sizes", Dir: capacity, Old: "!pv.mayTry(ask, node)", New: "false"},
 		{
 			Name: "killed-container", Dir: local,
 			Old: "\tcase c == nil:", New: "\tcase c == nil || ending.Cause == workloads.Lost && c.State != cluster.Stopping:",
@@ -82,7 +82,7 @@ func TestTranscriptsCatchEachMutant(t *testing.T) {
 			Old: "p.cluster.Total(cluster.Partition(other))", New: "p.cluster.Total(partition + cluster.Partition(other*0))",
 		},
 		{Name: "unmanaged-master-partition", Dir: capacity, Old: "if !a.Master.IsZero() {", New: "if spec.MasterPartition = spec.Partition; !a.Master.IsZero() {"},
-		{Name: "multi-node-reservations", Dir: capacity, Old: "p.Fulfils() && v.config.MultiNode", New: "false"},
+		{Name: "multi-node-reservations", Dir: capacity, Old: "v.continueAfterRevisit(pass, p)", New: "false"},
 		{
 			Name: "multi-node-full-node", Dir: capacity,
 			Old: "if !pv.isCandidate(node) {", New: "if !pv.isCandidate(node) || node.Reservation() != nil {",

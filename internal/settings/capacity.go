@@ -22,7 +22,7 @@ var (
 	AsyncInterval = fineMillis(CapacityScheduler, asyncPrefix+"scheduling-interval-ms", 5*time.Millisecond,
 		"Sleep after each sweep. Outside Hadoop's files it may have a unit, as in 200us.").Tune("1", "2", "5", "10", "20", "50", "100").AtStartup()
 	AsyncBacklog = Int(CapacityScheduler, asyncPrefix+"maximum-pending-backlogs", 100,
-		"No sweep starts while more proposals than this await the committer.").Since(2, 9).Tune("10", "100", "1000").AtStartup()
+		"No sweep starts while more proposals than this await the committer.").Since(3, 1).Before(3, 1, NoLimit).Tune("10", "100", "1000").AtStartup()
 
 	OffSwitchPerHeartbeat = Int(CapacityScheduler, HeartbeatPrefix+"maximum-offswitch-assignments", 1,
 		"Grants without locality on one heartbeat; below 1 means 1.").Since(2, 8).Tune("1", "2", "4", "10", "25", "100")

@@ -49,8 +49,8 @@ var (
 	NodeLabelsEnabled = Bool(YarnSite, "yarn.node-labels.enabled", false, "Nodes can be put in partitions.").AtStartup()
 	ACLsEnabled       = Bool(YarnSite, "yarn.acl.enable", false, "Queue ACLs are enforced.").AtStartup()
 	_                 = List(YarnSite, "yarn.scheduler.queue-placement-rules", "Kinds of queue mapping. Both stock kinds always apply.").
-				Check(stockPlacement).Since(3, 1)
-	AppNameMappings = List(YarnSite, "yarn.scheduler.queue-placement-rules.app-name", "Mappings of the form NAME:QUEUE.").Since(3, 2)
+				Check(stockPlacement).Since(2, 10)
+	AppNameMappings = List(YarnSite, "yarn.scheduler.queue-placement-rules.app-name", "Mappings of the form NAME:QUEUE.").Since(3, 1)
 )
 
 // Node labels.

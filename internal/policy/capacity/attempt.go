@@ -99,7 +99,7 @@ func (pv *partitionView) offerQueue(q *queueView, limit, used cluster.Resources)
 	}
 	for ; child != nil; child = q.Children.Next() {
 		childUsed := child.Own.usage.Used()
-		childLimit := pv.policy.childLimit(limit.Sub(withheld).Sub(used), childUsed)
+		childLimit := pv.policy.childLimit(pv.partitionLayout, child.Own.queueLayout, limit.Sub(withheld).Sub(used), childUsed)
 		if pv.borrowing() {
 			childLimit = pv.Total
 		}
@@ -116,7 +116,7 @@ func (pv *partitionView) offerQueue(q *queueView, limit, used cluster.Resources)
 // belowWithout reports whether a queue that is at its limit would be below it without reservations
 // that it could give up for a node with room. See AbstractCSQueue.canAssignToThisQueue.
 func (pv *partitionView) belowWithout(reserved, used, limit cluster.Resources) bool {
-	return pv.config.ReservationsContinueLooking && !reserved.IsZero() && pv.whole.Compare(used.Sub(reserved), limit) < 0
+	return pv.swaps() && !reserved.IsZero() && pv.whole.Compare(used.Sub(reserved), limit) < 0
 }
 
 // offerLeaf follows AbstractLeafQueue.assignContainers.
@@ -176,7 +176,7 @@ func (pv *partitionView) maySwapAtLimit(app *appView, used, limit cluster.Resour
 // offerApp tries an application's asks in order. Excess is how far its user is over the limit.
 // See RegularContainerAllocator.assignContainers.
 func (pv *partitionView) offerApp(app *appView, headroom, reserved, excess cluster.Resources) outcome {
-	if !pv.config.ReservationsContinueLooking {
+	if !pv.swaps() {
 		reserved = cluster.Resources{}
 	}
 	for _, ask := range openAsks(app) {
@@ -189,7 +189,7 @@ func (pv *partitionView) offerApp(app *appView, headroom, reserved, excess clust
 		if !pv.config.ReservationsContinueLooking && !pv.mayHoldMore(ask) {
 			continue
 		}
-		if !pv.Fits(ask.Size, headroom.Add(reserved)) {
+		if !pv.within(ask.Size, headroom.Add(reserved), pv.config.Rules.HeadroomByShare) {
 			return blocked
 		}
 		var result outcome

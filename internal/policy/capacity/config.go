@@ -7,6 +7,7 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/policy/capacity/preempt"
+	"allocbench/internal/releases"
 )
 
 // NoLimit is a count that is never reached.
@@ -66,6 +67,7 @@ type Rules struct {
 	// UserLimitByAsk is true before 2.9: the user limit divides the queue's current capacity among its
 	// active users, and the ask's size stands in for the minimum allocation.
 	UserLimitByAsk bool
+	releases.OlderCapacity
 }
 
 // MultiNodeSweep is how many attempts an asynchronous sweep makes under multi-node placement.

@@ -117,8 +117,8 @@ func (p *Policy) layOutPartition(partition cluster.Partition) partitionLayout {
 	for _, state := range all {
 		own := &s.queues[state.Index]
 		own.Allotment, own.accessible = allotments[state.Path], state.Parent == nil || queueOf(state).CanUse(label)
-		own.basis = s.Larger(own.Guarantee, p.config.Minimum)
-		own.basisShare = s.Share(own.basis)
+		own.basis = s.Larger(p.config.guaranteeForLimits(&s, own), p.config.Minimum)
+		own.basisShare = s.Share(s.Larger(own.Guarantee, p.config.Minimum))
 		state.Usage[partition].SetLimit(s.Enforced(own.Maximum))
 	}
 	// Hadoop's tie-break: the larger guarantee, then the configured order, which is that of Index.
@@ -146,8 +146,12 @@ func compareAmounts(a, b cluster.Resources) int {
 }
 
 // childLimit is what a child may hold, given what its parent may still hand out. See AbstractParentQueue.getResourceLimitsOfChild.
-func (p *Policy) childLimit(parentRoom, childUsed cluster.Resources) cluster.Resources {
-	return parentRoom.Add(childUsed).RoundDown(p.config.Minimum)
+func (p *Policy) childLimit(s *partitionLayout, child *queueLayout, parentRoom, childUsed cluster.Resources) cluster.Resources {
+	limit := parentRoom.Add(childUsed)
+	if p.config.Rules.RoundsChildMaximum {
+		limit = s.whole.Smaller(limit, child.Maximum.RoundDown(p.config.Minimum))
+	}
+	return limit.RoundDown(p.config.Minimum)
 }
 
 // limitBelow is what a queue may hold of the default partition, given what the others below top hold now.
@@ -155,7 +159,7 @@ func (p *Policy) limitBelow(s *layout, top, q *cluster.Queue) cluster.Resources 
 	partition := &s.partitions[0]
 	limit := partition.Total
 	if q != top {
-		limit = p.childLimit(p.limitBelow(s, top, q.Parent).Sub(q.Parent.Usage[0].Used()), q.Usage[0].Used())
+		limit = p.childLimit(partition, &partition.queues[q.Index], p.limitBelow(s, top, q.Parent).Sub(q.Parent.Usage[0].Used()), q.Usage[0].Used())
 	}
 	return partition.whole.Smaller(partition.queues[q.Index].Maximum, limit)
 }

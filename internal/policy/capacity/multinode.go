@@ -67,7 +67,8 @@ type multiNode struct {
 func (pv *partitionView) proposeAnywhere(offered *cluster.Node, p *cluster.Proposal) {
 	nodes := pv.policy.cluster.Nodes()
 	pv.reReserving = pv.revisited > 0
-	if !pv.tree.Root.Own.usage.Reserved.Used().IsZero() {
+	revisits, places := pv.multiNodeSteps()
+	if revisits && !pv.tree.Root.Own.usage.Reserved.Used().IsZero() {
 		for pv.revisited < len(nodes) {
 			node := nodes[pv.revisited]
 			pv.revisited++
@@ -86,6 +87,7 @@ func (pv *partitionView) proposeAnywhere(offered *cluster.Node, p *cluster.Propo
 	// A partition of one node is treated as without multi-node placement.
 	unusable := offered.Reservation() != nil || !pv.config.Minimum.FitsIn(offered.Free())
 	switch {
+	case !places:
 	case unusable && offered.Size == pv.Total:
 		pv.leastUseful = pv.config.Minimum.Memory // it can gain room with no change to any application
 	default:
@@ -133,7 +135,8 @@ func (pv *partitionView) offerAnywhere(ask *cluster.Ask, shortfall cluster.Resou
 			continue
 		}
 		a.proposal.Action = cluster.Nothing
-		if result = pv.offerAsk(ask, node, shortfall); a.proposal.Action == cluster.Grant || !sorting.LeastAllocated {
+		if result = pv.offerAsk(ask, node, shortfall); a.proposal.Action == cluster.Grant || !sorting.LeastAllocated ||
+			result == placed && pv.config.Rules.ReservationStopsOthers {
 			break
 		}
 	}

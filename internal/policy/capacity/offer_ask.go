@@ -22,7 +22,7 @@ func (pv *partitionView) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfal
 			return pv.notHere(ask)
 		}
 	}
-	if !node.CouldHold(ask.Size) {
+	if !pv.mayTry(ask, node) {
 		a.leastUseful = 1 // a larger node might be reserved, however little it has free
 		return pv.notHere(ask)
 	}
@@ -30,6 +30,7 @@ func (pv *partitionView) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfal
 	var from *cluster.Reservation
 	action := cluster.Grant
 	switch {
+	case fits && !pv.swaps(): // nothing could be given up for it
 	case mustSwap:
 		if from = pv.reservationToSwap(ask, shortfall); from == nil {
 			return pv.notHere(ask)

@@ -168,11 +168,14 @@ func (v *view) Expire(now time.Duration) {
 
 // Continue follows CapacityScheduler.canAllocateMore.
 func (v *view) Continue(pass *allocator.Pass, p *cluster.Proposal) bool {
-	if p.Fulfils() && v.config.MultiNode {
-		return uncount(pass, p)
+	if p.Fulfils() {
+		return v.continueAfterRevisit(pass, p)
 	}
-	return p.Action == cluster.Grant && !p.Fulfils() &&
-		pass.OffSwitch < v.config.OffSwitchPerHeartbeat && pass.Grants < v.config.GrantsPerHeartbeat
+	return v.mayGrantMore(pass, p)
+}
+
+func (v *view) mayGrantMore(pass *allocator.Pass, p *cluster.Proposal) bool {
+	return p.Action == cluster.Grant && pass.OffSwitch < v.config.OffSwitchPerHeartbeat && pass.Grants < v.config.GrantsPerHeartbeat
 }
 
 // PlanSweep follows CapacityScheduler.schedule.
@@ -184,6 +187,9 @@ func (v *view) PlanSweep(random uint64, sweep *allocator.Sweep) {
 	}
 	// Hadoop goes round from a random node and ends on that node again.
 	sweep.Start, sweep.Visits = int(random%uint64(len(nodes))), len(nodes)+1
+	if v.config.Rules.SweepsToTheEnd {
+		sweep.Visits = 2*len(nodes) - sweep.Start
+	}
 	if v.config.MultiNode {
 		v.planMultiNode(sweep)
 	}
@@ -205,7 +211,7 @@ func (pv *partitionView) QueueKey(q *queueView) order.Key {
 	own.mattersKnown = false
 	key := order.Key{Tie: own.rank}
 	used := pv.Share(own.usage.Used())
-	if own.AbsoluteCapacity == 0 {
+	if own.AbsoluteCapacity == 0 && !pv.config.Rules.ZeroCapacityInTurn {
 		key.First = 2
 	} else if own.basisShare > 0 {
 		used /= own.basisShare

@@ -144,13 +144,14 @@ func TestInheritance(t *testing.T) {
 func TestRulesAndHeartbeatLimitsFollowTheVersion(t *testing.T) {
 	const tenOffSwitch = "; per-node-heartbeat.maximum-offswitch-assignments=10"
 	for conf, want := range map[string]string{
-		"hadoop=2.7" + tenOffSwitch: "1 2147483647 {false 0 0 true}",
-		"hadoop=3.3" + tenOffSwitch: "10 100 {true 2 0 false}",
-		"hadoop=3.4; per-node-heartbeat.maximum-offswitch-assignments=-1; yarn.scheduler.skip.node.multiplier=5": "1 100 {true 5 1 false}",
-		"hadoop=3.5; per-node-heartbeat.multiple-assignments-enabled=false":                                      "1 1 {true 2 2 false}",
+		"hadoop=2.7" + tenOffSwitch: "1 2147483647 false 0 0 true",
+		"hadoop=3.3" + tenOffSwitch: "10 100 true 2 0 false",
+		"hadoop=3.4; per-node-heartbeat.maximum-offswitch-assignments=-1; yarn.scheduler.skip.node.multiplier=5": "1 100 true 5 1 false",
+		"hadoop=3.5; per-node-heartbeat.multiple-assignments-enabled=false":                                      "1 1 true 2 2 false",
 	} {
 		c := config(t, conf)
-		if got := fmt.Sprint(c.OffSwitchPerHeartbeat, c.GrantsPerHeartbeat, c.Rules); got != want {
+		r := &c.Rules
+		if got := fmt.Sprint(c.OffSwitchPerHeartbeat, c.GrantsPerHeartbeat, r.ProposeAndCommit, r.SkipSilentAfter, r.MultiNodeSweep, r.UserLimitByAsk); got != want {
 			t.Errorf("%s: got %s, want %s", conf, got, want)
 		}
 	}

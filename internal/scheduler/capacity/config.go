@@ -85,10 +85,10 @@ func grantsPerHeartbeat(v *settings.Values) int {
 
 func rules(v *settings.Values) policy.Rules {
 	release := v.Version().Release()
-	if !release.ProposeAndCommit {
-		return policy.Rules{UserLimitByAsk: true}
+	r := policy.Rules{ProposeAndCommit: release.ProposeAndCommit, UserLimitByAsk: !release.ProposeAndCommit, OlderCapacity: release.Capacity}
+	if !r.SweepsToTheEnd {
+		r.SkipSilentAfter = max(1, settings.SkipNodeMultiplier.Get(v))
 	}
-	r := policy.Rules{ProposeAndCommit: true, SkipSilentAfter: max(1, settings.SkipNodeMultiplier.Get(v))}
 	if release.MultiNodeByNode {
 		r.MultiNodeSweep = policy.SweepNodesOfPartitions
 	} else if release.MultiNodeByPartition {

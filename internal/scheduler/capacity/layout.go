@@ -54,8 +54,8 @@ func (r resolved) allot(label string, total cluster.Resources) (queues []schedul
 		if q.Leaf {
 			queue.PerUser, queue.Masters = &part.Maximum, new(r.roundUp(part.Guarantee.Max(part.Maximum), max(0, q.AMPercent(label))))
 		}
-		if q.Leaf && q.UserLimitFactor >= 0 && part.Guarantee.Memory > 0 {
-			queue.PerUser = new(r.roundUp(part.Guarantee, q.UserLimitFactor).Min(part.Maximum))
+		if q.Leaf && q.UserLimitFactor >= 0 && (part.Guarantee.Memory > 0 || r.Rules.ZeroCapacityCapsUsers) {
+			queue.PerUser = new(r.roundUp(part.Guarantee.Max(r.Minimum), q.UserLimitFactor).Min(part.Maximum))
 			queue.UserMemory = cluster.MB(min(queue.Weight*float64(q.UserLimitFactor), cluster.Boundless))
 		}
 		queues = append(queues, queue)

@@ -35,7 +35,7 @@ func (Scheduler) CountsVCores(v *settings.Values) bool {
 }
 
 // Caveats implements [scheduler.Scheduler].
-func (Scheduler) Caveats(*settings.Values) []string { return nil }
+func (Scheduler) Caveats(v *settings.Values) []string { return v.Version().Caveats() }
 
 // Policy implements [scheduler.Scheduler].
 func (Scheduler) Policy(v *settings.Values, trial scheduler.Trial) (allocator.Policy, error) {

@@ -111,7 +111,11 @@ func (a *allotter) absolutePart(share Share, parent Allotment, asked, parentMaxi
 	if maximum.IsZero() || a.scale.Compare(maximum, parentMaximum) > 0 {
 		maximum = parentMaximum
 	}
-	return a.withFractions(cluster.FromArray(guarantee), maximum, parent)
+	part := a.withFractions(cluster.FromArray(guarantee), maximum, parent)
+	if a.Rules.MiscountsAbsolutes && parent.AbsoluteCapacity > 0 {
+		part.AbsoluteCapacity = a.ratio(part.Guarantee, parent.Guarantee) / parent.AbsoluteCapacity
+	}
+	return part
 }
 
 // withFractions completes an allotment whose resources are known.
@@ -134,18 +138,31 @@ func (a *allotter) ratio(part, whole cluster.Resources) float32 {
 	return ratio
 }
 
+// defaultFraction returns the part of the default partition that percentages guarantee a queue.
+func (q *QueueConfig) defaultFraction() float32 {
+	if q.Parent == nil {
+		return 1
+	}
+	return q.Shares[""].Capacity.Fraction() * q.Parent.defaultFraction()
+}
+
 // ApplicationLimits returns how many applications a leaf accepts, in all and from one user.
 // absoluteCapacity is the leaf's largest in any partition. See AbstractLeafQueue.updateMaximumApplications.
 func (c *Config) ApplicationLimits(leaf *QueueConfig, absoluteCapacity float32) (inQueue, perUser int) {
-	if leaf.Created && leaf.Parent.Creation == LegacyCreation {
+	capacity := leaf.Shares[""].Capacity
+	// An older release limits such a leaf by its template's capacity, which one that was left without a guarantee no longer shows.
+	if leaf.Created && leaf.Parent.Creation == LegacyCreation && (!c.Rules.AppsByDefaultShare || capacity[0].Value == 0) {
 		return NoLimit, NoLimit
 	}
-	if inQueue = leaf.MaxApplications; inQueue < 0 {
+	if c.Rules.AppsByDefaultShare && capacity.Form() == Percent {
+		absoluteCapacity = leaf.defaultFraction()
+	}
+	if inQueue = leaf.MaxApplications; inQueue < 0 || c.Rules.MiscountsAbsolutes && capacity.Form() == Absolute {
 		inQueue = c.MaxApplications
 		if c.QueueMaxApplications > 0 {
 			inQueue = min(inQueue, c.QueueMaxApplications)
 		}
-		if c.QueueMaxApplications <= 0 || leaf.Shares[""].Capacity.Form() == Absolute {
+		if c.QueueMaxApplications <= 0 || capacity.Form() == Absolute {
 			inQueue = int(min(float64(float32(inQueue)*absoluteCapacity), NoLimit))
 		}
 	}

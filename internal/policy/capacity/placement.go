@@ -164,6 +164,9 @@ func (c *Config) create(parent *QueueConfig, name string, leaf bool) (*QueueConf
 	if parent.Creation != LegacyCreation {
 		return child, nil
 	}
+	if c.Rules.TemplatesHideDefaults {
+		child.NodeSorting = NodeSorting{}
+	}
 	return child, withholdGuarantees(child)
 }
 

@@ -38,7 +38,7 @@ type leafUsers struct {
 
 func (pv *partitionView) prepareUserLimit(q *queueState) {
 	users := &q.users
-	if q.config.UserLimitFactor == -1 || q.Guarantee.IsZero() {
+	if q.config.UserLimitFactor == -1 || q.Guarantee.IsZero() && !pv.config.Rules.ZeroCapacityCapsUsers {
 		users.most = q.Maximum.RoundDown(pv.config.Minimum)
 	} else {
 		users.most = q.basis.Scale(float64(q.config.UserLimitFactor))
@@ -127,6 +127,9 @@ func (pv *partitionView) userLimit(a *appView) cluster.Resources {
 // currentCapacity is the guarantee or, once that is used up, one step more than the leaf holds.
 func (pv *partitionView) currentCapacity(q *queueState, step cluster.Resources) cluster.Resources {
 	consumed := pv.config.scaleUp(pv.Total, float32(q.users.ratios))
+	if extras := len(pv.config.Extras); pv.config.Rules.AbsentExtraHidesUsage && extras > 0 && pv.Total.Array()[1+extras] == 0 {
+		consumed = cluster.Resources{} // Hadoop's ratio of usage is 0/0
+	}
 	if guarantee := pv.Larger(q.basis, step); pv.Compare(consumed, guarantee) < 0 {
 		return guarantee
 	}
@@ -191,7 +194,7 @@ func (pv *partitionView) userExcess(a *appView) (excess cluster.Resources, allow
 	if user.dropped != nil {
 		unreserved = unreserved.Sub(user.dropped.used[0])
 	}
-	return used.Sub(limit), pv.config.ReservationsContinueLooking && pv.whole.Compare(unreserved, limit) <= 0
+	return used.Sub(limit), pv.swaps() && pv.whole.Compare(unreserved, limit) <= 0
 }
 
 // PrepareCommit follows AbstractLeafQueue.accept.

@@ -92,6 +92,8 @@ func (s source) share(label string) error {
 	masters := settings.MaxAMPercent.Get(s.v)
 	if s.flexible() {
 		masters = 1
+	} else if q.Created && s.release.Capacity.TemplatesHideDefaults {
+		masters = settings.MaxAMPercent.Default(s.v.Version())
 	}
 	masters = read(s, settings.QueueMaxAMPercent).or(masters)
 	if label != "" {
@@ -113,6 +115,9 @@ func (s source) vector(written settings.Share) (policy.Vector, error) {
 		return vector, fmt.Errorf("is in resources, which Hadoop %s cannot read; that needs 3.1", s.v.Version())
 	}
 	for i, name := range scheduler.ResourceNames(s.c.Extras) {
+		if i >= 2 && s.release.Capacity.TwoAbsolutes {
+			break
+		}
 		var err error
 		if vector[i], err = s.part(name, written.Vector[name]); err != nil {
 			return vector, err

@@ -187,9 +187,6 @@ func (v *view) PlanSweep(random uint64, sweep *allocator.Sweep) {
 	}
 	// Hadoop goes round from a random node and ends on that node again.
 	sweep.Start, sweep.Visits = int(random%uint64(len(nodes))), len(nodes)+1
-	if v.config.Rules.SweepsToTheEnd {
-		sweep.Visits = 2*len(nodes) - sweep.Start
-	}
 	if v.config.MultiNode {
 		v.planMultiNode(sweep)
 	}

@@ -178,12 +178,13 @@ func (c *Cluster) RemoveNode(node *Node) {
 
 // SetSilent marks a node in service as late with its heartbeats, or as heard from again.
 func (c *Cluster) SetSilent(node *Node, silent bool) {
+	var from, to uint64 = nodeSilent, nodeRunning
 	if silent {
-		node.state.CompareAndSwap(nodeRunning, nodeSilent)
-	} else {
-		node.state.CompareAndSwap(nodeSilent, nodeRunning)
+		from, to = to, from
 	}
-	c.nodeChanged(node)
+	if node.state.CompareAndSwap(from, to) {
+		c.nodeChanged(node)
+	}
 }
 
 // DelayChanged tells the observer that an offer of a node ended or restarted an ask's delay, and so changed the ask's reason to wait.

@@ -35,7 +35,14 @@ func (Scheduler) CountsVCores(v *settings.Values) bool {
 }
 
 // Caveats implements [scheduler.Scheduler].
-func (Scheduler) Caveats(v *settings.Values) []string { return v.Version().Caveats() }
+func (Scheduler) Caveats(v *settings.Values) []string {
+	caveats := v.Version().Caveats()
+	if v.Version().Release().Capacity.ReservationStopsOthers && settings.MultiNodeEnabled.Get(v) {
+		caveats = append(caveats, "With multi-node placement, Hadoop 3.2 mishandles reservations. "+
+			"The model follows that only roughly, so results with reserved nodes will differ.")
+	}
+	return caveats
+}
 
 // Policy implements [scheduler.Scheduler].
 func (Scheduler) Policy(v *settings.Values, trial scheduler.Trial) (allocator.Policy, error) {

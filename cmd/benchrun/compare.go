@@ -2,10 +2,14 @@ package main
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"allocbench/internal/input"
+	"allocbench/internal/outdir"
 	"allocbench/internal/scenario"
 	"allocbench/internal/view/comparison"
 	"allocbench/results"
@@ -16,7 +20,9 @@ func newCompareCommand() *cobra.Command {
 		Use:   "compare A B",
 		Short: "Compare two stored results, with intervals",
 		Long: `Compare sets each cell and each queue of run B against the same in run A. A and B are folders that runs
-wrote, or their results.json. The chance of any false verdict in one comparison is at most 5%.`,
+wrote, or their results.json. The chance of any false verdict in one comparison is at most 5%.
+
+A and B may instead both be histories or folders of logs, to measure a change that was made in production.`,
 		Example: `  benchrun compare before after
   benchrun compare baseline nightly --fail-over 5%`,
 		Args: cobra.ExactArgs(2),
@@ -28,6 +34,12 @@ wrote, or their results.json. The chance of any false verdict in one comparison 
 		var allowed scenario.Share
 		if err := allowed.UnmarshalText([]byte(*failOver)); gated && err != nil {
 			return input.Place{File: "--fail-over"}.Errorf("%w", err)
+		}
+		if !isStoredRun(args[0]) && !isStoredRun(args[1]) {
+			if !gated {
+				return compareHistories(cmd, args, format.Format, nil)
+			}
+			return compareHistories(cmd, args, format.Format, &allowed)
 		}
 		report, err := compareStored(args[0], args[1])
 		if err != nil {
@@ -43,6 +55,18 @@ wrote, or their results.json. The chance of any false verdict in one comparison 
 		return cmp.Or(report.Write(cmd.OutOrStdout(), format.Format), tripped)
 	}
 	return cmd
+}
+
+// isStoredRun tells a run from a history. What is neither counts as a run, for the message that that gives.
+func isStoredRun(path string) bool {
+	if _, err := os.Stat(filepath.Join(path, outdir.ResultsName)); err == nil {
+		return true
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return err != nil || strings.HasSuffix(path, ".json") && !strings.HasPrefix(filepath.Base(path), "apps")
+	}
+	entries, _ := os.ReadDir(path)
+	return len(entries) == 0
 }
 
 func compareStored(pathA, pathB string) (*comparison.Report, error) {

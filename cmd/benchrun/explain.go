@@ -20,7 +20,7 @@ and the setting behind each. A change is suggested only after the scenario has b
 	flags := addScenarioFlags(cmd, "sweep", "target", "warmup", "window")
 	cmd.Flag("allocator").Usage = "`NAME`: sync or async (default the one that the settings select)"
 	var request explain.Request
-	cmd.Flags().StringVar(&request.App, "app", "", "explain only this application: a `NAME` in the scenario, or an ID in the snapshot")
+	cmd.Flags().StringVar(&request.App, "app", "", "explain only this application: a `NAME` in the scenario, or an ID in the snapshot or history")
 	cmd.Flags().StringVar(&request.Variant, "variant", "", "`NAME` of the scenario's variant to explain (default all)")
 	output := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -28,11 +28,15 @@ and the setting behind each. A change is suggested only after the scenario has b
 		if err != nil {
 			return err
 		}
+		checked, err := checkedByReplay(cmd, s, request.App)
+		if err != nil {
+			return err
+		}
 		explainer, err := explain.New(s, request)
 		if err != nil {
 			return err
 		}
-		return output.produce(cmd, "explain-"+s.Name, explainer.Run)
+		return output.produce(cmd, "explain-"+s.Name, checked(explainer.Run))
 	}
 	return cmd
 }

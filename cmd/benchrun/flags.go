@@ -45,6 +45,10 @@ var scenarioFlagTable = []scenarioFlag{
 	{name: "queue", help: "`NAME` of the queue to submit to; with a trace or snapshot and no request, to ask about"},
 	{name: "user", help: "`NAME` of the user who submits, or who is asked about"},
 	{name: "driver", help: "`NAME`: plain, mapreduce, or spark (the default with Spark settings)", choices: drivers.Names(func(t driver.Traits) bool { return !t.Fills })},
+	{name: "history", help: "replay the load in `PATH`: ResourceManager logs or a history file; repeatable"},
+	{name: "from", help: "replay what was submitted from this `TIME` on the log's clock, such as 09:00"},
+	{name: "to", help: "replay what was submitted before this `TIME`"},
+	{name: "scale", help: "replay `N` times as many applications, such as 1.5"},
 	{name: "trace", help: "replay an SLS trace or DynoYARN workload `FILE`"},
 	{name: "trace-nodes", help: "take the nodes from an SLS node `FILE`"},
 

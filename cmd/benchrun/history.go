@@ -75,24 +75,26 @@ addresses are never kept.`,
 	return cmd
 }
 
-// openHistory reads paths with progress and warnings on standard error.
 func openHistory(cmd *cobra.Command, paths []string, zone string) (*history.History, error) {
+	return withProgress(cmd, func(options history.Options) (h *history.History, err error) {
+		if zone != "" {
+			if options.Zone, err = time.LoadLocation(zone); err != nil {
+				return nil, input.Errorf("--zone: %.80q is not a zone; use a name such as Europe/Berlin or America/New_York", zone)
+			}
+		}
+		return history.Open(cmd.Context(), paths, options)
+	})
+}
+
+// withProgress has open show its progress and warnings on standard error.
+func withProgress(cmd *cobra.Command, open func(history.Options) (*history.History, error)) (*history.History, error) {
 	const mostWarnings = 5
 	meter, warnings := newProgressIn("MB", cmd.ErrOrStderr()), []string{}
 	options := history.Options{
 		Progress: func(done, total int64) { meter.update(int(done>>20), int(total>>20)) },
 		Warn:     func(err error) { warnings = append(warnings, oneLine(err)) },
 	}
-	var h *history.History
-	var err error
-	if zone != "" {
-		if options.Zone, err = time.LoadLocation(zone); err != nil {
-			err = input.Errorf("--zone: %.80q is not a zone; use a name such as Europe/Berlin or America/New_York", zone)
-		}
-	}
-	if err == nil {
-		h, err = history.Open(cmd.Context(), paths, options)
-	}
+	h, err := open(options)
 	meter.stop()
 	if errors.Is(err, context.Canceled) {
 		return nil, errors.New("interrupted")

@@ -2,6 +2,8 @@ package main
 
 import (
 	"github.com/spf13/cobra"
+
+	"allocbench/internal/runner"
 )
 
 func newRunCommand() *cobra.Command {
@@ -14,11 +16,20 @@ cluster of 3 nodes for 2, 20, 50 and 100 containers, under both allocators, on t
   benchrun run yarn-7327 --format markdown
   benchrun run --containers 100 --sweep nodes=3,10,30,100
   benchrun run --conf /etc/hadoop/conf --hadoop 3.3 --nodes 300 --queue etl
+  benchrun run --history /var/log/hadoop-yarn --conf /etc/hadoop/conf --from 08:00 --to 11:00
   benchrun run --target model,hadoop --containers 20`,
 	}
 	flags, output := addScenarioFlags(cmd), addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		experiment, err := flags.prepare(args)
+		s, err := flags.load(args)
+		if err != nil {
+			return err
+		}
+		checked, err := checkedByReplay(cmd, s, "")
+		if err != nil {
+			return err
+		}
+		experiment, err := runner.Prepare(s)
 		if err == nil {
 			experiment, err = experiment.BothEnds()
 		}
@@ -30,7 +41,7 @@ cluster of 3 nodes for 2, 20, 50 and 100 containers, under both allocators, on t
 				experiment.Notes = append(experiment.Notes, "Flags have changed the scenario, and the published figures are those of the original.")
 			}
 		}
-		return output.produce(cmd, experiment.Scenario.Name, experiment.Run)
+		return output.produce(cmd, experiment.Scenario.Name, checked(experiment.Run))
 	}
 	return cmd
 }

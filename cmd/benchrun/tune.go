@@ -52,11 +52,15 @@ this machine instead. No file of yours is changed.`,
 		if err != nil {
 			return err
 		}
+		checked, err := checkedByReplay(cmd, s, "")
+		if err != nil {
+			return err
+		}
 		tuner, err := tune.New((*bench.Scenario)(s), request)
 		if err != nil {
 			return err
 		}
-		return output.produce(cmd, "tune-"+s.Name, tuner.Run)
+		return output.produce(cmd, "tune-"+s.Name, checked(tuner.Run))
 	}
 	return cmd
 }

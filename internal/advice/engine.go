@@ -140,6 +140,7 @@ func (e *Engine) TryAll(ctx context.Context, who record.Selection, changes ...Ch
 }
 
 func (e *Engine) race(ctx context.Context, from Change, who record.Selection, rule compare.Rule, changes []Change) ([]*Effect, error) {
+	rule.Seconds = max(rule.Seconds, e.base.Scenario.History.Margin())
 	base, err := e.trialsOf(from)
 	if err != nil {
 		return nil, err

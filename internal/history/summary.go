@@ -33,7 +33,9 @@ type Outcome struct {
 // Request is an application's first request for task containers.
 type Request struct {
 	Containers int
-	Took       time.Duration // from the ask, or else the master's registration, to the last grant
+	Size       Size
+	Asked      Time          // by an event log, or else the master's registration
+	Took       time.Duration // until the last grant
 }
 
 // Waited is the wait for a master, or for an application that never had one, how long it went without.
@@ -115,7 +117,7 @@ func (h *History) Summarize(ctx context.Context) (*Summary, error) {
 func (s *Summary) add(q *QueueSummary, app *App, activity Activity) {
 	o := Outcome{App: app}
 	if !slices.ContainsFunc(s.Gaps, func(gap Period) bool { return gap.From < app.Until && gap.To > app.Registered }) {
-		o.Request = firstRequest(app, activity)
+		o.Request = FirstRequest(app, activity)
 	}
 	for i := range activity.Containers {
 		c := &activity.Containers[i]
@@ -176,10 +178,10 @@ func (p Period) spread(means *[Steps]float64, amount float64, from, to Time) {
 	}
 }
 
-// firstRequest finds what the first attempt first asked for. A log has no asks, so that is the
+// FirstRequest finds what the first attempt first asked for. A log has no asks, so that is the
 // initial executors of an event log; or else the containers that ran, of those
 // granted until an ask was first used up; or, where that is not logged, until one of them ended.
-func firstRequest(app *App, activity Activity) *Request {
+func FirstRequest(app *App, activity Activity) *Request {
 	var tasks []*Container
 	firstEnd := lastTime
 	for i := range activity.Containers {
@@ -211,7 +213,7 @@ func firstRequest(app *App, activity Activity) *Request {
 		return nil
 	}
 	took, _ := tasks[wanted-1].Granted.Since(asked)
-	return &Request{wanted, took}
+	return &Request{wanted, tasks[0].Size, asked, took}
 }
 
 // first returns how many executors were first asked for, or 0 if that is not known, and when. One that

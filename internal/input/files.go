@@ -11,7 +11,7 @@ import (
 
 // Files reads each path once, so that every part of a run sees the same content, even that of a pipe or
 // of a file that is replaced meanwhile. Any goroutine may call it. A nil Files remembers nothing.
-type Files struct{ small, large sync.Map }
+type Files struct{ small, large, other sync.Map }
 
 // ReadFile is [ReadFile]. Callers share the bytes, so none may change them.
 func (f *Files) ReadFile(path string, limit int64) ([]byte, error) {
@@ -35,6 +35,14 @@ func (f *Files) Copy(path string) (*Copy, error) {
 		return open()
 	}
 	return once(&f.large, path, open)
+}
+
+// Once returns what read first gave for a key, for input that is more than one file.
+func Once[T any](f *Files, key string, read func() (T, error)) (T, error) {
+	if f == nil {
+		return read()
+	}
+	return once(&f.other, key, read)
 }
 
 func once[T any](done *sync.Map, path string, read func() (T, error)) (T, error) {

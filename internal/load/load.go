@@ -10,6 +10,7 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoopconf"
 	"allocbench/internal/input"
+	"allocbench/internal/record"
 	"allocbench/internal/scenario"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/scheduler/schedulers"
@@ -52,10 +53,17 @@ type Traits struct {
 type Work struct {
 	Apps  []workloads.Application
 	Trace workloads.Source
+	// Events happen to the nodes, on a cluster that has none of its own.
+	Events []sim.Event
 	// Largest is the largest container that it asks for. It is unlimited if that is not known.
 	Largest cluster.Resources
 	// Seconds is the longest that it can take, even with one task and one grant at a time.
 	Seconds float64
+}
+
+// Reporter is a trace that has something to add to the record of its trial.
+type Reporter interface {
+	Report(*record.Trial)
 }
 
 // Follower is a Load that can measure one of its applications.

@@ -30,6 +30,7 @@ func (p *Plan) Setup(seed int64, index int) (trial.Setup, error) {
 			return trial.Setup{}, err
 		}
 		in.Apps, in.Trace = append(in.Apps, work.Apps...), cmp.Or(in.Trace, work.Trace)
+		in.Events = append(slices.Clip(in.Events), work.Events...)
 		largest, seconds = largest.Max(work.Largest), seconds+work.Seconds
 	}
 	if len(p.Events) > 0 {

@@ -27,6 +27,8 @@ type Summary struct {
 	PublishedRuntime *Seconds     `json:"published_s,omitempty"`
 	GrantsPerSecond  float64      `json:"grants_per_s"`
 	Apps             []AppSummary `json:"apps"`
+	// Replay holds the means over the trials, if they replayed a history. [Cell.MarshalJSON] writes it.
+	Replay *Replay `json:"-"`
 }
 
 // AppSummary is one application over a cell's trials. Its counts come from the commonest outcome, so
@@ -93,6 +95,7 @@ func (c *Cell) Summarize() {
 		GrantsPerSecond: c.Sample(GrantRate).Mean(),
 		Unfinished:      c.Count(Deadline),
 		Apps:            c.summarizeApps(),
+		Replay:          c.meanReplay(),
 	}
 	if len(c.Published) > 0 {
 		c.PublishedRuntime = new(c.Published[0].Runtime)

@@ -31,6 +31,8 @@ type Trial struct {
 	Fairness float64 `json:"fairness,omitempty"`
 
 	Contention *Contention `json:"contention,omitempty"`
+	// Replay is set when the load is a cluster's history.
+	Replay *Replay `json:"replay,omitempty"`
 	// Usage is kept for the first trial of a cell only.
 	Usage *Usage `json:"usage,omitempty"`
 }

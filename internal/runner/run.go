@@ -15,6 +15,7 @@ import (
 
 	"allocbench/internal/hadoop"
 	"allocbench/internal/input"
+	"allocbench/internal/load"
 	"allocbench/internal/record"
 	"allocbench/internal/trial"
 )
@@ -180,6 +181,9 @@ func (c *Cell) runTrial(ctx context.Context, target trial.Target, index int) (re
 		return record.Trial{}, err
 	}
 	result, err := target.Run(ctx, setup)
+	if trace, ok := setup.Input.Trace.(load.Reporter); ok && err == nil {
+		trace.Report(&result)
+	}
 	switch {
 	case err == nil && c.Target == record.Hadoop: // it models nothing, so it leaves nothing out
 		return result, nil

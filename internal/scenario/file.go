@@ -87,7 +87,7 @@ func Parse(path string, data []byte) (*Scenario, error) {
 
 // anchor makes the paths in a freshly read file relative to its folder.
 func (c *Config) anchor(dir string) {
-	paths := append(c.Trace.paths(), &c.Snapshot)
+	paths := slices.Concat(c.Trace.paths(), c.History.paths(), []*string{&c.Snapshot})
 	for i := range c.Conf {
 		paths = append(paths, &c.Conf[i])
 	}

@@ -32,6 +32,11 @@ var overrides = map[string]override{
 
 	"trace-nodes": setTraceNodes,
 
+	"history": historyField("paths"),
+	"from":    historyField("from"),
+	"to":      historyField("to"),
+	"scale":   historyField("scale"),
+
 	"nodes":       nodeField("count"),
 	"node-memory": nodeField("memory"),
 	"node-vcores": nodeField("vcores"),

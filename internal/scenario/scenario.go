@@ -68,10 +68,11 @@ type Config struct {
 	Select    Select     `yaml:"select,omitempty"`
 
 	// Containers gives one cell for each count. Applications without a count of their own take it.
-	Containers []int   `yaml:"containers,omitempty,flow" range:"1,10000000"`
-	Apps       []App   `yaml:"apps,omitempty"`
-	Trace      *Trace  `yaml:"trace,omitempty"`
-	Events     []Event `yaml:"events,omitempty"`
+	Containers []int    `yaml:"containers,omitempty,flow" range:"1,10000000"`
+	Apps       []App    `yaml:"apps,omitempty"`
+	Trace      *Trace   `yaml:"trace,omitempty"`
+	History    *History `yaml:"history,omitempty"`
+	Events     []Event  `yaml:"events,omitempty"`
 }
 
 // Variant is the scenario with some parts replaced. Its settings are added to the scenario's.

@@ -4,13 +4,14 @@ package loads
 import (
 	"allocbench/internal/load"
 	"allocbench/internal/load/busy"
+	"allocbench/internal/load/replayed"
 	"allocbench/internal/load/resident"
 	"allocbench/internal/load/traced"
 	"allocbench/internal/scenario"
 )
 
 // Each returns nil if the scenario has no such load. One that supplies nodes comes before those that would.
-var all = []func(*scenario.Scenario) (load.Source, error){resident.Open, traced.Open, busy.Open}
+var all = []func(*scenario.Scenario) (load.Source, error){resident.Open, replayed.Open, traced.Open, busy.Open}
 
 // Open returns the sources that a scenario has.
 func Open(s *scenario.Scenario) (sources []load.Source, err error) {

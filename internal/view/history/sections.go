@@ -28,7 +28,7 @@ func Answer(s *history.Summary) string {
 		if len(waits) < s.All.Apps {
 			half = "Of the " + doc.Count(len(waits)) + " seen to start, half"
 		}
-		text += fmt.Sprintf(". %s had their master within %s, and 95%% within %s.", half, length(waits.Percentile(50)), length(waits.Percentile(95)))
+		text += fmt.Sprintf(". %s had their master within %s, and 95%% within %s.", half, Length(waits.Percentile(50)), Length(waits.Percentile(95)))
 	}
 	if n := s.All.NeverStarted; n > 0 && len(s.All.MasterWait) > 0 {
 		text += fmt.Sprintf(" %s never started.", doc.Count(n))
@@ -49,14 +49,14 @@ func Context(s *history.Summary) string {
 	span, _ := s.To.Since(s.From)
 	to := s.To.Clock().Format(time.DateTime)
 	from := s.From.Clock().Format(time.DateTime)
-	text := fmt.Sprintf("%s to %s, %s (%s).", from, strings.TrimPrefix(to, from[:len(time.DateOnly)+1]), zone(s.UTCOffset), length(span.Seconds()))
+	text := fmt.Sprintf("%s to %s, %s (%s).", from, strings.TrimPrefix(to, from[:len(time.DateOnly)+1]), zone(s.UTCOffset), Length(span.Seconds()))
 	var facts []string
 	if len(s.Setups) > 0 {
 		facts = append(facts, setup(s.Setups[len(s.Setups)-1]))
 	}
 	if len(s.Capacity) > 0 {
 		largest := slices.MaxFunc(s.Capacity, func(a, b history.Capacity) int { return cmp.Compare(a.Size.MB, b.Size.MB) })
-		facts = append(facts, fmt.Sprintf("up to %s and %s", memory(float64(largest.Size.MB)), doc.Plural(largest.Size.VCores, "vcore")))
+		facts = append(facts, fmt.Sprintf("up to %s and %s", Memory(float64(largest.Size.MB)), doc.Plural(largest.Size.VCores, "vcore")))
 	}
 	if facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }); len(facts) > 0 {
 		text += " Cluster: " + strings.Join(facts, "; ") + "."
@@ -100,12 +100,12 @@ func present(sections ...doc.Section) []doc.Section {
 func queueWaits(s *history.Summary, most int) doc.Section {
 	table := doc.NewTable("queue", "apps", "mean", "median", "95% within", "longest", "never started", "mean runtime")
 	for _, q := range s.Queues[:min(most, len(s.Queues))] {
-		longest := length(q.MasterWait.Percentile(100))
+		longest := Length(q.MasterWait.Percentile(100))
 		if q.NeverStarted > 0 && (len(q.MasterWait) == 0 || q.Longest.Seconds() > slices.Max(q.MasterWait)) {
-			longest = "over " + length(q.Longest.Seconds())
+			longest = "over " + Length(q.Longest.Seconds())
 		}
-		table.Row(named(q.Name), doc.Count(q.Apps), length(q.MasterWait.Mean()), length(q.MasterWait.Percentile(50)),
-			length(q.MasterWait.Percentile(95)), longest, count(q.NeverStarted), length(q.Runtime.Mean()))
+		table.Row(named(q.Name), doc.Count(q.Apps), Length(q.MasterWait.Mean()), Length(q.MasterWait.Percentile(50)),
+			Length(q.MasterWait.Percentile(95)), longest, count(q.NeverStarted), Length(q.Runtime.Mean()))
 	}
 	section := doc.NewSection("Wait for the master, by queue", table.WithoutBlankColumns().Block())
 	if rest := len(s.Queues) - most; rest > 0 {
@@ -120,10 +120,10 @@ func queueUse(s *history.Summary) doc.Section {
 	for _, q := range s.Queues {
 		used, full := doc.None, ""
 		if span > 0 && (q.MBSeconds > 0 || s.Unsized == 0) {
-			used = memory(q.MBSeconds / span.Seconds())
+			used = Memory(q.MBSeconds / span.Seconds())
 		}
 		if len(q.Requests) > 0 {
-			full = length(q.Requests.Percentile(50))
+			full = Length(q.Requests.Percentile(50))
 		}
 		table.Row(named(q.Name), used, count(q.Granted), count(q.Granted-q.Ran), count(q.Preempted), full)
 	}
@@ -155,7 +155,7 @@ func longestTable(s *history.Summary, most int) doc.Section {
 		held, known := o.Activated.Since(o.Accepted)
 		pending := ""
 		if known && held >= time.Second {
-			pending = length(held.Seconds())
+			pending = Length(held.Seconds())
 		}
 		table.Row(o.ID.String(), named(o.User), named(o.Queue), clock(s.Period, o.Submitted), waited(o.App), pending)
 	}
@@ -170,25 +170,30 @@ func slowestRequests(s *history.Summary, most int) doc.Section {
 		}
 		return o.Request.Took, true
 	}) {
-		table.Row(o.ID.String(), named(o.User), named(o.Queue), clock(s.Period, o.Submitted), doc.Count(o.Request.Containers), length(o.Request.Took.Seconds()))
+		table.Row(o.ID.String(), named(o.User), named(o.Queue), clock(s.Period, o.Submitted), doc.Count(o.Request.Containers), Length(o.Request.Took.Seconds()))
 	}
 	return doc.NewSection("Longest times to full allocation", table.Block())
 }
 
-func fullAllocation(s *history.Summary) doc.Section {
+var requestSizes = []string{"1 to 4", "5 to 19", "20 to 99", "100 to 499", "500 or more"}
+
+func requestsBySize(s *history.Summary) []history.Durations {
 	bounds := []int{4, 19, 99, 499}
-	names := []string{"1 to 4", "5 to 19", "20 to 99", "100 to 499", "500 or more"}
-	groups := make([]history.Durations, len(names))
+	groups := make([]history.Durations, len(requestSizes))
 	for _, o := range s.Outcomes {
 		if o.Request != nil {
 			i, _ := slices.BinarySearch(bounds, o.Request.Containers)
 			groups[i] = append(groups[i], o.Request.Took.Seconds())
 		}
 	}
+	return groups
+}
+
+func fullAllocation(s *history.Summary) doc.Section {
 	table := doc.NewTable("containers", "apps", "median", "95% within", "longest")
-	for i, took := range groups {
+	for i, took := range requestsBySize(s) {
 		if len(took) > 0 {
-			table.Row(names[i], doc.Count(len(took)), length(took.Percentile(50)), length(took.Percentile(95)), length(took.Percentile(100)))
+			table.Row(requestSizes[i], doc.Count(len(took)), Length(took.Percentile(50)), Length(took.Percentile(95)), Length(took.Percentile(100)))
 		}
 	}
 	return doc.NewSection("Time to full allocation of the first request", table.Block(),

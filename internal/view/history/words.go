@@ -10,8 +10,8 @@ import (
 	"allocbench/internal/history"
 )
 
-// length writes seconds in the unit that reads best. NaN is a figure that nothing gave.
-func length(seconds float64) string {
+// Length writes seconds in the unit that reads best. NaN is a figure that nothing gave.
+func Length(seconds float64) string {
 	switch {
 	case math.IsNaN(seconds):
 		return doc.None
@@ -29,10 +29,11 @@ func lengthIf(d time.Duration, known bool) string {
 	if !known {
 		return doc.None
 	}
-	return length(d.Seconds())
+	return Length(d.Seconds())
 }
 
-func memory(mb float64) string {
+// Memory writes megabytes as GB or TB.
+func Memory(mb float64) string {
 	if mb >= 1<<20 {
 		return doc.Number(mb/(1<<20)) + " TB"
 	}

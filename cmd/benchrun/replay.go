@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"allocbench/internal/doc"
+	"allocbench/internal/history"
+	"allocbench/internal/input"
+	"allocbench/internal/load/replayed"
+	"allocbench/internal/record"
+	"allocbench/internal/replay"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
+	historyview "allocbench/internal/view/history"
+	replayview "allocbench/internal/view/replay"
+	"allocbench/results"
+)
+
+// work runs a command's trials.
+type work = func(context.Context, runner.Options) (*results.Run, error)
+
+// checkedByReplay reads the scenario's history, if it has one, and returns a wrapper for the command's work.
+// That first replays the history under the recorded settings, so that the answer carries the replay's error.
+// With an application's ID, the answer opens on what the log shows of its wait.
+func checkedByReplay(cmd *cobra.Command, s *scenario.Scenario, app string) (func(work) work, error) {
+	if s.History == nil || len(s.History.Paths) == 0 {
+		return func(answer work) work { return answer }, nil
+	}
+	// All that share the scenario's inputs get what is read here.
+	h, err := withProgress(cmd, func(o history.Options) (*history.History, error) { return replayed.Read(cmd.Context(), s, o) })
+	if err != nil {
+		return nil, err
+	}
+	var subject *history.App
+	queues := []string(s.Select.Queue)
+	if app != "" && !s.HasRequest() {
+		if subject, err = replay.Find(h, app); err != nil {
+			return nil, err
+		}
+		queues = []string{subject.Queue}
+		replay.Around(s.History, subject)
+	}
+	baseline, err := replay.NewBaseline(s)
+	var wait *replay.Wait
+	if err == nil && subject != nil {
+		wait, err = baseline.Explain(subject)
+	}
+	if err != nil {
+		return nil, err
+	}
+	check := func(ctx context.Context, options runner.Options, answer work) (*results.Run, error) {
+		if err := baseline.Run(ctx, options); err != nil {
+			return nil, err
+		}
+		s.History.Error = baseline.Error(queues)
+		run, err := answer(ctx, options)
+		if run == nil {
+			return nil, err
+		}
+		if wait != nil {
+			modelled := doc.NewSection("In the replay", doc.Text(run.Conclusion()))
+			run.Finding, run.Sections = replayview.Finding(wait), append([]doc.Section{replayview.Observed(baseline, wait), modelled}, run.Sections...)
+		}
+		if !run.SectionsOnly {
+			run.Sections = append(run.Sections, replayview.Runtimes(record.Measured(run.Cells))...)
+		}
+		run.Sections = append(run.Sections, replayview.Check(baseline, s.History.Error))
+		return run, err
+	}
+	return func(answer work) work {
+		return func(ctx context.Context, options runner.Options) (*results.Run, error) {
+			return check(ctx, options, answer)
+		}
+	}, nil
+}
+
+// compareHistories is compare for two periods that were observed.
+func compareHistories(cmd *cobra.Command, paths []string, format results.Format, allowed *scenario.Share) error {
+	var summaries []*history.Summary
+	for _, path := range paths {
+		h, err := openHistory(cmd, []string{path}, "")
+		if err != nil {
+			return err
+		}
+		defer h.Close()
+		summary, err := h.Summarize(cmd.Context())
+		if err != nil {
+			return err
+		}
+		summaries = append(summaries, summary)
+	}
+	c, out := historyview.Compare(summaries[0], summaries[1]), cmd.OutOrStdout()
+	var err error
+	switch format {
+	case results.JSON:
+		err = c.WriteJSON(out)
+	case results.CSV:
+		err = doc.WriteCSV(out, c.Sections()...)
+	case results.Markdown:
+		err = doc.WriteMarkdown(out, c.Sections()...)
+	case results.Table:
+		err = doc.WriteText(out, c.Sections()...)
+	default:
+		err = input.Place{File: "--format"}.Errorf("histories have no %s; use table, markdown, csv or json", format)
+	}
+	if err != nil || allowed == nil {
+		return err
+	}
+	return c.Gate(float64(*allowed))
+}

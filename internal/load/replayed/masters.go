@@ -1,0 +1,149 @@
+package replayed
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"allocbench/internal/history"
+	"allocbench/workloads/mapreduce"
+	"allocbench/workloads/recorded"
+	"allocbench/workloads/spark"
+	"allocbench/workloads/tasks"
+)
+
+// lastEnd returns when the last task ended, or else when the master was ready.
+func (r *run) lastEnd() history.Time {
+	end := r.ready
+	for i := range r.tasks {
+		end = max(end, r.tasks[i].Ended)
+	}
+	return end
+}
+
+func (t task) length() time.Duration { return max(span(t.Acquired, t.Ended), time.Millisecond) }
+
+func (in *inferrer) asGeneral(d *demand, r *run, batches []batch) {
+	job := &recorded.Job{Poll: pollOf(r), AsksOnce: in.asksOnce(r.Type), Exit: span(r.lastEnd(), r.Until)}
+	for _, b := range batches {
+		next := recorded.Batch{
+			Started: b.started, Ended: b.ended, Delay: b.delay, EndsAt: b.running,
+			Size: Resources(b.tasks[0].Size), Label: in.label(b.tasks[0].Container),
+		}
+		for _, t := range b.tasks {
+			if b.running {
+				next.Runs = append(next.Runs, in.offset(t.Ended))
+			} else {
+				next.Runs = append(next.Runs, t.length())
+			}
+		}
+		job.Batches = append(job.Batches, next)
+	}
+	// One that was running when the window began starts early, and makes up for that before it goes on.
+	if d.At == 0 && d.Earlier {
+		first := slices.IndexFunc(batches, func(b batch) bool { return !b.running })
+		if len(batches) == 0 {
+			job.Exit += in.lead
+		} else if first >= 0 && batches[first].ended == 0 {
+			job.Batches[first].Started, job.Batches[first].Delay = 0, in.offset(batches[first].tasks[0].firstGranted)-d.MasterStart
+		}
+	}
+	d.General = job
+}
+
+// asksOnce reports whether a type's masters never had surplus, although heartbeats gave them the chance.
+func (in *inferrer) asksOnce(kind history.Type) bool {
+	const enough = 5
+	return in.setup.Allocator != "async" && in.large[kind] >= enough && !in.surplus[kind]
+}
+
+// pollOf estimates how often a master called: a container waits to be collected for half that time, on average.
+func pollOf(r *run) time.Duration {
+	const usual, shortest, longest, enough = time.Second, 100 * time.Millisecond, 3 * time.Second, 20
+	if len(r.tasks) < enough {
+		return usual
+	}
+	var sum time.Duration
+	for i := range r.tasks {
+		sum += span(r.tasks[i].Granted, r.tasks[i].Acquired)
+	}
+	return min(max((2*sum/time.Duration(len(r.tasks))).Round(shortest), shortest), longest)
+}
+
+// asSpark takes an application that asked once and kept its executors to the end. What they did after the
+// registration gate is work that any number of them can share.
+func (in *inferrer) asSpark(d *demand, r *run, batches []batch) bool {
+	const together, gateTimeout, gateRatio, tasksEach = 5000, 30_000, 0.8, 40
+	if r.Type != history.Spark || len(batches) != 1 || r.Demand != nil && r.Demand.Settings["spark.dynamicAllocation.enabled"] == "true" {
+		return false
+	}
+	executors, end := batches[0].tasks, r.lastEnd()
+	if slices.ContainsFunc(executors, func(t task) bool { return t.Ended < end-together }) {
+		return false
+	}
+	gate := min(executors[int(math.Ceil(gateRatio*float64(len(executors))))-1].Acquired, r.ready+gateTimeout, end)
+	var work time.Duration
+	for _, t := range executors {
+		work += span(max(t.Acquired, gate), end)
+	}
+	count := tasksEach * len(executors)
+	d.Label = in.label(executors[0].Container)
+	d.Spark = &spark.Recorded{
+		Executor: Resources(executors[0].Size), Slots: 1, Initial: len(executors), Sleep: span(end, r.Until),
+		Jobs: []spark.JobSpec{{Name: "work", Tasks: count, TaskTime: max(work/time.Duration(count), time.Microsecond)}},
+	}
+	return true
+}
+
+// reducersOf tells the reducers from the maps, which a log does not. They end last. If their size does not
+// give them away, they are those after the longest pause, of the ones granted after a task had ended.
+func reducersOf(all []task) (maps, reduces []task) {
+	byEnd := slices.SortedStableFunc(slices.Values(all), func(a, b task) int { return cmp.Compare(a.Ended, b.Ended) })
+	last := byEnd[len(byEnd)-1]
+	isReducer := func(t task) bool { return t.Size == last.Size }
+	if last.Size == byEnd[0].Size {
+		from, longest := last.Ended+1, history.Time(0)
+		for i := len(byEnd) - 1; i >= max(len(byEnd)/2, 1) && byEnd[i].firstGranted >= byEnd[0].Ended; i-- {
+			if pause := byEnd[i].Ended - byEnd[i-1].Ended; pause > longest {
+				from, longest = byEnd[i].Ended, pause
+			}
+		}
+		isReducer = func(t task) bool { return t.Ended >= from }
+	}
+	return slices.DeleteFunc(slices.Clone(all), isReducer), slices.DeleteFunc(all, func(t task) bool { return !isReducer(t) })
+}
+
+// asMapReduce takes a job that ran to its end, with one size of map and one of reducer.
+func (in *inferrer) asMapReduce(d *demand, r *run, batches []batch) bool {
+	if r.Type != history.MapReduce || len(batches) == 0 || r.Attempts > 1 || r.State != history.Finished {
+		return false
+	}
+	var all []task
+	for _, b := range batches {
+		all = append(all, b.tasks...)
+	}
+	maps, reduces := reducersOf(all)
+	if slices.ContainsFunc(maps, func(t task) bool { return t.Size != maps[0].Size }) {
+		return false
+	}
+	mapGroup, mapsEnd := tasks.Group{Priority: mapreduce.MapPriority, Size: Resources(maps[0].Size)}, r.ready
+	for _, t := range maps {
+		mapGroup.Add(1, t.length())
+		mapsEnd = max(mapsEnd, t.Ended)
+	}
+	// The master hears of an end at its next heartbeat, which the recorded times include already.
+	const heard = 500 * time.Millisecond
+	job := &mapreduce.Job{Maps: []tasks.Group{mapGroup}, Exit: max(span(r.lastEnd(), r.Until)-heard, 0)}
+	if len(reduces) > 0 {
+		group := tasks.Group{Priority: mapreduce.ReducePriority, Size: Resources(reduces[0].Size)}
+		d.LateReducers = true
+		for _, t := range reduces {
+			group.Add(1, max(span(max(t.Acquired, mapsEnd+history.Time(heard.Milliseconds())), t.Ended), time.Millisecond))
+			d.LateReducers = d.LateReducers && t.firstGranted >= mapsEnd && len(maps) > 1
+		}
+		job.Reduces = []tasks.Group{group}
+	}
+	d.Label, d.MapReduce = in.label(maps[0].Container), job
+	return true
+}

@@ -90,7 +90,13 @@ func Runtimes(cells []*record.Cell) (sections []doc.Section) {
 		header, replays = append(header, cmp.Or(phrase.Label(record.Varying(cells), cell), cell.Allocator)), append(replays, cell.Replay)
 	}
 	table := doc.NewTable(header...)
-	for _, q := range replays[0].Queues {
+	queues := slices.Clone(replays[0].Queues)
+	slices.SortStableFunc(queues, func(a, b record.Replayed) int { return cmp.Compare(b.Apps, a.Apps) })
+	title := "Mean runtime, by queue"
+	if len(queues) > mostQueues {
+		title, queues = fmt.Sprintf("Mean runtime in the %d busiest of %d queues", mostQueues, len(queues)), queues[:mostQueues]
+	}
+	for _, q := range queues {
 		row := []string{q.Queue}
 		for _, r := range replays {
 			text := doc.None
@@ -103,7 +109,7 @@ func Runtimes(cells []*record.Cell) (sections []doc.Section) {
 		}
 		table.Row(row...)
 	}
-	return []doc.Section{doc.NewSection("Mean runtime, by queue", table.Block())}
+	return []doc.Section{doc.NewSection(title, table.Block())}
 }
 
 func took(d time.Duration) string { return historyview.Length(d.Seconds()) }
@@ -159,6 +165,9 @@ func Observed(b *replay.Baseline, w *replay.Wait) doc.Section {
 	table := doc.NewTable("for", "time", "cause")
 	var notes []string
 	for _, p := range w.Parts {
+		if p.Took < w.Took/200 {
+			continue
+		}
 		table.Row(map[bool]string{true: "master", false: "containers"}[p.ForMaster], took(p.Took), cause(p))
 		if p.Took < w.Took/10 {
 			continue

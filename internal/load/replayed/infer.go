@@ -50,6 +50,7 @@ type demand struct {
 
 	First    int // containers in its first request
 	Observed record.ReplayTimes
+	inVain   *record.Seconds // how long it was seen to wait, if it never started
 	reported bool
 }
 
@@ -174,7 +175,9 @@ const MostReported = 250
 
 func (p *past) pickReported() {
 	waits := slices.DeleteFunc(slices.Clone(p.apps), func(d *demand) bool { return d.Earlier })
-	wait := func(d *demand) record.Seconds { return *cmp.Or(d.Observed.MasterWait, new(record.Seconds(0))) }
+	wait := func(d *demand) record.Seconds {
+		return *cmp.Or(d.Observed.MasterWait, d.inVain, new(record.Seconds(0)))
+	}
 	slices.SortStableFunc(waits, func(a, b *demand) int { return cmp.Compare(wait(b), wait(a)) })
 	for _, d := range waits[:min(len(waits), MostReported)] {
 		d.reported = true
@@ -230,7 +233,7 @@ func (in *inferrer) demandOf(app *history.App, activity history.Activity) *deman
 		in.submitted++
 		d.Observed = record.ReplayTimes{MasterWait: seconds(app.MasterWait()), Runtime: seconds(app.Runtime())}
 		if app.NeverStarted {
-			d.Observed.Runtime = nil
+			d.Observed.Runtime, d.inVain = nil, seconds(app.Waited())
 		}
 	}
 	if !d.Earlier && len(batches) > 0 {

@@ -1,6 +1,7 @@
 package replayed
 
 import (
+	"cmp"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -89,6 +90,9 @@ func (t *trace) Report(trial *record.Trial) {
 		q, observed := queues[d.Queue], d.Observed
 		if q.Apps++; observed.Runtime != nil && modelled.Runtime == nil {
 			q.Unfinished++
+		}
+		if d.inVain != nil { // both sides count only as far as the log saw
+			observed.MasterWait, modelled.MasterWait = d.inVain, new(min(*cmp.Or(modelled.MasterWait, d.inVain), *d.inVain))
 		}
 		for i, mine := range modelled.Each() {
 			if theirs := observed.Each()[i]; *mine == nil || *theirs == nil {

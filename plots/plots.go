@@ -33,7 +33,7 @@ type Figure struct {
 func Draw(run *results.Run) ([]Figure, error) { return drawAll(chartsFor(run)) }
 
 func drawAll(charts []*chart) ([]Figure, error) {
-	charts = slices.DeleteFunc(charts, func(c *chart) bool { return c == nil || len(c.panels) == 0 })
+	charts = withPanels(charts)
 	figures := make([]Figure, len(charts))
 	var group errgroup.Group
 	// Each image in progress holds megabytes, so more workers cost more memory than they save time.
@@ -59,7 +59,11 @@ func chartsFor(run *results.Run) []*chart {
 			heatMap(cells), sweep(cells), fullAllocation(cells), published(cells), grants(cells), waits(cells),
 			queueUsage(cells), executors(cells), utilisation(cells), queueWaits(cells), distribution(cells))
 	}
-	return charts
+	return withPanels(charts)
+}
+
+func withPanels(charts []*chart) []*chart {
+	return slices.DeleteFunc(charts, func(c *chart) bool { return c == nil || len(c.panels) == 0 })
 }
 
 func (c *chart) svg() ([]byte, error) {

@@ -203,7 +203,7 @@ func (c scene) makeRoom(r reason.Reason) reason.Reason {
 	within := reason.Change(c.Scene, settings.IntraQueuePreemption, nil, "true")
 	r.Remedies = append(append(r.Remedies, c.capOthers()...), reason.Remedy{{on}, {on, within}})
 	if r.Key = on.Key; !c.config.Preemption.Enabled {
-		r.Text += " Preemption is off, so it waits for other applications' containers to end."
+		r.Text += " Preemption is off, so it waits for running containers to end."
 		return r
 	}
 	r.Key, r.Remedies = settings.QueueCapacity.Name(c.leaf.Path), append(r.Remedies, c.raiseCapacity())

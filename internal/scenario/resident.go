@@ -17,6 +17,8 @@ type Resident struct {
 	Age Duration `yaml:"age,omitempty"` // since its submission
 	// Activated says that it may be given containers, although it holds none.
 	Activated bool `yaml:"activated,omitempty"`
+	// Reserved lists the nodes that are reserved for its first ask, or for its master.
+	Reserved []int `yaml:"reserved,omitempty,flow"`
 	// Reported is the limit that the ResourceManager's diagnostic names.
 	Reported string    `yaml:"reported,omitempty"`
 	AMLimits *AMLimits `yaml:"am-limits,omitempty,flow"`

@@ -20,7 +20,7 @@ type listed struct {
 	App
 	managed    bool
 	masterNode string
-	reserves   bool
+	reserved   cluster.MB
 	containers int                          // the master's included
 	used       map[string]cluster.Resources // by partition
 }
@@ -74,7 +74,7 @@ func (r *reading) readApp(entry reply.Object) *listed {
 		},
 		managed:    !entry.Field("unmanagedApplication").Bool(),
 		masterNode: cmp.Or(entry.Text("masterNodeId"), entry.Text("amHostHttpAddress")),
-		reserves:   entry.Amount("reservedMB") > 0,
+		reserved:   cluster.MB(entry.Amount("reservedMB")),
 		containers: int(entry.Amount("runningContainers")),
 		used:       map[string]cluster.Resources{},
 	}

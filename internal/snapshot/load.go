@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"slices"
-
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	"allocbench/internal/snapshot/reply"
@@ -29,6 +27,7 @@ func (r *reading) readLoad(saved reply.Object) error {
 		return err
 	}
 	r.place(apps)
+	r.placeReservations(apps)
 	for _, app := range apps {
 		r.Apps = append(r.Apps, app.App)
 	}
@@ -65,10 +64,6 @@ func (r *reading) noteUnknownDemand(apps []*listed) {
 	}
 	if waitingMasters > 0 {
 		r.note("%d of the snapshot's applications have no master yet; what they will ask for once it runs is unknown, and taken as nothing.", waitingMasters)
-	}
-	if slices.ContainsFunc(apps, func(app *listed) bool { return app.reserves }) {
-		r.note("Some nodes are reserved, and the replies do not say which. The model starts with none, " +
-			"so it may give an application room that is really kept for another.")
 	}
 	if r.unplaceable > 0 {
 		r.note("%d pending containers in the snapshot are tied to a rack or an absent node, and are left out.", r.unplaceable)

@@ -14,6 +14,8 @@ type Waiting struct {
 	Age time.Duration // since its submission
 	// Activated says that it may be given containers, although it holds none.
 	Activated bool
+	// Reserved lists the nodes that are reserved for its first ask, or for its master.
+	Reserved []cluster.NodeID
 	// Reported is the limit that the ResourceManager's diagnostic names, if it names one.
 	Reported cluster.Cause
 	// AMLimits is set if it may still be waiting to be activated, in a queue that keeps its limits.

@@ -12,6 +12,8 @@ import (
 // poll is how often the master calls the ResourceManager, which is MapReduce's default.
 const poll = time.Second
 
+const firstRequestID = 1
+
 // Spec describes a resident application.
 type Spec struct {
 	workloads.Submission
@@ -127,8 +129,8 @@ func (a *App) ask(ask workloads.Ask) {
 			return
 		}
 	}
+	ask.RequestID = firstRequestID + a.requests
 	a.requests++
-	ask.RequestID = a.requests
 	a.unsent = append(a.unsent, ask)
 }
 

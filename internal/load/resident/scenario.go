@@ -62,6 +62,10 @@ func read(r scenario.Resident, on *load.Cluster) (snapshot.App, error) {
 
 func readWaiting(r scenario.Resident, w *snapshot.Waiting, on *load.Cluster) error {
 	w.Age, w.Activated = time.Duration(r.Age), r.Activated
+	var err error
+	if w.Reserved, err = on.NodeIDs(r.Reserved, r.PlaceOf("reserved")); err != nil {
+		return err
+	}
 	if r.Reported != "" {
 		reported, err := scenario.Choose("limit", r.Reported,
 			string(cluster.AMLimit), string(cluster.UserAMLimit), string(cluster.AppLimit), string(cluster.UserLimit), string(cluster.QueueMax))
@@ -122,6 +126,9 @@ func residentOf(app snapshot.App, extras cluster.Extras) scenario.Resident {
 	r := scenario.Resident{Name: app.ID, User: app.User, Queue: app.Queue, Priority: app.Priority, Label: app.Label}
 	if r.Activated, r.Reported = app.Activated, string(app.Reported); app.Waits() {
 		r.Age = scenario.Duration(app.Age)
+	}
+	for _, node := range app.Reserved {
+		r.Reserved = append(r.Reserved, int(node))
 	}
 	if limits := app.AMLimits; limits != nil {
 		r.AMLimits = &scenario.AMLimits{Queue: containersOf(limits.Queue, extras), User: containersOf(limits.User, extras), Under: limits.Under}

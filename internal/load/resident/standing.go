@@ -69,6 +69,15 @@ func (l Load) Refreshed(on *load.Cluster) (bool, error) {
 func (l Load) standing(index int, refreshed bool) *cluster.Standing {
 	app := l.Apps[index]
 	s := &cluster.Standing{Activated: app.Activated || len(app.Holding) > 0, Asking: app.Waits(), Last: index == len(l.Apps)-1}
+	if app.Waits() {
+		s.Reserved = app.Reserved
+	}
+	if len(app.Pending) > 0 {
+		first := app.Pending[0]
+		s.FirstAsk = cluster.AskUpdate{Count: first.Count, AskSpec: cluster.AskSpec{
+			AskKey: cluster.AskKey{Priority: first.Priority, RequestID: firstRequestID}, Size: first.Size, Prefer: first.Prefer, Strict: first.Strict,
+		}}
+	}
 	if limits := app.AMLimits; limits != nil && !refreshed {
 		s.QueueAMLimit, s.UserAMLimit = limits.Queue, limits.User
 		if !l.Unreported && (app.Reported == cluster.AMLimit || app.Reported == cluster.UserAMLimit) {

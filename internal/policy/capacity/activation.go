@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"allocbench/allocator/cluster"
@@ -163,11 +164,16 @@ func (p *Policy) userMasterLimit(q *queue, partition cluster.Partition, user str
 
 // contendingUsers counts those among whom a leaf's limit on masters is divided.
 func (q *queue) contendingUsers(leaving *cluster.App) int {
-	active := q.activeUsers(leaving)
-	if q.resumed != nil {
-		active = max(active, len(q.resumed.asking))
+	if q.resumed == nil {
+		return q.activeUsers(leaving) + q.idleUsers
 	}
-	return active + q.idleUsers
+	users := maps.Clone(q.resumed.asking)
+	for _, app := range q.pending {
+		if app.MakesUserActive() {
+			users[app.User] = true
+		}
+	}
+	return len(users) + q.idleUsers
 }
 
 // WhyNotActivated implements [allocator.Policy].

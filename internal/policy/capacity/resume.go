@@ -34,6 +34,7 @@ func (p *Policy) takeOver(app *cluster.App, standing *cluster.Standing) {
 	if r.offeredSince = standing.Activated; standing.Activated {
 		p.countRunning(app, 1)
 		p.start(q, app)
+		p.cluster.RestoreReservations(app, standing)
 		return
 	}
 	r.undecided, r.heldBy[app] = append(r.undecided, app), standing.HeldBy

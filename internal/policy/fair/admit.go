@@ -33,6 +33,9 @@ func (p *Policy) Admit(now time.Duration, applicant allocator.Submission) (*clus
 	// Those of a snapshot that may not be runnable wait for Resume, so as not to take the places of later ones that are.
 	if standing := applicant.Standing; applicant.Running || standing == nil && a.mayRun() || standing != nil && standing.Activated {
 		a.run()
+		if standing != nil {
+			p.cluster.RestoreReservations(a.state, standing)
+		}
 	} else {
 		a.index = -1
 		p.waiting = append(p.waiting, a)

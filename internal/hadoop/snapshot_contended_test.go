@@ -32,16 +32,16 @@ const snapshotsPerCluster = 4
 type tally map[string]int
 
 func TestContendedSnapshots(t *testing.T) {
-	for _, batch := range []struct {
+	for number, batch := range []struct {
 		queues, release string
 		share           int // of a scheduler's snapshots, in halves
-	}{{"capacity", "3.4", 1}, {"capacity-dominant", "3.5", 1}, {"fair", "3.4", 2}} {
+	}{{"fair", "3.4", 2}, {"capacity", "3.4", 1}, {"capacity-dominant", "3.5", 1}} {
 		t.Run(batch.queues, func(t *testing.T) {
 			launcher, counts := &hadoop.Launcher{LockStep: true}, tally{}
 			defer launcher.Close()
 			for i := 0; i*snapshotsPerCluster < *snapshotCount*batch.share/2; i++ {
 				t.Run(fmt.Sprint(i), func(t *testing.T) {
-					random := rand.New(rand.NewPCG(*snapshotSeed, uint64(i)))
+					random := rand.New(rand.NewPCG(*snapshotSeed, uint64(number)<<32+uint64(i)))
 					actual := hadoop.NewContended(t, launcher, batch.release, hadoop.RandomQueues[batch.queues](random), random)
 					for step := range snapshotsPerCluster {
 						actual.Churn()

@@ -128,7 +128,7 @@ func (p *Policy) masterLimit(q *queue, app *cluster.App, limits masterLimits) (c
 	waived := q.masters[partition].Memory <= 0
 	verdict := cluster.Verdict{Cause: cluster.AMLimit, Scope: q.Path, Used: q.masters[partition], Limit: limits.queue[partition], Ask: charge}
 	reported := limits.heldBy[app]
-	if reported == cluster.AMLimit || reported == "" && !waived && !p.config.Calculator.Fits(verdict.Used.Add(charge), verdict.Limit) {
+	if reported == cluster.AMLimit || reported == "" && !waived && !p.mastersFit(verdict.Used.Add(charge), verdict.Limit) {
 		return verdict, true
 	}
 	// Hadoop works out the limit of the first user that it meets, and applies it to all.
@@ -136,16 +136,12 @@ func (p *Policy) masterLimit(q *queue, app *cluster.App, limits masterLimits) (c
 		limits.user[partition] = p.userMasterLimit(q, partition, app.User.Name, limits)
 	}
 	verdict.Cause, verdict.Used, verdict.Limit = cluster.UserAMLimit, q.user(app.User.Name).masters[partition], limits.user[partition]
-	return verdict, reported != "" || !waived && !p.config.Calculator.Fits(verdict.Used.Add(charge), verdict.Limit)
+	return verdict, reported != "" || !waived && !p.mastersFit(verdict.Used.Add(charge), verdict.Limit)
 }
 
 // queueMasterLimit follows AbstractLeafQueue.calculateAndGetAMResourceLimitPerPartition.
 func (p *Policy) queueMasterLimit(q *queue, partition cluster.Partition) cluster.Resources {
-	usable := p.layout.Load().partitions[partition].queues[q.state.Index].Guarantee
-	if limit := p.cachedLimit(q); partition == 0 && p.config.Calculator.Fits(usable, limit) {
-		usable = limit
-	}
-	return p.config.scaleUp(usable, q.AMPercent(p.cluster.Labels()[partition]))
+	return p.config.scaleUp(p.masterBasis(q, partition), q.AMPercent(p.cluster.Labels()[partition]))
 }
 
 // userMasterLimit follows AbstractLeafQueue.getUserAMResourceLimitPerPartition.
@@ -159,7 +155,7 @@ func (p *Policy) userMasterLimit(q *queue, partition cluster.Partition, user str
 		}
 		fraction = fraction * min(share*q.UserWeight(user), 1) * q.UserLimitFactor
 	}
-	return s.whole.Smaller(p.config.scaleUp(s.queues[q.state.Index].Guarantee, fraction), limits.queue[partition])
+	return s.whole.Smaller(p.config.scaleUp(p.config.guaranteeForLimits(s, &s.queues[q.state.Index]), fraction), limits.queue[partition])
 }
 
 // contendingUsers counts those among whom a leaf's limit on masters is divided.

@@ -49,6 +49,8 @@ type objective struct {
 	// selected says that only some of a trace's applications count, and who is how a trial knows them.
 	selected bool
 	who      record.Selection
+	// replayError is by how many seconds the replay of a history misses.
+	replayError float64
 }
 
 func newObjective(goal Goal, cell *bench.Cell) (objective, error) {
@@ -70,6 +72,9 @@ func newObjective(goal Goal, cell *bench.Cell) (objective, error) {
 	}
 	return o, nil
 }
+
+// leastGain is the least saving, in seconds, that is advised.
+func (o objective) leastGain() float64 { return max(o.MinGain.Seconds(), o.replayError) }
 
 // isUsual reports whether the goal is plain speed, with no bounds of the user's own.
 func (o objective) isUsual() bool {

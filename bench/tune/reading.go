@@ -161,5 +161,5 @@ func (o objective) worthwhile(from, to *reading) bool {
 	case o.Within > 0 && !o.steady:
 		return false
 	}
-	return from.seconds-to.seconds >= max(o.MinGain.Seconds(), minShare*from.seconds)
+	return from.seconds-to.seconds >= max(o.leastGain(), minShare*from.seconds)
 }

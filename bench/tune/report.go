@@ -145,7 +145,7 @@ func (t *Tuner) threshold() string {
 	if t.objective.steady {
 		return "clearly adds " + doc.Percent(minShare)
 	}
-	return fmt.Sprintf("saves both %s and %.0f%%", doc.Duration(t.objective.MinGain.Seconds()), 100*minShare)
+	return fmt.Sprintf("saves both %s and %.0f%%", doc.Duration(t.objective.leastGain()), 100*minShare)
 }
 
 func speedUp(before, after float64) string {

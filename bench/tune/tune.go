@@ -162,6 +162,7 @@ func (t *Tuner) live() bool { return t.cell.Target == record.Live }
 // Run searches, and returns the advice as a run whose cells are the measurements behind it. A
 // journal in options lets an interrupted search resume, since on the model it repeats exactly.
 func (t *Tuner) Run(ctx context.Context, options bench.Options) (*results.Run, error) {
+	t.objective.replayError = t.cell.Scenario.History.Margin()
 	t.options = options.Open()
 	t.options.Announce = options.Announce
 	run := t.experiment.Describe()

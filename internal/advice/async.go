@@ -21,12 +21,13 @@ type Ground uint8
 
 // The grounds.
 const (
-	Gains     Ground = iota // async saves enough, and nothing milder does as well
-	GainsLess               // it saves too little, or nothing
-	Undecided               // the trials cannot tell
-	Harms                   // the selected applications fare worse, or some queue's work stops
-	Saturates               // the ResourceManager cannot keep up with it
-	Equalled                // a milder change gains as much
+	Gains       Ground = iota // async saves enough, and nothing milder does as well
+	GainsLess                 // it saves too little, or nothing
+	Undecided                 // the trials cannot tell
+	Harms                     // the selected applications fare worse, or some queue's work stops
+	Saturates                 // the ResourceManager cannot keep up with it
+	Equalled                  // a milder change gains as much
+	WithinError               // it saves less than the replay of a history misses by
 )
 
 // Async is the decision between the allocators.
@@ -86,7 +87,7 @@ func (e *Engine) Async(ctx context.Context) (*Async, error) {
 	switch a.Ground {
 	case Gains:
 		a.Advised = record.Async
-	case GainsLess, Undecided:
+	case GainsLess, Undecided, WithinError:
 		a.Advised = a.Present // either way, a change takes a restart
 	default:
 		a.Advised = record.Sync
@@ -102,6 +103,8 @@ func groundOf(async *Effect) Ground {
 		return Harms
 	case async.Helps():
 		return Gains
+	case j.Gains(async.rule):
+		return WithinError
 	case j.Verdict == compare.Unclear && async.rule.Exceeded(j.Wait):
 		return Undecided
 	}

@@ -30,6 +30,7 @@ type Effect struct {
 	trials *trials
 	who    record.Selection
 	rule   compare.Rule
+	margin float64 // the error of a history's replay, in seconds
 }
 
 func (e *Effect) judge(base *record.Cell) {
@@ -46,7 +47,15 @@ func (e *Effect) judge(base *record.Cell) {
 func Overloads(before, after float64) bool { return after > 0.7 && after > 1.1*before }
 
 // Helps reports whether the change may be advised: the selected applications gain, and the ResourceManager keeps up.
-func (e *Effect) Helps() bool { return e.Rejected == nil && !e.Saturates && e.Selected.Gains(e.rule) }
+func (e *Effect) Helps() bool {
+	return e.Rejected == nil && !e.Saturates && e.Selected.Gains(e.rule) && !e.withinError()
+}
+
+// withinError reports whether all that the change saves is less than the replay of a history misses by.
+func (e *Effect) withinError() bool {
+	j := e.Selected
+	return e.margin > 0 && j.Work != compare.Better && j.Wait.Before-j.Wait.After < e.margin
+}
 
 // Losers returns the queues that the change makes worse, the worst first.
 func (e *Effect) Losers() []compare.Judgement {

@@ -140,14 +140,13 @@ func (e *Engine) TryAll(ctx context.Context, who record.Selection, changes ...Ch
 }
 
 func (e *Engine) race(ctx context.Context, from Change, who record.Selection, rule compare.Rule, changes []Change) ([]*Effect, error) {
-	rule.Seconds = max(rule.Seconds, e.base.Scenario.History.Margin())
 	base, err := e.trialsOf(from)
 	if err != nil {
 		return nil, err
 	}
 	var effects, open []*Effect
 	for _, change := range changes {
-		effect := &Effect{Change: change, who: who, rule: rule}
+		effect := &Effect{Change: change, who: who, rule: rule, margin: e.base.Scenario.History.Margin()}
 		if effect.trials, err = e.trialsOf(change); input.IsError(err) {
 			effect.Rejected = err
 		} else if err != nil {

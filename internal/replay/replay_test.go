@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"allocbench/internal/advice"
 	"allocbench/internal/history"
 	"allocbench/internal/input"
 	"allocbench/internal/record"
@@ -94,6 +95,24 @@ func TestWaitsAreNoPartOfTheLoad(t *testing.T) {
 	// The flags are the question, and so no part of the error.
 	if got, want := baseline(t, roomy).Error(nil), baseline(t, ofExample(t)).Error(nil); got != want {
 		t.Errorf("an error of %v with the flags, and %v without", got, want)
+	}
+}
+
+func TestNoAdviceGainsLessThanTheError(t *testing.T) {
+	for margin, want := range map[float64]bool{0: true, 60: false} {
+		s := ofExample(t, "trials=8")
+		s.History.Error = margin
+		experiment, err := runner.Prepare(s)
+		if err != nil {
+			t.Fatal(err)
+		}
+		async, err := advice.New(experiment.Cells[0], runner.Options{}).Async(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if async.Effect.Helps() != want || (async.Ground == advice.WithinError) == want {
+			t.Errorf("with an error of %v s, the ground is %v", margin, async.Ground)
+		}
 	}
 }
 

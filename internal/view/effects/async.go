@@ -1,19 +1,27 @@
 package effects
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"allocbench/internal/advice"
+	"allocbench/internal/compare"
 	"allocbench/internal/doc"
 	"allocbench/internal/record"
 	"allocbench/internal/settings"
+	historyview "allocbench/internal/view/history"
 	"allocbench/internal/view/phrase"
 )
 
 // Async answers "should I turn async on?" or, where it is on, whether to keep it.
 func Async(a *advice.Async) doc.Section {
 	section := doc.NewSection("Should you turn async on?", doc.Text(AsyncVerdict(a)+" "+asyncEffect(a.Effect)), doc.List(Costs(a.Effect)...))
+	if a.Effect.Record.Replay != nil {
+		section.Add(savedByQueue(a.Effect)...)
+	}
 	switch {
 	case a.Advised != record.Async && a.Ground != advice.Equalled:
 	case a.Deprecation != "":
@@ -34,6 +42,8 @@ func AsyncVerdict(a *advice.Async) string {
 		ground = "it gains too little to be worth a restart"
 	case advice.Undecided:
 		return "These trials cannot tell whether async is worth a restart; give more with --trials."
+	case advice.WithinError:
+		return "Leave the allocator as it is: async saves less than the replay's error."
 	case advice.Harms:
 		ground = "applications fare worse with it"
 	case advice.Saturates:
@@ -70,6 +80,37 @@ func asyncEffect(e *advice.Effect) string {
 	load := func(t *record.Trial) float64 { return t.Work.Load }
 	return fmt.Sprintf("With async alone, %s (%s). It keeps %.3f ResourceManager cores busy instead of %.3f.",
 		phrase.Shift(e.Selected), Evidence(e), e.Record.MeanOf(load), e.Base.MeanOf(load))
+}
+
+// savedByQueue says how much waiting async saves over a history, and for whom nothing changes.
+func savedByQueue(e *advice.Effect) []doc.Block {
+	const mostRows = 8
+	saved := func(j compare.Judgement) float64 { return (j.Wait.Before - j.Wait.After) * j.Before.Apps }
+	queues := slices.SortedStableFunc(slices.Values(e.Queues), func(a, b compare.Judgement) int { return cmp.Compare(math.Abs(saved(b)), math.Abs(saved(a))) })
+	table := doc.NewTable("queue", "apps", "wait, sync", "async", "saved in all", "verdict")
+	var same []string
+	for _, j := range queues {
+		if j.Verdict == compare.Same {
+			same = append(same, j.Name)
+		} else if len(table.Rows) < mostRows && j.Before.Timed && j.After.Timed {
+			total := historyview.Length(math.Abs(saved(j)))
+			if saved(j) < 0 {
+				total = "-" + total
+			}
+			table.Row(j.Name, doc.Count(int(j.Before.Apps)), historyview.Length(j.Wait.Before), historyview.Length(j.Wait.After), total, string(j.Verdict))
+		}
+	}
+	var blocks []doc.Block
+	if len(table.Rows) > 0 {
+		blocks = append(blocks, table.Block())
+	}
+	if len(same) > mostRows {
+		same = append(same[:mostRows], doc.Count(len(same)-mostRows)+" more")
+	}
+	if len(same) > 0 {
+		blocks = append(blocks, doc.Textf("Nothing changes for %s.", strings.Join(same, ", ")))
+	}
+	return blocks
 }
 
 // defects lists the known defects whose fix the release lacks.

@@ -9,6 +9,7 @@ import (
 
 	"allocbench/internal/driver"
 	"allocbench/internal/driver/drivers"
+	"allocbench/internal/history"
 	"allocbench/internal/input"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
@@ -198,6 +199,8 @@ func recordedCommand(args []string) (shown []string) {
 		switch {
 		case strings.HasPrefix(arg, "--spark-submit="):
 			arg = "--spark-submit=..."
+		case strings.HasPrefix(arg, "--history=") || i > 0 && args[i-1] == "--history":
+			arg = history.Shown(arg)
 		case i > 0 && args[i-1] == "--spark-submit":
 			arg = "..."
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -58,6 +59,9 @@ func checkedByReplay(cmd *cobra.Command, s *scenario.Scenario, app string) (func
 		run, err := answer(ctx, options)
 		if run == nil {
 			return nil, err
+		}
+		for _, path := range s.History.Paths {
+			run.Scenario = strings.ReplaceAll(run.Scenario, path, history.Shown(path))
 		}
 		if wait != nil {
 			modelled := doc.NewSection("In the replay", doc.Text(run.Conclusion()))

@@ -82,7 +82,7 @@ func (f *offsetFinder) check(zone *time.Location) error {
 	if zone != nil {
 		return input.Errorf("at %s the log's clock does not agree with --zone %s; give the zone of the ResourceManager's machine", at, zone)
 	}
-	return input.Errorf("the log's clock changed against UTC by %s, which would falsify waits; name its zone, as in --zone Europe/Berlin", at)
+	return input.Errorf("the log's clock changed against UTC by %s, which would falsify waits; name its zone, as in benchrun history --zone Europe/Berlin", at)
 }
 
 // local moves a time in UTC to the log's clock.

@@ -114,12 +114,12 @@ func (r *reader) count(s *source) {
 	r.done += s.size
 	r.tally.add(s.tally)
 	if s.tally.skipped > 0 {
-		r.warn(input.Place{File: shown(s.path), Line: int(s.tally.firstSkipped)}.Errorf(
+		r.warn(input.Place{File: Shown(s.path), Line: int(s.tally.firstSkipped)}.Errorf(
 			"skipped as cut short or not understood; lines skipped in this file: %d", s.tally.skipped))
 	}
 	if s.fault != nil {
 		r.tracker.history.Reading.BrokenFiles++
-		r.warn(input.FileError(shown(s.path), s.fault))
+		r.warn(input.FileError(Shown(s.path), s.fault))
 	}
 }
 

@@ -105,7 +105,7 @@ func (r *reader) visit(ctx context.Context, path string, alone, named bool) erro
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return r.failOn(named, input.FileError(shown(path), err))
+		return r.failOn(named, input.FileError(Shown(path), err))
 	}
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		if r.visited[real] {
@@ -119,7 +119,7 @@ func (r *reader) visit(ctx context.Context, path string, alone, named bool) erro
 	case info.IsDir():
 		entries, err := os.ReadDir(path)
 		if err != nil {
-			return r.failOn(named, input.FileError(shown(path), err))
+			return r.failOn(named, input.FileError(Shown(path), err))
 		}
 		for _, entry := range entries {
 			if !strings.HasPrefix(entry.Name(), ".") {
@@ -134,7 +134,7 @@ func (r *reader) visit(ctx context.Context, path string, alone, named bool) erro
 	case named && info.Mode()&fs.ModeNamedPipe != 0:
 		return r.readFile(ctx, path, 0, alone, named)
 	}
-	return r.failOn(named, input.Place{File: shown(path)}.Errorf("not a file, a folder or a pipe"))
+	return r.failOn(named, input.Place{File: Shown(path)}.Errorf("not a file, a folder or a pipe"))
 }
 
 // failOn returns err if the user named its file, and otherwise counts it and goes on.
@@ -162,7 +162,7 @@ func (r *reader) readFile(ctx context.Context, path string, size int64, alone, n
 	head, err := stream.Peek(1024)
 	if len(head) == 0 && err != nil && size > 0 && !errors.Is(err, io.EOF) {
 		stream.close()
-		return r.failOn(named, input.FileError(shown(path), err))
+		return r.failOn(named, input.FileError(Shown(path), err))
 	}
 	isHistory := bytes.HasPrefix(head, []byte(magic))
 	if !isHistory && !replyStart.Match(head) && !eventLogStart.Match(head) && !otherReply.Match(head) {
@@ -180,9 +180,9 @@ func (r *reader) readFile(ctx context.Context, path string, size int64, alone, n
 		return h.load(path, stream.Reader)
 	case replyStart.Match(head):
 		h.Reading.Replies++
-		return r.tracker.readReply(shown(path), stream)
+		return r.tracker.readReply(Shown(path), stream)
 	case otherReply.Match(head):
-		return r.failOn(named, input.Place{File: shown(path)}.Errorf(
+		return r.failOn(named, input.Place{File: Shown(path)}.Errorf(
 			"a reply in XML or with its HTTP headers; save it with curl --fail -H 'Accept: application/json' -o apps.json http://RM:8088/ws/v1/cluster/apps"))
 	case size == 0:
 		return input.Place{File: path}.Errorf("a Spark event log cannot come through a pipe; give its file, which may be compressed")
@@ -210,7 +210,7 @@ func (r *reader) probeLog(ctx context.Context, s *source, stream *stream) error 
 func (r *reader) whyEmpty(paths []string) error {
 	at, h := input.Place{}, r.tracker.history
 	if len(paths) == 1 {
-		at.File = shown(paths[0])
+		at.File = Shown(paths[0])
 	}
 	switch {
 	case r.tally.skipped > 0 && r.tally.info == 0:

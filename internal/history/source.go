@@ -22,8 +22,8 @@ const MaxLine = 512 << 10
 // hostInName matches the host in a name such as hadoop-yarn-resourcemanager-HOST.log.1.
 var hostInName = regexp.MustCompile(`(?i)((?:manager|node|server|zkfc)-)[^/\\]+?(\.(?:log|out|audit)[^/\\]*|)$`)
 
-// shown returns a path as messages give it.
-func shown(path string) string { return hostInName.ReplaceAllString(path, "$1*$2") }
+// Shown returns a path as any output gives it: without the host that a log is named after.
+func Shown(path string) string { return hostInName.ReplaceAllString(path, "$1*$2") }
 
 // stream is an open file as text.
 type stream struct {
@@ -40,7 +40,7 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 func openStream(path string) (*stream, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, input.FileError(shown(path), err)
+		return nil, input.FileError(Shown(path), err)
 	}
 	s := &stream{file: file}
 	plain, err := eventlog.Decompress(readerFunc(func(p []byte) (int, error) {
@@ -50,7 +50,7 @@ func openStream(path string) (*stream, error) {
 	}))
 	if err != nil {
 		file.Close()
-		return nil, input.FileError(shown(path), err)
+		return nil, input.FileError(Shown(path), err)
 	}
 	s.Reader, s.plain = bufio.NewReader(plain), plain
 	// Text copies every byte twice, which a file that cannot have a byte order mark is spared.
@@ -195,8 +195,8 @@ func (s *source) settle() error {
 			continue
 		}
 		if e.at = s.clock.steady(e.at, s.last, s.batch.events[i:]); e.at < s.last-disorder {
-			return input.Place{File: shown(s.path), Line: int(s.tally.lines + e.line)}.Errorf(
-				"the time goes back by %d minutes; if files were joined, give them separately; if the clocks changed, name their zone, as in --zone Europe/Berlin",
+			return input.Place{File: Shown(s.path), Line: int(s.tally.lines + e.line)}.Errorf(
+				"the time goes back by %d minutes; if files were joined, give them separately; if the clocks changed, name their zone, as in benchrun history --zone Europe/Berlin",
 				(s.last-e.at)/minute)
 		}
 		s.last, s.main = max(s.last, e.at), s.main || e.kind.inMainLog()

@@ -36,7 +36,7 @@ func Compile(s *scenario.Scenario) (*Plan, error) {
 	}
 	p := &Plan{Deadline: time.Duration(s.Deadline), About: About{Hadoop: c.hadoop, Read: c.settingsNotGiven()}, ignored: s.Ignore}
 	p.otherRelease = !s.RunsToday(c.recorded, sameRelease)
-	if err := c.BuildNodes(); err != nil {
+	if err := c.buildNodes(); err != nil {
 		return nil, err
 	}
 	c.sizeMadeUpLoad(p)
@@ -117,6 +117,9 @@ func configure(s *scenario.Scenario) (*compiler, error) {
 	if c.Files, err = hadoopconf.Load(s.Inputs, append(paths, s.Conf...), c.Settings); err != nil {
 		return nil, err
 	}
+	if err := c.Settings.SetVendorDefaults(nil); err != nil {
+		return nil, err
+	}
 	c.Real = c.Files.DescribesYARN()
 	c.ListExtras()
 	for _, source := range c.sources {
@@ -144,7 +147,7 @@ func Configuration(s *scenario.Scenario) (confview.Input, error) {
 		err = c.askForWhatIsOpen(false)
 	}
 	if err == nil && len(s.Nodes) > 0 {
-		err = c.BuildNodes()
+		err = c.buildNodes()
 	}
 	if err != nil {
 		return confview.Input{}, err

@@ -54,11 +54,11 @@ var table = []row{
 		r.Fair = OlderFair{SkipsPrimaryGroup: true, NodeSizeByMemory: true, AdmitsAtZeroMaximum: true, NoExtrasByPercent: true, TwoResourceDRF: true}
 	}},
 	{Line(2, 9), Line(2, 6), func(r *Release) {
-		r.Rules, r.ProposeAndCommit, r.ParentOrdering, r.FairModelled = Line(3, 3), true, true, true
+		r.Rules, r.ProposeAndCommit, r.ParentOrdering, r.FairModelled = Line(2, 10), true, true, true
 	}},
 	{Line(2, 10), Line(2, 9), func(r *Release) { r.Build, r.MinJava, r.MaxJava = "2.10.2", 11, 17 }},
 	{Line(3, 0), Line(2, 9), func(r *Release) {
-		r.Capacity.NoSwapUnderLabels, r.Capacity.MasterBasisByShare = true, true
+		r.Rules, r.Capacity.NoSwapUnderLabels, r.Capacity.MasterBasisByShare = Line(3, 1), true, true
 		r.Fair.TwoResourceDRF, r.NeedyByOthersUsage = false, true
 	}},
 	{Line(3, 1), Line(3, 0), func(r *Release) {
@@ -72,14 +72,14 @@ var table = []row{
 		c.NoSwapUnderLabels, c.MasterBasisByShare, c.TwoAbsolutes, c.MiscountsAbsolutes = false, false, false, false
 		c.ReservationStopsOthers = true
 		r.Fair, r.NamedFairResources = OlderFair{SkipsPrimaryGroup: true}, true
-		r.Build = "3.2.4"
+		r.Rules, r.Build = Line(3, 2), "3.2.4"
 	}},
 	{Line(3, 3), Line(3, 2), func(r *Release) {
 		c := &r.Capacity
 		c.NodeSizeByShare, c.GoesOnAfterRevisit, c.ReservationStopsOthers, c.AbsentExtraHidesUsage = false, false, false, false
 		c.RevisitsWhenFull = true
 		r.RepeatedLeafNames, r.NestedRuleEndsPolicy, r.NeedyByOthersUsage = true, true, false
-		r.Build = "3.3.6"
+		r.Rules, r.Build = Line(3, 3), "3.3.6"
 	}},
 	{Line(3, 4), Line(3, 3), func(r *Release) {
 		r.Rules, r.Capacity, r.Fair = Line(3, 4), OlderCapacity{}, OlderFair{}

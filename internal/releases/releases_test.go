@@ -49,7 +49,7 @@ func TestVendorsBuildsMapToApacheReleasesAndAreMarked(t *testing.T) {
 	for text, want := range map[string]string{
 		"emr-5.11.1": "emr-5.11.1 2.7.3", "emr-5.36.2": "emr-5.36.2 2.10.1", "EMR-6.15.0": "emr-6.15.0 3.3.6", "emr-6.8": "emr-6.8 3.2.1",
 		"emr-7.3.0": "emr-7.3.0 3.3.6", "emr-7.10.0": "emr-7.10.0 3.4.1", "3.3.6-amzn-1": "3.3.6-amzn-1 3.3.6",
-		"3.1.1.7.1.7.0-551": "cdp-7.1.7 3.1", "cdp-7.1.5": "cdp-7.1.5 3.1", "3.1.1.3.1.4.0-315": "3.1.1 3.1.1", "3.3.6": "3.3.6 3.3.6",
+		"3.1.1.7.1.7.0-551": "cdp-7.1.7 3.4", "cdp-7.1.5": "cdp-7.1.5 3.1", "3.1.1.3.1.4.0-315": "3.1.1 3.1.1", "3.3.6": "3.3.6 3.3.6",
 	} {
 		v, err := Parse(text)
 		if got := v.String() + " " + v.Apache().String(); err != nil || got != want {

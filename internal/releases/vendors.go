@@ -39,6 +39,7 @@ var emr = []vendorRow{
 // CDP calls itself 3.1.1 throughout, but from 7.1.6 has the weights and dynamic queues of 3.4.
 var cdp = []vendorRow{
 	{from: Line(7, 0), hadoop: Line(3, 1)},
+	{from: exact(7, 1, 6), hadoop: Line(3, 4)},
 }
 
 var (

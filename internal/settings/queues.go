@@ -37,7 +37,7 @@ var (
 	QueueDefaultPriority = Int(CapacityScheduler, QueuePrefix+"default-application-priority", 0, "Priority of applications that give none.").Since(2, 8)
 
 	QueueMaximumAllocation = Custom(CapacityScheduler, QueuePrefix+"maximum-allocation", "resources", nil,
-		"Largest container, as memory-mb=8192,vcores=4. Inherited.", parseAllocation).Format(formatAllocation).Since(3, 2)
+		"Largest container, as memory-mb=8192,vcores=4. Inherited.", parseAllocation).Format(formatAllocation).Since(3, 3)
 	QueueMaximumAllocationMB     = MB(CapacityScheduler, QueuePrefix+"maximum-allocation-mb", -1, "Older form of the same; -1 inherits.").Since(2, 7)
 	QueueMaximumAllocationVCores = Int(CapacityScheduler, QueuePrefix+"maximum-allocation-vcores", -1, "Older form of the same; -1 inherits.").Since(2, 7)
 

@@ -29,7 +29,7 @@ func version(t testing.TB, text string) settings.Version {
 
 func TestVersionsMapToTheRulesWeKnow(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "3.4", "2.6": "2.7", "2.8.5": "2.7", "2.10.1": "3.3", "3.1.1.7.1.7.0-551": "3.3",
+		"": "3.4", "2.6": "2.7", "2.8.5": "2.7", "2.10.1": "2.10", "3.1.1.7.1.7.0-551": "3.4",
 		"3.3.6-amzn-1": "3.3", " 3.4.1 ": "3.4", "3.4.x": "3.4", "3.5.0": "3.5",
 	} {
 		if got := version(t, text).Rules().String(); got != want {

@@ -86,7 +86,8 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newHistoryCommand(), newRunCommand(), newExplainCommand(), newTuneCommand(), newScenariosCommand(), newConfigCommand(),
+	root.AddCommand(newHistoryCommand(), newRunCommand(), newExplainCommand(), newTuneCommand(), newDiffCommand(),
+		newScenariosCommand(), newConfigCommand(),
 		newReportCommand(), newCalibrateCommand(), newFitCommand(), newCompareCommand(), newConformCommand())
 	return root
 }

@@ -117,6 +117,7 @@ func configure(s *scenario.Scenario) (*compiler, error) {
 	if c.Files, err = hadoopconf.Load(s.Inputs, append(paths, s.Conf...), c.Settings); err != nil {
 		return nil, err
 	}
+	c.unset()
 	if err := c.Settings.SetVendorDefaults(nil); err != nil {
 		return nil, err
 	}
@@ -127,7 +128,18 @@ func configure(s *scenario.Scenario) (*compiler, error) {
 			return nil, err
 		}
 	}
+	if len(c.sources) > 0 {
+		c.unset()
+	}
 	return c, nil
+}
+
+func (c *compiler) unset() {
+	for _, key := range c.Scenario.Unset {
+		if !slices.ContainsFunc(c.Scenario.Settings, func(s scenario.Setting) bool { return s.Key == key }) {
+			c.Settings.Unset(key)
+		}
+	}
 }
 
 // settingsNotGiven returns the settings that the scenario did not give itself.

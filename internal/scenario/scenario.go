@@ -37,6 +37,8 @@ type Scenario struct {
 	Policy allocator.PolicyFactory `yaml:"-"`
 	// Inputs, if set, holds the files that have been read, for all scenarios that share it.
 	Inputs *input.Files `yaml:"-"`
+	// Unset lists keys that keep their defaults, whatever a file or a load says. Settings may still give them.
+	Unset []string `yaml:"-"`
 
 	// A point knows the scenario that it was expanded from, and the first point, each with this one's load.
 	unswept, first *Scenario

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"allocbench/internal/advice"
+	"allocbench/internal/diff"
+	"allocbench/internal/doc"
+	"allocbench/internal/input"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
+	"allocbench/internal/settings"
+	diffview "allocbench/internal/view/diff"
+	"allocbench/results"
+)
+
+// notForDecisions are the scenario flags that diff and size have no use for: they run one cell on the model.
+var notForDecisions = []string{"sweep", "target", "warmup", "window", "allocator", "workers", "interval", "batch", "backoff", "size-load"}
+
+func newDiffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW [SCENARIO]",
+		Short: "Review a change of configuration: limits, placement, rollout, winners and losers",
+		Long: `Show what changes between two configurations, each a file or a folder: every queue's limits, who would be
+placed elsewhere or refused, and whether a refresh applies it, it needs a restart, or Hadoop would reject
+it. With a load, also show which queues fare better and worse. The flags, and a scenario, apply to both.
+
+It exits with status 1 if Hadoop would not start with NEW, or if a gate trips.`,
+		Example: `  benchrun diff /etc/hadoop/conf new/capacity-scheduler.xml
+  benchrun diff old new --history /var/log/hadoop-yarn
+  benchrun diff conf conf --hadoop 3.3.6 --new-hadoop 3.5 --nodes 300 --trace day.json
+  benchrun diff old new cluster.yaml --fail-over 10% --within etl=60s --format markdown`,
+	}
+	var request diff.Request
+	cmd.Flags().StringVar(&request.NewHadoop, "new-hadoop", "", "the `VERSION` that runs NEW, for an upgrade (default that of OLD)")
+	failOver := cmd.Flags().String("fail-over", "", "exit 1 if a refresh is rejected, work stops, or a queue is clearly worse by more than a `SHARE`")
+	within := cmd.Flags().StringArray("within", nil, "exit 1 unless a queue's p95 wait under NEW is within `QUEUE=TIME`; repeatable")
+	details := cmd.Flags().Bool("details", false, "print every queue, setting and note")
+	format := addFormatFlag(cmd, tableFormats)
+	flags := addScenarioFlags(cmd, notForDecisions...)
+	cmd.Flag("conf").Usage = "`PATH` of a file or folder that lies beneath both; repeatable"
+	cmd.Flag("trials").Usage = "`N` trials of each side (default until the verdicts are clear)"
+	cmd.Args, cmd.ValidArgsFunction = cobra.RangeArgs(2, 3), nil
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		allowed, gated := scenario.Share(math.Inf(1)), cmd.Flags().Changed("fail-over")
+		if gated {
+			if err := allowed.UnmarshalText([]byte(*failOver)); err != nil {
+				return input.Place{File: "--fail-over"}.Errorf("%w", err)
+			}
+		}
+		s, err := flags.load(args[2:])
+		if err != nil {
+			return err
+		}
+		if request.Targets, err = parseTargets(*within, flags.given("queue")); err != nil {
+			return err
+		}
+		// A gate that could not have failed must not pass.
+		switch gated = gated || len(*within) > 0; {
+		case gated && !s.HasLoad():
+			return input.Errorf("--fail-over and --within judge waits, so they need a load; add --history, --trace, --snapshot or --busy")
+		case gated && s.Trials == 1:
+			return input.Place{File: "--trials"}.Errorf("one trial cannot tell a change from chance; a gate needs more")
+		}
+		request.Old, request.New = args[0], args[1]
+		d, err := diff.New(s, request)
+		if err != nil {
+			return err
+		}
+		if err := withTrials(cmd, d.Run); err != nil {
+			return err
+		}
+		var tripped error
+		if gated || d.Invalid != nil {
+			tripped = d.Gate(float64(allowed))
+		}
+		return cmp.Or(writeAnswer(cmd.OutOrStdout(), format.Format, diffview.NewData(d), diffview.Sections(d, *details || format.Format == results.CSV)), tripped)
+	}
+	return cmd
+}
+
+// parseTargets reads --within. A time without a queue is for each of --queue, or else for all.
+func parseTargets(within, queueFlags []string) (targets []advice.Target, err error) {
+	for _, text := range within {
+		queues := settings.SplitList(strings.Join(queueFlags, ","))
+		if names, limit, named := strings.Cut(text, "="); named {
+			queues, text = settings.SplitList(names), limit
+		}
+		var limit scenario.Duration
+		if err := limit.UnmarshalText([]byte(text)); err != nil {
+			return nil, input.Place{File: "--within"}.Errorf("%w", err)
+		} else if limit <= 0 || limit == scenario.Forever {
+			return nil, input.Place{File: "--within"}.Errorf("use a time above 0, such as 60s")
+		}
+		if len(queues) == 0 {
+			queues = []string{""}
+		}
+		for _, queue := range queues {
+			targets = append(targets, advice.Target{Queue: queue, Within: time.Duration(limit).Seconds()})
+		}
+	}
+	return targets, nil
+}
+
+// withTrials calls run with progress on standard error.
+func withTrials(cmd *cobra.Command, run func(context.Context, runner.Options) error) error {
+	meter := newProgress(cmd.ErrOrStderr())
+	defer meter.stop()
+	err := run(cmd.Context(), runner.Options{Progress: meter.update})
+	if errors.Is(err, context.Canceled) {
+		return errors.New("interrupted")
+	}
+	return err
+}
+
+// writeAnswer prints data as JSON, or the sections in any other format.
+func writeAnswer(w io.Writer, format results.Format, data any, sections []doc.Section) error {
+	switch format {
+	case results.JSON:
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(data)
+	case results.CSV:
+		return doc.WriteCSV(w, sections...)
+	case results.Markdown:
+		return doc.WriteMarkdown(w, sections...)
+	}
+	return doc.WriteText(w, sections...)
+}

@@ -1,0 +1,204 @@
+package advice
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"allocbench/allocator/cluster"
+	"allocbench/internal/input"
+	"allocbench/internal/record"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
+)
+
+// Target bounds the waits of a queue: 95% of its masters and 95% of its containers come within the time.
+type Target struct {
+	// Queue is a leaf, or a parent for each of its leaves. If it is empty, it is all that the load measures.
+	Queue  string  `json:"queue,omitempty"`
+	Within float64 `json:"within_s"`
+}
+
+// Standing is how a queue fares against its target.
+type Standing struct {
+	Target
+	// Wait is the mean over trials of the wait that the target bounds. Reach is how far its interval extends.
+	Wait  float64  `json:"wait_s"`
+	Reach *float64 `json:"reach_s"`
+	// Apps and the two counts after it are means over the trials. Refused are those whom the settings turn
+	// away however empty the cluster is. They are not among the Unfinished.
+	Apps       float64 `json:"apps"`
+	Unfinished float64 `json:"unfinished"`
+	Refused    float64 `json:"refused"`
+	Met        bool    `json:"met"`
+	// Clear says that the whole interval lies on one side of the target.
+	Clear bool `json:"clear"`
+	// Cause is what the applications spent most time waiting for, or what kept them from finishing.
+	Cause record.Wait `json:"cause,omitzero"`
+}
+
+// Assess sets a cell's trials against the target. Each bound of the interval holds at 95%.
+func (t Target) Assess(c *record.Cell) Standing {
+	s, who, n := Standing{Target: t}, record.Selection{Queue: t.Queue}, float64(len(c.Trials))
+	services := c.Services(who)
+	mean := services.Mean()
+	causes := map[record.Wait]record.Seconds{}
+	count := func(waits []record.Wait) {
+		for _, w := range waits {
+			if !record.StartingUp(w.Cause) && w.Cause != cluster.NotAsking {
+				causes[record.Wait{Cause: w.Cause, Scope: w.Scope}] += w.Seconds
+			}
+		}
+	}
+	var waits record.Sample
+	for i := range c.Trials {
+		trial, wait, listed := &c.Trials[i], services[i].Tail, false
+		for _, app := range trial.Apps {
+			if !app.Traced && who.Has(app.Queue, app.User, app.Name) {
+				listed = true
+				count(app.Waits)
+			}
+		}
+		for _, q := range trial.Queues {
+			if !who.Has(q.Queue, "", "") || listed && t.Queue == "" {
+				continue
+			}
+			wait = max(wait, float64(q.AppWait.P95))
+			count(q.Waits)
+			for _, u := range q.Unserved {
+				if slices.Contains([]cluster.Cause{cluster.QueueRefused, cluster.LabelRefused, cluster.MaxAllocation}, u.Cause) {
+					s.Refused += float64(u.Apps) / n
+				}
+			}
+		}
+		if services[i].Timed {
+			waits.Values = append(waits.Values, wait)
+		}
+	}
+	var longest record.Seconds
+	for cause, seconds := range causes {
+		if cmp.Or(cmp.Compare(seconds, longest), cmp.Compare(cause.Cause, s.Cause.Cause), cmp.Compare(cause.Scope, s.Cause.Scope)) > 0 {
+			s.Cause, longest = cause, seconds
+		}
+	}
+	if s.Apps, s.Wait = mean.Apps, waits.Mean(); !mean.Timed {
+		s.Refused = 0 // with nothing left to measure, they are the answer
+	}
+	if left := mean.Unfinished - s.Refused; left > 1e-9 {
+		s.Unfinished, s.Clear, s.Cause = left, true, record.Wait{Cause: mean.Cause.Cause, Scope: mean.Cause.Scope}
+		return s
+	}
+	s.Met = s.Wait <= t.Within
+	if reach, known := waits.Reach(2 * record.Alpha); known {
+		s.Reach, s.Clear = &reach, s.Wait+reach <= t.Within || s.Wait-reach > t.Within
+	}
+	return s
+}
+
+// Standings are those of several targets in the same trials.
+type Standings []Standing
+
+// Assess sets a cell's trials against each target.
+func Assess(c *record.Cell, targets []Target) (all Standings) {
+	for _, t := range targets {
+		all = append(all, t.Assess(c))
+	}
+	return all
+}
+
+// Met reports whether every target is met, on average.
+func (all Standings) Met() bool {
+	return !slices.ContainsFunc(all, func(s Standing) bool { return !s.Met })
+}
+
+// Clear reports whether more trials could not change the answer of Met.
+func (all Standings) Clear() bool {
+	return slices.ContainsFunc(all, func(s Standing) bool { return s.Clear && !s.Met }) ||
+		!slices.ContainsFunc(all, func(s Standing) bool { return !s.Clear })
+}
+
+// Worst returns the standing that is furthest over its target, or least under it.
+func (all Standings) Worst() Standing {
+	return slices.MaxFunc(all, func(a, b Standing) int {
+		return cmp.Or(cmp.Compare(a.Unfinished, b.Unfinished), cmp.Compare(a.Wait/a.Within, b.Wait/b.Within))
+	})
+}
+
+// Meets runs a change until it clearly meets the targets or misses one. It stops short of that when the budget
+// is spent and it has had at least the given trials. It returns how many there were.
+func (e *Engine) Meets(ctx context.Context, change Change, targets []Target, least int) (all Standings, n int, err error) {
+	t, err := e.trialsOf(change)
+	for err == nil && (n == 0 || !all.Clear()) {
+		before := n
+		if n, err = e.nextLook(ctx, t, n); n == before && e.base.Scenario.Trials == 0 {
+			n = max(n, min(2*n, least))
+		}
+		if err != nil || n == before {
+			break
+		}
+		if err = e.extend(ctx, n, t); err == nil {
+			all = Assess(t.record.First(n), targets)
+		}
+	}
+	return all, n, err
+}
+
+// Review returns what a change does, and goes on until every queue's verdict and every target is clear or the
+// budget is spent. Unlike [Engine.Try], it does not give up on a change that helps nobody.
+func (e *Engine) Review(ctx context.Context, change Change, targets []Target) (*Effect, error) {
+	base, err := e.trialsOf(Change{})
+	if err != nil {
+		return nil, err
+	}
+	effect := &Effect{Change: change, rule: Standard}
+	if effect.trials, err = e.trialsOf(change); err != nil {
+		return nil, err
+	}
+	for n := 0; n == 0 || !effect.Decided || !Assess(effect.Record, targets).Clear(); {
+		before := n
+		if n, err = e.nextLook(ctx, base, n); err != nil || n == before {
+			break
+		}
+		if err = e.extend(ctx, n, base, effect.trials); err != nil {
+			break
+		}
+		effect.judge(base.record.First(n))
+	}
+	return effect, err
+}
+
+// Reseeded returns an engine for the same cell whose trials share no seed with this one's.
+func (e *Engine) Reseeded() *Engine {
+	cell := *e.base
+	cell.Seed++
+	return &Engine{base: &cell, options: e.options, trials: map[string]*trials{}}
+}
+
+// Name returns the queue, or a word for all.
+func (t Target) Name() string { return cmp.Or(t.Queue, "the load") }
+
+// Check refuses a target that no application comes under, here or in the others: it could never be missed.
+func (all Standings) Check(others ...Standings) error {
+	for i, s := range all {
+		if s.Apps == 0 && s.Wait == 0 && !slices.ContainsFunc(others, func(other Standings) bool { return other[i].Apps > 0 }) {
+			return input.Place{File: "--within"}.Errorf("no measured application is in %.80q; name a queue of the load, or add --containers", s.Name())
+		}
+	}
+	return nil
+}
+
+// Present returns the scenario's cell on the model, under the allocator that the cluster runs. Of several
+// counts of containers it has the last. With a snapshot and no request, it measures whoever waits.
+func Present(s *scenario.Scenario) (*runner.Cell, error) {
+	one := *s
+	one.Targets, one.Select.All = nil, true
+	experiment, err := runner.Prepare(&one)
+	if err != nil {
+		return nil, err
+	}
+	cell := experiment.Cells[len(experiment.Cells)-1]
+	if len(s.Allocators) != 1 || cell.ModeKnown() {
+		cell.Allocator = cell.PresentAllocator()
+	}
+	return cell, nil
+}

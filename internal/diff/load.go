@@ -1,0 +1,138 @@
+package diff
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"allocbench/internal/advice"
+	"allocbench/internal/compare"
+	"allocbench/internal/input"
+	"allocbench/internal/runner"
+	"allocbench/internal/scenario"
+)
+
+// ProbeContainers is what an application asks for in each queue, where the load has none to measure.
+const ProbeContainers = 20
+
+// Load is what the change does to one load.
+type Load struct {
+	// Unfit says why the load cannot even be put on the new side. The rest is unset then.
+	Unfit error
+	*advice.Effect
+	Before *runner.Cell
+	// Probed says that the measured applications are made up, one for each leaf.
+	Probed bool
+	// Targets is for the new side, and TargetsBefore for the old.
+	Targets, TargetsBefore advice.Standings
+}
+
+// Run replays the scenario's load on both sides, if it has one.
+func (d *Diff) Run(ctx context.Context, options runner.Options) error {
+	if d.Invalid != nil || !d.Old.Scenario.HasLoad() {
+		return nil
+	}
+	before, after := *d.Old.Scenario, *d.New.Scenario
+	l := &Load{Probed: before.Busy > 0 && !before.HasWaiters()}
+	if l.Probed {
+		if err := d.probe(&before, &after); err != nil {
+			return err
+		}
+	}
+	var err error
+	if l.Before, err = advice.Present(&before); err != nil {
+		return err
+	}
+	// A made-up load would be sized anew for the new side's queues, so that takes the old side's.
+	next, err := advice.Present(&after)
+	change := advice.Change{}
+	if err == nil {
+		change.Allocator = next.Allocator
+		change.Plan, err = next.WithLoadOf(l.Before.Plan)
+	}
+	if err == nil {
+		err = l.Before.On(change.Plan).Check()
+	}
+	if d.Load = l; input.IsError(err) {
+		l.Unfit = err
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if l.Effect, err = advice.New(l.Before, options).Review(ctx, change, d.Targets); err != nil {
+		return err
+	}
+	l.TargetsBefore, l.Targets = advice.Assess(l.Base, d.Targets), advice.Assess(l.Record, d.Targets)
+	return l.TargetsBefore.Check(l.Targets)
+}
+
+// probe submits an application to each leaf that has a share.
+func (d *Diff) probe(sides ...*scenario.Scenario) error {
+	var leaves []string
+	for _, q := range d.Old.View.Queues {
+		if q.Leaf && q.Partition == "" && (q.Share.Fraction == nil || *q.Share.Fraction > 0) {
+			leaves = append(leaves, q.Path)
+		}
+	}
+	for _, s := range sides {
+		queues := leaves
+		if len(s.Select.Queue) > 0 {
+			queues = s.Select.Queue
+		}
+		for _, flag := range [][2]string{
+			{"containers", strconv.Itoa(ProbeContainers)}, {"queue", strings.Join(queues, ",")}, {"apps", strconv.Itoa(len(queues))},
+		} {
+			if err := s.Set(flag[0], flag[1]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Doubt withdraws each verdict that rests on a change in waits of no more than miss gives for that queue.
+func (l *Load) Doubt(miss func(queue string) float64) {
+	for i := range l.Queues {
+		j := &l.Queues[i]
+		if decided := j.Verdict == compare.Better || j.Verdict == compare.Worse; decided && j.Verdict != j.Work &&
+			math.Abs(j.Wait.After-j.Wait.Before) <= miss(j.Name) {
+			j.Verdict = compare.Unclear
+		}
+	}
+}
+
+// Gate says why the change should not go ahead, or returns nil. A queue may wait longer by the allowed fraction.
+func (d *Diff) Gate(allowed float64) error {
+	switch {
+	case d.Rollout.Step == Rejected:
+		return fmt.Errorf("Hadoop would reject the change: %s", strings.TrimSuffix(d.Rollout.Refused[0], ".")) //nolint:staticcheck // a name
+	case d.Load == nil:
+		return nil
+	case d.Load.Unfit != nil:
+		return fmt.Errorf("the load does not fit the new configuration: %s", d.Load.Unfit.Error()) // not bad input, so not wrapped
+	}
+	var failed []string
+	for _, j := range d.Load.Losers() {
+		if j.Work == compare.Worse && !math.IsInf(allowed, 1) {
+			failed = append(failed, j.Name+" does less of its work")
+		} else if j.Loss() > allowed {
+			failed = append(failed, fmt.Sprintf("%s waits more than %.6g%% longer", j.Name, 100*allowed))
+		}
+	}
+	for i, s := range d.Load.Targets {
+		if !s.Met || s.Refused > d.Load.TargetsBefore[i].Refused {
+			failed = append(failed, s.Name()+" misses its target")
+		}
+	}
+	if len(failed) == 0 {
+		return nil
+	}
+	const most = 5
+	if len(failed) > most {
+		failed = append(slices.Clip(failed[:most]), fmt.Sprintf("and %d more", len(failed)-most))
+	}
+	return fmt.Errorf("%s", strings.Join(failed, "; "))
+}

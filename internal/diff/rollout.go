@@ -1,0 +1,117 @@
+package diff
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"allocbench/internal/load"
+	"allocbench/internal/scenario"
+	"allocbench/internal/scheduler/schedulers"
+	"allocbench/internal/settings"
+)
+
+// Setting is a key whose value in effect differs. An empty value is one that is unset, or not read.
+type Setting struct {
+	Key    string `json:"key"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+	// ByRelease says that neither side sets it: the default has changed.
+	ByRelease bool `json:"by_release,omitempty"`
+	Modelled  bool `json:"modelled"`
+}
+
+func changedSettings(before, after *settings.Values) (changed []Setting) {
+	keys := before.Map()
+	maps.Copy(keys, after.Map())
+	for _, d := range settings.All() {
+		if !d.Scoped() && d.ExistsIn(before.Version()) && d.ExistsIn(after.Version()) && schedulers.Reads(before, d) && schedulers.Reads(after, d) {
+			keys[d.Pattern] = ""
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		d, _, _ := settings.Lookup(key)
+		if !d.File.IsHadoopXML() && d.File != settings.FairAllocations {
+			continue
+		}
+		was, wasSet := inEffect(before, d, key)
+		now, nowSet := inEffect(after, d, key)
+		if was != now {
+			changed = append(changed, Setting{key, was, now, !wasSet && !nowSet, d.Modelled})
+		}
+	}
+	return changed
+}
+
+func inEffect(v *settings.Values, d settings.Declaration, key string) (value string, set bool) {
+	entry, set := v.Entry(key)
+	switch {
+	case !d.ExistsIn(v.Version()) || !schedulers.Reads(v, d):
+		return "", set
+	case set || d.Scoped(): // a queue may inherit its default
+		return entry.Value, set
+	}
+	return d.Default(v.Version()), false
+}
+
+// Step is what it takes to put the new side into effect.
+type Step string
+
+// The steps.
+const (
+	Nothing  Step = "nothing"
+	Refresh  Step = "refresh"
+	Restart  Step = "restart"
+	Rejected Step = "rejected" // by a refresh, or by a start as well if the side is invalid
+)
+
+// Rollout says how the change can be applied. Its lists hold sentences.
+type Rollout struct {
+	Step    Step     `json:"step"`
+	Refused []string `json:"refused,omitempty"` // why a refresh fails
+	Restart []string `json:"restart,omitempty"` // what a refresh leaves as it was
+	Also    []string `json:"also,omitempty"`    // what else there is to do, or to wait for
+}
+
+func (d *Diff) findRollout() error {
+	r, before, after := &d.Rollout, d.Old.Values, d.New.Values
+	if before.Version() != after.Version() {
+		r.Restart = append(r.Restart, fmt.Sprintf("Hadoop goes from %s to %s.", before.Version(), after.Version()))
+	}
+	if was, now := schedulers.Of(before), schedulers.Of(after); was != now {
+		r.Restart = append(r.Restart, fmt.Sprintf("The %s replaces the %s.", now.Facts().Title, was.Facts().Title))
+	}
+	replaced := len(r.Restart) > 0
+	for _, s := range d.Settings {
+		declared, _, _ := settings.Lookup(s.Key)
+		switch {
+		case strings.HasPrefix(s.Key, "yarn.nodemanager.") && load.SizesNodes(scenario.Setting{Key: s.Key}):
+			r.Also = append(r.Also, "Restart each NodeManager, which reads "+s.Key+" when it starts.")
+		case replaced:
+		case declared.Startup:
+			r.Restart = append(r.Restart, s.Key+" is read only at a start.")
+		case s.Key == settings.MaxApplicationPriority.Name():
+			r.Also = append(r.Also, "Run yarn rmadmin -refreshClusterMaxPriority as well, for "+s.Key+".")
+		}
+	}
+	mustRestart := len(r.Restart) > 0
+	if !replaced {
+		refresh, err := d.Old.reviewer().Refresh(before, after, d.New.Extras)
+		if err != nil {
+			return err
+		}
+		r.Refused, r.Restart, r.Also = refresh.Refused, append(r.Restart, refresh.Unapplied...), append(r.Also, refresh.Delayed...)
+	}
+	switch {
+	case len(r.Refused) > 0 && !mustRestart:
+		r.Step = Rejected
+	case len(r.Restart) > 0:
+		r.Step = Restart
+	case len(d.Settings) > 0:
+		r.Step = Refresh
+	default:
+		r.Step = Nothing
+	}
+	return nil
+}

@@ -1,0 +1,9 @@
+package scenario
+
+// HasWaiters reports whether the scenario gives applications whose waits can be measured.
+func (c *Config) HasWaiters() bool {
+	return c.HasRequest() || len(c.Containers)+len(c.Residents) > 0 || c.Trace != nil || c.Snapshot != ""
+}
+
+// HasLoad reports whether the scenario says anything of what runs on the cluster.
+func (c *Config) HasLoad() bool { return c.HasWaiters() || c.Busy > 0 }

@@ -1,0 +1,286 @@
+// Package diff words and prints what a change of configuration does.
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"allocbench/internal/compare"
+	"allocbench/internal/confview"
+	"allocbench/internal/diff"
+	"allocbench/internal/doc"
+	"allocbench/internal/record"
+	"allocbench/internal/scheduler/schedulers"
+	"allocbench/internal/settings"
+	"allocbench/internal/view/effects"
+	"allocbench/internal/view/phrase"
+)
+
+// report cuts each list and table short, unless it is detailed.
+type report struct {
+	*diff.Diff
+	details bool
+}
+
+// Sections returns the answer, how to apply the change, and the tables behind them.
+func Sections(d *diff.Diff, details bool) []doc.Section {
+	r := report{d, details}
+	sections := []doc.Section{doc.NewSection("", doc.Text(Answer(d))), r.rollout()}
+	if d.Invalid != nil {
+		return sections
+	}
+	if r.measured() {
+		sections = append(sections, r.waits())
+	}
+	sections = append(sections, r.moves(), r.limits())
+	if details || !slices.ContainsFunc(d.Queues, diff.Queue.Changed) {
+		sections = append(sections, r.settings())
+	}
+	sections = append(sections, doc.NewSection("Notes", r.list(Notes(d), 3)))
+	return slices.DeleteFunc(sections, func(s doc.Section) bool {
+		return !slices.ContainsFunc(s.Blocks, func(b doc.Block) bool { return b.Text != "" || len(b.Items) > 0 || b.Table != nil })
+	})
+}
+
+func (r report) measured() bool { return r.Load != nil && r.Load.Unfit == nil }
+
+// Answer says in a few sentences who is affected, and what it takes to apply the change.
+func Answer(d *diff.Diff) string {
+	r := report{Diff: d}
+	if d.Invalid != nil {
+		return "Hadoop would reject the new configuration, at a refresh and at a start."
+	}
+	var sentences []string
+	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	if was, now := r.modes(); was != now && was != "" && now != "" {
+		say("Scheduling goes from %s to %s.", was, now)
+		if key := schedulers.Of(d.New.Values).Facts().AsyncKey; !key.IsSet(d.New.Values) && d.Old.Values.Version() != d.New.Values.Version() {
+			sentences[0] = fmt.Sprintf("Scheduling goes from %s to %s, the default of Hadoop %s.", was, now, d.New.Values.Version())
+		}
+	}
+	switch {
+	case r.measured():
+		sentences = append(sentences, r.winnersAndLosers()...)
+	case d.Load != nil:
+		say("The load does not fit the new configuration: %s.", d.Load.Unfit)
+	case d.Rollout.Step == diff.Nothing:
+	default:
+		paths := map[string]bool{}
+		for _, q := range d.Queues {
+			if q.Changed() {
+				paths[q.Path] = true
+			}
+		}
+		if len(paths) == 0 {
+			say("No queue's limits change.")
+		} else {
+			say("The change affects %s.", doc.Plural(len(paths), "queue"))
+		}
+	}
+	if slices.ContainsFunc(d.Moves, func(m diff.Move) bool { return m.After == "" }) {
+		say("Some applications that are accepted today would be refused.")
+	} else if len(d.Moves) > 0 {
+		say("Some applications would be placed differently.")
+	}
+	say("%s", map[diff.Step]string{
+		diff.Nothing: "The two have the same scheduling settings.", diff.Refresh: "A refresh applies it.",
+		diff.Restart: "It needs a restart of the ResourceManager.", diff.Rejected: "Hadoop would reject a refresh.",
+	}[d.Rollout.Step])
+	return strings.Join(sentences, " ")
+}
+
+func (r report) modes() (before, after string) {
+	if r.measured() {
+		return r.Load.Before.Allocator, r.Load.Cell.Allocator
+	}
+	return r.Old.View.Mode, r.New.View.Mode
+}
+
+// ranked returns the queues' judgements, the worst first, and then those that gain most.
+func (r report) ranked() []compare.Judgement {
+	order := []compare.Verdict{compare.Worse, compare.Better, compare.Unclear, compare.Same}
+	return slices.SortedStableFunc(slices.Values(r.Load.Queues), func(a, b compare.Judgement) int {
+		work := func(j compare.Judgement) float64 { return math.Abs(j.After.Unfinished - j.Before.Unfinished) }
+		wait := func(j compare.Judgement) float64 { return math.Abs(j.Wait.After - j.Wait.Before) }
+		return cmp.Or(slices.Index(order, a.Verdict)-slices.Index(order, b.Verdict), cmp.Compare(work(b), work(a)), cmp.Compare(wait(b), wait(a)))
+	})
+}
+
+func (r report) winnersAndLosers() (sentences []string) {
+	by := map[compare.Verdict][]compare.Judgement{}
+	for _, j := range r.ranked() {
+		by[j.Verdict] = append(by[j.Verdict], j)
+	}
+	for _, verdict := range []compare.Verdict{compare.Worse, compare.Better} {
+		if all := by[verdict]; len(all) == 1 {
+			sentences = append(sentences, fmt.Sprintf("It is %s for %s: %s.", verdict, all[0].Name, phrase.Shift(all[0])))
+		} else if len(all) > 1 {
+			sentences = append(sentences, fmt.Sprintf("It is %s for %d queues, most of all %s: %s.", verdict, len(all), all[0].Name, phrase.Shift(all[0])))
+		}
+	}
+	switch unclear := len(by[compare.Unclear]); {
+	case len(r.Load.Queues) == 0:
+		sentences = append(sentences, "No application of this load waits, so there is nothing to compare; --containers adds one.")
+	case unclear > 0:
+		sentences = append(sentences, fmt.Sprintf("For %s the effect is unclear.", doc.Plural(unclear, "queue")))
+	case len(sentences) == 0:
+		sentences = append(sentences, "Every queue fares the same under this load.")
+	}
+	if r.Load.Saturates {
+		sentences = append(sentences, "The ResourceManager may not keep up with it.")
+	}
+	if len(r.Load.Targets) > 0 && !r.Load.Targets.Met() {
+		sentences = append(sentences, "A target is missed.")
+	}
+	return sentences
+}
+
+// cut returns how many of n rows to show, and a sentence about the rest.
+func (r report) cut(n, most int) (int, doc.Block) {
+	if r.details || n <= most+1 {
+		return n, doc.Block{}
+	}
+	return most, doc.Textf("And %s more; --details shows all.", doc.Count(n-most))
+}
+
+func (r report) list(items []string, most int) doc.Block {
+	n, more := r.cut(len(items), most)
+	if n < len(items) {
+		items = append(slices.Clip(items[:n]), more.Text)
+	}
+	return doc.List(items...)
+}
+
+func (r report) rollout() doc.Section {
+	section, rollout := doc.NewSection("To apply it"), r.Rollout
+	switch {
+	case r.Invalid != nil:
+		return doc.NewSection("Why", doc.List(rollout.Refused...))
+	case rollout.Step == diff.Rejected:
+		section.Add(doc.Text("A refresh would fail and change nothing. Take it in steps, or restart the ResourceManager:"), r.list(rollout.Refused, 3))
+	case rollout.Step == diff.Restart:
+		section.Add(doc.Text("Restart the ResourceManager:"), r.list(rollout.Restart, 3))
+		if len(rollout.Refused) > 0 {
+			section.Add(doc.Text("A refresh before that would fail:"), r.list(rollout.Refused, 2))
+		}
+	case rollout.Step == diff.Refresh && !slices.ContainsFunc(r.Settings, isOutsideAllocations):
+		section.Add(doc.Text("Save the file. The ResourceManager reads it again by itself, within about 15 s."))
+	case rollout.Step == diff.Refresh:
+		section.Add(doc.Text("Save the files and run yarn rmadmin -refreshQueues."))
+	}
+	section.Add(r.list(rollout.Also, 2))
+	return section
+}
+
+func isOutsideAllocations(s diff.Setting) bool {
+	d, _, _ := settings.Lookup(s.Key)
+	return d.File != settings.FairAllocations
+}
+
+func (r report) waits() doc.Section {
+	table := doc.NewTable("Queue", "Verdict", "Mean wait", "Change lies in", "p95", "Unfinished")
+	queues := r.ranked()
+	if changed := slices.IndexFunc(queues, func(j compare.Judgement) bool { return j.Verdict == compare.Same }); changed > 0 && len(queues) > 6 && !r.details {
+		queues = queues[:changed]
+	}
+	n, _ := r.cut(len(queues), 8)
+	for _, j := range queues[:n] {
+		times := func(d compare.Difference) string {
+			text := func(seconds float64, timed bool) string {
+				if !timed {
+					return doc.None
+				}
+				return doc.Length(seconds)
+			}
+			return step(text(d.Before, j.Before.Timed), text(d.After, j.After.Timed))
+		}
+		var unfinished, bounds string
+		if j.Before.Unfinished+j.After.Unfinished > 0 {
+			unfinished = step(doc.Count(phrase.Whole(j.Before.Unfinished)), doc.Count(phrase.Whole(j.After.Unfinished)))
+		}
+		if j.Before.Timed && j.After.Timed {
+			bounds = phrase.Bounds(j.Wait)
+		}
+		table.Row(j.Name, string(j.Verdict), times(j.Wait), bounds, times(j.Tail), unfinished)
+	}
+	legend := fmt.Sprintf("Modelled over %s. A wait is for the master and then for a container; the intervals hold together at 95%%.",
+		doc.Plural(len(r.Load.Record.Trials), "paired trial"))
+	if left := len(r.Load.Queues) - n; left > 0 {
+		legend += fmt.Sprintf(" --details adds %s.", doc.Plural(left, "queue"))
+	}
+	var targets []string
+	for i, s := range r.Load.Targets {
+		verb := map[bool]string{true: "meets", false: "misses"}[s.Met]
+		if !s.Clear {
+			verb = "probably " + verb
+		}
+		targets = append(targets, fmt.Sprintf("%s %s its target of %s: %s, against %s before.",
+			s.Name(), verb, doc.Length(s.Within), effects.Standing(s), effects.Standing(r.Load.TargetsBefore[i])))
+	}
+	return doc.NewSection("Waits", table.WithoutBlankColumns().Block(), doc.Text(legend), doc.List(targets...))
+}
+
+// step writes a value once if it stays.
+func step(before, after string) string {
+	if before == after {
+		return before
+	}
+	return cmp.Or(before, doc.None) + " → " + cmp.Or(after, doc.None)
+}
+
+func (r report) settings() doc.Section {
+	if len(r.Settings) == 0 {
+		return doc.Section{}
+	}
+	table := doc.NewTable("Key", "Old", "New")
+	n, more := r.cut(len(r.Settings), 8)
+	for _, s := range r.Settings[:n] {
+		table.Row(s.Key, doc.Shorten(cmp.Or(s.Before, doc.None), 60), doc.Shorten(cmp.Or(s.After, doc.None), 60))
+	}
+	return doc.NewSection("Settings", table.Block(), more)
+}
+
+// Notes lists what the reader should know beside the answer, the gravest first.
+func Notes(d *diff.Diff) (notes []string) {
+	r := report{Diff: d}
+	if d.Invalid != nil {
+		return nil
+	}
+	// A warning that the old side earns too differs only in its place.
+	old := map[string]bool{}
+	for _, warning := range confview.Ignored(d.Old.Values, d.Old.Report) {
+		old[warning.Text] = true
+	}
+	for _, warning := range confview.Ignored(d.New.Values, d.New.Report) {
+		if !old[warning.Text] {
+			notes = append(notes, warning.String())
+		}
+	}
+	for _, s := range d.Settings {
+		if !s.Modelled && !s.ByRelease {
+			notes = append(notes, s.Key+" changes too, and is not modelled.")
+		}
+	}
+	if was, now := r.modes(); was != now && now == record.Async && schedulers.Of(d.New.Values).Facts().AsyncByRelease {
+		notes = append(notes, "To keep sync, set "+settings.AsyncEnable.Name()+" to false.")
+	}
+	if d.Unchecked > 0 {
+		notes = append(notes, fmt.Sprintf("The placement of %s more users and groups was not checked.", doc.Count(d.Unchecked)))
+	}
+	switch {
+	case r.measured():
+		if d.Load.Probed {
+			notes = append(notes, fmt.Sprintf("One application asks for %d containers in each queue; --containers asks for others.", diff.ProbeContainers))
+		}
+		notes = append(append(notes, d.Load.Before.Assumption), d.Load.Before.Notes...)
+	case d.Load == nil && d.Rollout.Step != diff.Nothing:
+		notes = append(notes, "To see who wins and loses, add a load: --history, --trace, --snapshot or --busy.")
+	}
+	if d.Load == nil && !d.Old.VersionGiven {
+		notes = append(notes, fmt.Sprintf("Read as Hadoop %s would; --hadoop names another release.", d.Old.Values.Version()))
+	}
+	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+}

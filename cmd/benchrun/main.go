@@ -86,7 +86,7 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newHistoryCommand(), newRunCommand(), newExplainCommand(), newTuneCommand(), newDiffCommand(),
+	root.AddCommand(newHistoryCommand(), newRunCommand(), newExplainCommand(), newTuneCommand(), newDiffCommand(), newSizeCommand(),
 		newScenariosCommand(), newConfigCommand(),
 		newReportCommand(), newCalibrateCommand(), newFitCommand(), newCompareCommand(), newConformCommand())
 	return root

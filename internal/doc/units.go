@@ -5,7 +5,7 @@ func Length(seconds float64) string {
 	switch {
 	case seconds >= 2*3600 || seconds <= -2*3600:
 		return Number(seconds/3600) + " h"
-	case seconds >= 120 || seconds <= -120:
+	case seconds >= 600 || seconds <= -600:
 		return Number(seconds/60) + " min"
 	}
 	return Duration(seconds)

@@ -73,19 +73,9 @@ func (p *Plan) LoadDigest() (string, error) {
 	return hex.EncodeToString(digest.Sum(nil)[:16]), err
 }
 
-// WithNodes puts the same load on other nodes. What a group leaves out comes from the NodeManager's settings.
-func (p *Plan) WithNodes(groups []scenario.NodeGroup) (*Plan, error) {
-	d := p.draft(groups)
-	d.Nodes = nil
-	if err := d.BuildNodes(); err != nil {
-		return nil, err
-	}
-	return p.carrying(p, d)
-}
-
 // WithLoadOf puts another plan's applications and events on this one's nodes and settings.
 func (p *Plan) WithLoadOf(other *Plan) (*Plan, error) {
-	d := p.draft(nil)
+	d := p.draft()
 	if shared := min(len(d.Extras), len(other.Extras)); !slices.Equal(d.Extras[:shared], other.Extras[:shared]) {
 		return nil, input.Errorf("the two clusters list their resource types differently (%v and %v); give them in one order", d.Extras, other.Extras)
 	} else if len(other.Extras) > shared {
@@ -96,8 +86,8 @@ func (p *Plan) WithLoadOf(other *Plan) (*Plan, error) {
 }
 
 // draft returns a copy of the cluster that a load may change.
-func (p *Plan) draft(nodes []scenario.NodeGroup) *load.Draft {
-	d := &load.Draft{Cluster: p.Cluster, Scenario: &scenario.Scenario{Config: scenario.Config{Nodes: nodes}}}
+func (p *Plan) draft() *load.Draft {
+	d := &load.Draft{Cluster: p.Cluster, Scenario: &scenario.Scenario{}}
 	d.Settings, d.Extras = p.Settings.Clone(), slices.Clone(p.Extras)
 	return d
 }

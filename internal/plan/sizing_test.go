@@ -99,7 +99,7 @@ func TestAMadeUpLoadStaysTheSame(t *testing.T) {
 	for _, made := range []string{"busy: 50%", "trace: {generate: {span: 5m}}"} {
 		written := "hadoop: 3.3\nconf: q.conf\nnodes: {count: 10, memory: 16g, vcores: 16}\n" + made + "\n"
 		base := plansOf(t, parse(t, written))[0]
-		moved, err := base.WithNodes([]scenario.NodeGroup{{Count: 30, Memory: 16 << 10, VCores: 16}})
+		moved, err := base.WithNodeCount(30)
 		if err != nil || len(moved.Nodes) != 30 {
 			t.Fatal(err)
 		}

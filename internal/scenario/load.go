@@ -7,3 +7,6 @@ func (c *Config) HasWaiters() bool {
 
 // HasLoad reports whether the scenario says anything of what runs on the cluster.
 func (c *Config) HasLoad() bool { return c.HasWaiters() || c.Busy > 0 }
+
+// HasRecordedNodes reports whether the load comes with the nodes that it ran on.
+func (c *Config) HasRecordedNodes() bool { return c.Snapshot != "" }

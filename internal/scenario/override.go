@@ -115,7 +115,7 @@ func nodeField(key string) override {
 				c.Nodes = []NodeGroup{{}}
 			}
 			if key == "count" && len(c.Nodes) > 1 {
-				return at.Errorf("the scenario has %d groups of nodes; change their counts in its file", len(c.Nodes))
+				return scaleGroups(c.Nodes, value, at)
 			}
 			for i := range c.Nodes {
 				if err := strictyaml.Set(&c.Nodes[i], key, value, at); err != nil {

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func (r report) limits() doc.Section {
 			row[0] += " on " + q.Partition
 		}
 		for i := range before {
-			row = append(row, amounts(before[i], after[i]))
+			row = append(row, amounts(before[i], after[i], q.Before != nil && q.After != nil))
 		}
 		table.Row(append(row, r.remark(q))...)
 	}
@@ -44,7 +45,8 @@ func (r report) limits() doc.Section {
 	return doc.NewSection("Limits", table.WithoutBlankColumns().Block(), doc.Text(strings.TrimSpace(more.Text+" "+legend)))
 }
 
-func amounts(before, after confview.Amount) string {
+// amounts writes a limit on both sides. Of a queue that only one side has, it writes just that.
+func amounts(before, after confview.Amount, onBoth bool) string {
 	text := func(a confview.Amount) string {
 		switch {
 		case a.Resources != nil:
@@ -55,6 +57,9 @@ func amounts(before, after confview.Amount) string {
 		return ""
 	}
 	was, now := text(before), text(after)
+	if !onBoth {
+		return was + now
+	}
 	if before.Resources != nil && after.Resources != nil && before.Resources.Memory == after.Resources.Memory && before.Resources.VCores != after.Resources.VCores {
 		return step(doc.Count(before.Resources.VCores), doc.Plural(after.Resources.VCores, "vcore"))
 	}
@@ -79,8 +84,8 @@ func (r report) remark(q diff.Queue) string {
 	} else if q.Before.Ordering != q.After.Ordering && (q.After.Leaf || r.Old.View.Scheduler == r.New.View.Scheduler) {
 		words = append(words, step(q.Before.Ordering, q.After.Ordering))
 	}
-	if minimum := amounts(q.Before.Minimum, q.After.Minimum); strings.Contains(minimum, "→") {
-		words = append(words, "minimum "+minimum)
+	if was, now := q.Before.Minimum, q.After.Minimum; !reflect.DeepEqual(was, now) {
+		words = append(words, "minimum "+amounts(was, now, true))
 	}
 	for _, remark := range q.After.Remarks {
 		if !slices.Contains(q.Before.Remarks, remark) {
@@ -112,7 +117,8 @@ func (r report) move(m diff.Move) string {
 	subject := fmt.Sprintf("For %s, naming %s: ", strings.Join(names, ", "), cmp.Or(m.Named, "no queue"))
 	switch {
 	case m.After == "":
-		return subject + "refused, because " + refusal.Text(m.Refusal) + "."
+		reason, _, _ := strings.Cut(refusal.Text(m.Refusal), "; ") // the rest is advice to the submitter
+		return subject + "refused, because " + reason + "."
 	case m.Before == "":
 		return subject + m.After + ", and no longer refused."
 	}

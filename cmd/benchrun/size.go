@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"allocbench/internal/doc"
+	"allocbench/internal/input"
+	"allocbench/internal/outdir"
+	"allocbench/internal/runner"
+	"allocbench/internal/sizing"
+	sizingview "allocbench/internal/view/sizing"
+	"allocbench/plots"
+	"allocbench/results/report"
+)
+
+func newSizeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "size",
+		Short: "Find how many nodes a load needs, or which executors fill them",
+		Args:  unknownCommand,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newSizeNodesCommand(), newSizeExecutorsCommand())
+	return cmd
+}
+
+func newSizeNodesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "nodes [SCENARIO]",
+		Short: "Find the fewest nodes that keep waits within a time",
+		Long: `Replay one load on more and fewer nodes, and print the fewest on which 95% of a queue's masters and
+containers come within the time. The answer is confirmed on fresh seeds. Kinds of node keep their
+proportions. With --scale, also find how much growth today's nodes take.`,
+		Example: `  benchrun size nodes --history /var/log/hadoop-yarn --conf /etc/hadoop/conf --queue etl --within 60s
+  benchrun size nodes cluster.yaml --within etl=5m --within adhoc=30s
+  benchrun size nodes --history logs --conf conf --within 2m --scale 1.5`,
+	}
+	within := cmd.Flags().StringArray("within", nil, "the p95 wait to keep: `TIME` for --queue or every queue, or QUEUE=TIME; repeatable")
+	details := cmd.Flags().Bool("details", false, "print every size that was tried, and every note")
+	format := addFormatFlag(cmd, tableFormats)
+	out := cmd.Flags().String("out", "", "write the plot and report to `DIR` (default a new one in "+outdir.DefaultParent+")")
+	flags := addScenarioFlags(cmd, notForDecisions...)
+	cmd.Flag("nodes").Usage = "`N` nodes that there are today"
+	cmd.Flag("trials").Usage = "`N` trials of each size (default until it is clear)"
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := flags.load(args)
+		if err != nil {
+			return err
+		}
+		targets, err := parseTargets(*within, flags.given("queue"))
+		if err != nil {
+			return err
+		} else if len(targets) == 0 {
+			return input.Errorf("say how long applications may wait, as with --queue etl --within 60s")
+		}
+		n, err := sizing.NewNodes(s, targets)
+		if err != nil {
+			return err
+		}
+		// A folder that the user named is checked before the search; any other is made only for a result.
+		if *out != "" {
+			if _, err := outdir.New(*out, "", time.Now()); err != nil {
+				return err
+			}
+		}
+		err = withTrials(cmd, func(ctx context.Context, options runner.Options) error {
+			if err := n.Run(ctx, options); err != nil || n.Enough == nil || len(flags.given("scale")) == 0 {
+				return err
+			}
+			return n.Grow(ctx, options)
+		})
+		if err != nil {
+			return err
+		}
+		dir, err := outdir.New(*out, "size-"+s.Name, time.Now())
+		if err != nil {
+			return err
+		}
+		sections := slices.Insert(sizingview.NodesSections(n, *details), 0, doc.NewSection("", doc.Text(sizingview.NodesAnswer(n))))
+		// The files come first: a reader that closes the pipe early must not cost them.
+		if err := errors.Join(saveNodes(dir, n), writeAnswer(cmd.OutOrStdout(), format.Format, sizingview.NewNodesData(n), sections)); err != nil {
+			return err
+		}
+		cmd.PrintErrf("The plot and %s are in %s\n", report.FileName, doc.Line(dir))
+		return nil
+	}
+	return cmd
+}
+
+func saveNodes(dir string, n *sizing.Nodes) error {
+	figures, err := plots.DrawNodes(n)
+	if err != nil {
+		return err
+	}
+	return report.WritePage(dir, report.Page{
+		Title: "size nodes", Answer: sizingview.NodesAnswer(n), Figures: figures, Sections: sizingview.NodesSections(n, true),
+	})
+}
+
+func newSizeExecutorsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "executors [SCENARIO]",
+		Short: "Find the Spark executors that fill the nodes best",
+		Long: `Show, for each kind of node, how many executors fit and the memory and cores that they strand, after
+Spark's overhead, YARN's rounding and the master. Print the best shape as Spark settings.`,
+		Example: `  benchrun size executors --node-memory 224g --node-vcores 56
+  benchrun size executors --conf /etc/hadoop/conf --conf spark-defaults.conf --nodes 300`,
+	}
+	details := cmd.Flags().Bool("details", false, "print the best shape for every number of cores, on every kind of node")
+	format := addFormatFlag(cmd, tableFormats)
+	flags := addScenarioFlagsOnly(cmd, "nodes", "node-memory", "node-vcores", "conf", "spark-submit", "set", "hadoop", "snapshot", "history",
+		"container-memory", "container-vcores")
+	cmd.Flag("nodes").Usage = "`N` nodes, for totals and the master's part in them"
+	cmd.Flag("node-memory").Usage = "memory `SIZE` of each node, if the files do not say"
+	cmd.Flag("node-vcores").Usage = "`N` vcores on each node, if the files do not say"
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := flags.load(args)
+		if err != nil {
+			return err
+		}
+		e, err := sizing.NewExecutors(s)
+		if err != nil {
+			return err
+		}
+		return writeAnswer(cmd.OutOrStdout(), format.Format, e, sizingview.ExecutorSections(e, *details))
+	}
+	return cmd
+}

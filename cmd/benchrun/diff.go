@@ -15,7 +15,9 @@ import (
 	"allocbench/internal/advice"
 	"allocbench/internal/diff"
 	"allocbench/internal/doc"
+	"allocbench/internal/history"
 	"allocbench/internal/input"
+	"allocbench/internal/load/replayed"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
@@ -57,7 +59,7 @@ It exits with status 1 if Hadoop would not start with NEW, or if a gate trips.`,
 				return input.Place{File: "--fail-over"}.Errorf("%w", err)
 			}
 		}
-		s, err := flags.load(args[2:])
+		s, err := loadWithHistory(cmd, flags, args[2:])
 		if err != nil {
 			return err
 		}
@@ -86,6 +88,16 @@ It exits with status 1 if Hadoop would not start with NEW, or if a gate trips.`,
 		return cmp.Or(writeAnswer(cmd.OutOrStdout(), format.Format, diffview.NewData(d), diffview.Sections(d, *details || format.Format == results.CSV)), tripped)
 	}
 	return cmd
+}
+
+// loadWithHistory loads the scenario and reads its history, if it has one, with progress. All that share the
+// scenario's inputs get what was read.
+func loadWithHistory(cmd *cobra.Command, flags scenarioFlags, args []string) (*scenario.Scenario, error) {
+	s, err := flags.load(args)
+	if err == nil && s.History != nil && len(s.History.Paths) > 0 {
+		_, err = withProgress(cmd, func(o history.Options) (*history.History, error) { return replayed.Read(cmd.Context(), s, o) })
+	}
+	return s, err
 }
 
 // parseTargets reads --within. A time without a queue is for each of --queue, or else for all.

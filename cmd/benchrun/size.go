@@ -48,7 +48,7 @@ proportions. With --scale, also find how much growth today's nodes take.`,
 	cmd.Flag("nodes").Usage = "`N` nodes that there are today"
 	cmd.Flag("trials").Usage = "`N` trials of each size (default until it is clear)"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := flags.load(args)
+		s, err := loadWithHistory(cmd, flags, args)
 		if err != nil {
 			return err
 		}
@@ -119,7 +119,7 @@ Spark's overhead, YARN's rounding and the master. Print the best shape as Spark 
 	cmd.Flag("node-memory").Usage = "memory `SIZE` of each node, if the files do not say"
 	cmd.Flag("node-vcores").Usage = "`N` vcores on each node, if the files do not say"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := flags.load(args)
+		s, err := loadWithHistory(cmd, flags, args)
 		if err != nil {
 			return err
 		}

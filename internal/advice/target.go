@@ -124,14 +124,23 @@ func (all Standings) Worst() Standing {
 	})
 }
 
-// Meets runs a change until it clearly meets the targets or misses one. It stops short of that when the budget
-// is spent and it has had at least the given trials. It returns how many there were.
-func (e *Engine) Meets(ctx context.Context, change Change, targets []Target, least int) (all Standings, n int, err error) {
+// Effort bounds the trials of [Engine.Meets].
+type Effort struct {
+	// Usual is how many come before any answer counts, as far as the budget goes. Waits are skewed, so that
+	// a few trials can look surer than they are.
+	Usual int
+	// InDoubt is how many an unclear answer gets, even past the budget.
+	InDoubt int
+}
+
+// Meets runs a change until it clearly meets the targets or misses one, or the budget is spent. It returns how
+// many trials there were.
+func (e *Engine) Meets(ctx context.Context, change Change, targets []Target, effort Effort) (all Standings, n int, err error) {
 	t, err := e.trialsOf(change)
-	for err == nil && (n == 0 || !all.Clear()) {
+	for err == nil && (n == 0 || n < effort.Usual || !all.Clear()) {
 		before := n
-		if n, err = e.nextLook(ctx, t, n); n == before && e.base.Scenario.Trials == 0 {
-			n = max(n, min(2*n, least))
+		if n, err = e.nextLook(ctx, t, n); n == before && e.base.Scenario.Trials == 0 && !all.Clear() {
+			n = max(n, min(2*n, effort.InDoubt))
 		}
 		if err != nil || n == before {
 			break

@@ -11,6 +11,7 @@ import (
 	"allocbench/internal/advice"
 	"allocbench/internal/compare"
 	"allocbench/internal/input"
+	"allocbench/internal/replay"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
 )
@@ -26,6 +27,8 @@ type Load struct {
 	Before *runner.Cell
 	// Probed says that the measured applications are made up, one for each leaf.
 	Probed bool
+	// Replay is nil unless the load is a history.
+	Replay *replay.Baseline
 	// Targets is for the new side, and TargetsBefore for the old.
 	Targets, TargetsBefore advice.Standings
 }
@@ -65,6 +68,10 @@ func (d *Diff) Run(ctx context.Context, options runner.Options) error {
 	if l.Effect, err = advice.New(l.Before, options).Review(ctx, change, d.Targets); err != nil {
 		return err
 	}
+	if l.Replay, err = replay.Checked(ctx, &before, options); err != nil {
+		return err
+	}
+	l.doubt()
 	l.TargetsBefore, l.Targets = advice.Assess(l.Base, d.Targets), advice.Assess(l.Record, d.Targets)
 	return l.TargetsBefore.Check(l.Targets)
 }
@@ -93,12 +100,12 @@ func (d *Diff) probe(sides ...*scenario.Scenario) error {
 	return nil
 }
 
-// Doubt withdraws each verdict that rests on a change in waits of no more than miss gives for that queue.
-func (l *Load) Doubt(miss func(queue string) float64) {
+// doubt withdraws each verdict that rests on a smaller change in waits than the replay's own error in that queue.
+func (l *Load) doubt() {
 	for i := range l.Queues {
 		j := &l.Queues[i]
-		if decided := j.Verdict == compare.Better || j.Verdict == compare.Worse; decided && j.Verdict != j.Work &&
-			math.Abs(j.Wait.After-j.Wait.Before) <= miss(j.Name) {
+		if decided := j.Verdict == compare.Better || j.Verdict == compare.Worse; l.Replay != nil && decided && j.Verdict != j.Work &&
+			math.Abs(j.Wait.After-j.Wait.Before) < l.Replay.Error([]string{j.Name}) {
 			j.Verdict = compare.Unclear
 		}
 	}

@@ -45,7 +45,10 @@ func (d *Diff) findMoves() error {
 		return cmp.Or(cmp.Compare(a.Application, b.Application), cmp.Compare(a.Group, b.Group), cmp.Compare(a.User, b.User))
 	})
 	// People name a leaf by its last part, or else by its path.
-	spellings := [][]string{{""}}
+	spellings, declared := [][]string{{""}}, map[string]bool{}
+	for _, q := range d.Queues {
+		declared[q.Path] = true
+	}
 	for _, q := range d.Old.View.Queues {
 		if q.Leaf && q.Partition == "" {
 			spellings = append(spellings, []string{q.Path[strings.LastIndexByte(q.Path, '.')+1:], q.Path})
@@ -62,8 +65,11 @@ func (d *Diff) findMoves() error {
 			if !moved {
 				continue
 			}
-			if who.User != "" { // a queue for each user is one move
-				move.Before, move.After = generalize(move.Before, who.User), generalize(move.After, who.User)
+			// A queue that is created for each user makes one move for all of them.
+			for _, path := range []*string{&move.Before, &move.After} {
+				if parent, own := strings.CutSuffix(*path, "."+as.User); own && !declared[*path] {
+					*path = parent + "." + AnyUser
+				}
 			}
 			key := [3]string{move.Named, move.Before, move.After}
 			if _, seen := index[key]; !seen {
@@ -97,11 +103,4 @@ func firstMove(names []string, before, after func(string) (string, *cluster.Refu
 		}
 	}
 	return m, false
-}
-
-func generalize(path, user string) string {
-	if parent, own := strings.CutSuffix(path, "."+user); own {
-		return parent + "." + AnyUser
-	}
-	return path
 }

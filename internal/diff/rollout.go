@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"allocbench/internal/load"
+	"allocbench/internal/releases"
 	"allocbench/internal/scenario"
 	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
@@ -91,6 +92,9 @@ func (d *Diff) findRollout() error {
 		case replaced:
 		case declared.Startup:
 			r.Restart = append(r.Restart, s.Key+" is read only at a start.")
+		case declared.File == settings.YarnSite && !declared.Modelled,
+			s.Key == settings.MonitorEnable.Name() && before.Version().Before(releases.Line(3, 1)):
+			r.Restart = append(r.Restart, s.Key+" may be read only at a start, like most of yarn-site.xml.")
 		case s.Key == settings.MaxApplicationPriority.Name():
 			r.Also = append(r.Also, "Run yarn rmadmin -refreshClusterMaxPriority as well, for "+s.Key+".")
 		}

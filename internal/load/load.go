@@ -66,12 +66,6 @@ type Reporter interface {
 	Report(*record.Trial)
 }
 
-// Follower is a Load that can measure one of its applications.
-type Follower interface {
-	// Follow returns nil if it has no application with that ID.
-	Follow(id string) Load
-}
-
 // Selector is a Load whose own applications can be asked about.
 type Selector interface {
 	// Select returns the load with those applications measured, or false if it has none of them.

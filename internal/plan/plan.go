@@ -85,20 +85,6 @@ func (p *Plan) WithWindow(window time.Duration) *Plan {
 	return &changed
 }
 
-// Following measures one application of a load, in place of the listed ones. It returns nil if no load has it.
-func (p *Plan) Following(id string) *Plan {
-	for i, l := range p.Loads {
-		if follower, ok := l.(load.Follower); ok && follower.Follow(id) != nil {
-			changed := p.WithListed(p.Listed.Background())
-			changed.Listed.Containers, changed.Loads = 0, slices.Clone(p.Loads)
-			changed.Selection = Selection{App: id}
-			changed.Loads[i] = follower.Follow(id)
-			return changed
-		}
-	}
-	return nil
-}
-
 // Steady reports whether the plan measures a window of steady granting.
 func (p *Plan) Steady() bool { return p.Window > 0 }
 

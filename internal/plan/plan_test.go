@@ -61,7 +61,8 @@ func TestPlansThatDifferHashDifferently(t *testing.T) {
 		plans[text] = compile(t, dir, text)
 	}
 	two := plans["residents: [{name: a, user: u, queue: default}, {name: b, user: u, queue: default}]"]
-	plans["following a"], plans["following b"] = two.Following("a"), two.Following("b")
+	plans["asking about a"], _ = two.Selecting(plan.Selection{App: "a"})
+	plans["asking about b"], _ = two.Selecting(plan.Selection{App: "b"})
 	plans["another heap"] = plans[""].WithListed(plans[""].Listed.WithHeap("app1", 2048))
 	seen := map[string]string{}
 	for name, p := range plans {
@@ -87,7 +88,8 @@ func TestChangingAPlanLeavesTheOriginal(t *testing.T) {
 	if request, _ := changed.Listed.Request("app1", &changed.Cluster); err != nil || request.Size.VCores != 4 {
 		t.Errorf("the change gives %v, %v", request.Size, err)
 	}
-	_, _, _ = p.Following("a"), p.Listed.WithHeap("app1", 2048), p.Listed.NeverEnding()
+	_, _ = p.Selecting(plan.Selection{App: "a"})
+	_, _ = p.Listed.WithHeap("app1", 2048), p.Listed.NeverEnding()
 	if _, err := p.Setup(0, 0); err != nil || hash(t, p) != before {
 		t.Errorf("the plan has changed, or %v", err)
 	}

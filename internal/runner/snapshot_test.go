@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"allocbench/internal/load/resident"
+	"allocbench/internal/plan"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
 	"allocbench/results"
@@ -102,11 +103,15 @@ func TestFollowingAnApplicationOfTheSnapshot(t *testing.T) {
 		t.Fatal(err)
 	}
 	first := experiment.Cells[0]
-	if first.Following("application_1_1") != nil {
+	if _, err := first.Selecting(plan.Selection{App: "application_1_1"}); err == nil {
 		t.Error("followed an application that is not there")
 	}
 	for index, want := range map[int]string{2: "10 of 30: user-limit", 4: "0 of 0: am-limit"} {
-		cell := first.On(first.Following(first.Loads[0].(resident.Load).Apps[index].ID))
+		selected, err := first.Selecting(plan.Selection{App: first.Loads[0].(resident.Load).Apps[index].ID})
+		if err != nil {
+			t.Fatal(err)
+		}
+		cell := first.On(selected)
 		cells, err := runner.RunCells(t.Context(), []*runner.Cell{cell}, runner.Options{})
 		if err != nil || cells[0].LimitedBy == nil {
 			t.Fatalf("nothing limits it: %+v, %v", cells, err)

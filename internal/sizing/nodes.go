@@ -12,6 +12,7 @@ import (
 	"allocbench/internal/advice"
 	"allocbench/internal/input"
 	"allocbench/internal/load"
+	"allocbench/internal/replay"
 	"allocbench/internal/runner"
 	"allocbench/internal/scenario"
 )
@@ -19,10 +20,11 @@ import (
 const (
 	// plenty is the size at which the search gives up, unless the cluster is already near it.
 	plenty = 10_000
-	// The trials that a doubtful size gets even past the budget: while searching, and to be confirmed.
-	searchTrials, confirmTrials = 3, 6
-	confirmRounds               = 8
+
+	confirmRounds = 8
 )
+
+var searching, confirming = advice.Effort{}, advice.Effort{Usual: 32, InDoubt: 6}
 
 // Point is how the load fares on one number of nodes.
 type Point struct {
@@ -54,6 +56,8 @@ type Nodes struct {
 	Kinds         []load.Kind // of Enough
 	// Growth is nil unless it was asked for.
 	Growth *Growth
+	// Replay is nil unless the load is a history.
+	Replay *replay.Baseline
 
 	scenario *scenario.Scenario
 	tried    map[int]Point
@@ -93,6 +97,9 @@ func (n *Nodes) Run(ctx context.Context, options runner.Options) error {
 	for _, nodes := range slices.Sorted(maps.Keys(n.tried)) {
 		n.Curve = append(n.Curve, n.tried[nodes])
 	}
+	if err == nil {
+		n.Replay, err = replay.Checked(ctx, n.scenario, options)
+	}
 	if err != nil || n.Enough == nil {
 		return err
 	}
@@ -103,7 +110,7 @@ func (n *Nodes) Run(ctx context.Context, options runner.Options) error {
 	return err
 }
 
-func (n *Nodes) try(ctx context.Context, engine *advice.Engine, nodes, trials int) (p Point, err error) {
+func (n *Nodes) try(ctx context.Context, engine *advice.Engine, nodes int, effort advice.Effort) (p Point, err error) {
 	p.Nodes = nodes
 	sized, err := n.Cell.WithNodeCount(nodes)
 	if err == nil {
@@ -114,7 +121,7 @@ func (n *Nodes) try(ctx context.Context, engine *advice.Engine, nodes, trials in
 		return p, nil
 	}
 	if err == nil {
-		p.Standings, p.Trials, err = engine.Meets(ctx, advice.Change{Plan: sized}, n.Targets, trials)
+		p.Standings, p.Trials, err = engine.Meets(ctx, advice.Change{Plan: sized}, n.Targets, effort)
 		n.tried[nodes] = p
 	}
 	return p, err
@@ -125,7 +132,7 @@ func (n *Nodes) bisect(ctx context.Context, engine *advice.Engine) (enough int, 
 	start, tooFew := len(n.Cell.Nodes), 0
 	most := min(max(plenty, 4*start), load.MaxNodes)
 	for nodes := start; enough == 0 || enough-tooFew > max(1, enough/50); {
-		p, err := n.try(ctx, engine, nodes, searchTrials)
+		p, err := n.try(ctx, engine, nodes, searching)
 		if err == nil && nodes == start {
 			err = p.Standings.Check()
 		}
@@ -160,7 +167,7 @@ func (n *Nodes) confirm(ctx context.Context, engine *advice.Engine, nodes int) e
 	rise := 0
 	for range confirmRounds {
 		engine = engine.Reseeded()
-		enough, err := n.try(ctx, engine, nodes, confirmTrials)
+		enough, err := n.try(ctx, engine, nodes, confirming)
 		if err != nil {
 			return err
 		}
@@ -177,7 +184,7 @@ func (n *Nodes) confirm(ctx context.Context, engine *advice.Engine, nodes int) e
 		if n.Enough, n.Fewer = &enough, nil; nodes == 1 {
 			return nil
 		}
-		below, err := n.try(ctx, engine, fewer(nodes), confirmTrials)
+		below, err := n.try(ctx, engine, fewer(nodes), confirming)
 		if n.Fewer = &below; err != nil || !below.Met() || !below.Clear() {
 			return err
 		}
@@ -212,7 +219,7 @@ func (n *Nodes) Grow(ctx context.Context, options runner.Options) error {
 		if err != nil {
 			return err
 		}
-		standings, trials, err := engine.Meets(ctx, advice.Change{Plan: cell.Plan}, n.Targets, searchTrials)
+		standings, trials, err := engine.Meets(ctx, advice.Change{Plan: cell.Plan}, n.Targets, searching)
 		if err != nil {
 			return err
 		}

@@ -17,6 +17,7 @@ import (
 	"allocbench/internal/settings"
 	"allocbench/internal/view/effects"
 	"allocbench/internal/view/phrase"
+	replayview "allocbench/internal/view/replay"
 )
 
 // report cuts each list and table short, unless it is detailed.
@@ -38,6 +39,9 @@ func Sections(d *diff.Diff, details bool) []doc.Section {
 	sections = append(sections, r.moves(), r.limits())
 	if details || !slices.ContainsFunc(d.Queues, diff.Queue.Changed) {
 		sections = append(sections, r.settings())
+	}
+	if r.measured() {
+		sections = append(sections, replayview.Trust(d.Load.Replay, nil, details))
 	}
 	sections = append(sections, doc.NewSection("Notes", r.list(Notes(d), 3)))
 	return slices.DeleteFunc(sections, func(s doc.Section) bool {
@@ -181,7 +185,7 @@ func isOutsideAllocations(s diff.Setting) bool {
 }
 
 func (r report) waits() doc.Section {
-	table := doc.NewTable("Queue", "Verdict", "Mean wait", "Change lies in", "p95", "Unfinished")
+	table := doc.NewTable("Queue", "Verdict", "Mean wait", "Change lies in", "Containers' p95", "Unfinished")
 	queues := r.ranked()
 	if changed := slices.IndexFunc(queues, func(j compare.Judgement) bool { return j.Verdict == compare.Same }); changed > 0 && len(queues) > 6 && !r.details {
 		queues = queues[:changed]
@@ -206,7 +210,7 @@ func (r report) waits() doc.Section {
 		}
 		table.Row(j.Name, string(j.Verdict), times(j.Wait), bounds, times(j.Tail), unfinished)
 	}
-	legend := fmt.Sprintf("Modelled over %s. A wait is for the master and then for a container; the intervals hold together at 95%%.",
+	legend := fmt.Sprintf("Modelled over %s. The mean is for the master plus for a container; the intervals hold together at 95%%.",
 		doc.Plural(len(r.Load.Record.Trials), "paired trial"))
 	if left := len(r.Load.Queues) - n; left > 0 {
 		legend += fmt.Sprintf(" --details adds %s.", doc.Plural(left, "queue"))

@@ -57,10 +57,10 @@ func executorsAnswer(e *sizing.Executors) string {
 	fills := func(s sizing.Shape) string {
 		cores := doc.Percent(float64(s.Stranded.VCores)/float64(s.Total.VCores)) + " of the cores"
 		if s.Oversubscribes() {
-			cores = "hand out more cores than there are"
+			cores = "hands out more cores than there are"
 		}
 		where := map[bool]string{false: " on a node"}[e.Counted]
-		return fmt.Sprintf("%s fit%s and run %s at once. They strand %s (%s) and %s.", doc.Count(s.Executors), where, doc.Plural(s.Tasks, "task"),
+		return fmt.Sprintf("%s%s, with %s at once. That strands %s (%s) and %s.", doc.Plural(s.Executors, "executor"), where, doc.Plural(s.Tasks, "task"),
 			doc.Memory(float64(s.Stranded.Memory)), doc.Percent(float64(s.Stranded.Memory)/float64(s.Total.Memory)), cores)
 	}
 	switch today := e.Present; {
@@ -70,7 +70,7 @@ func executorsAnswer(e *sizing.Executors) string {
 	case today.Executors == 0:
 		sentences = append(sentences, fmt.Sprintf("Today's executors (%s) fit on no node.", name(today)))
 	default:
-		sentences = append(sentences, fmt.Sprintf("Of today's executors (%s), %s", name(today), fills(today)))
+		sentences = append(sentences, fmt.Sprintf("Today's shape is %s: %s", name(today), fills(today)))
 	}
 	switch {
 	case e.Improves():

@@ -14,6 +14,7 @@ import (
 	"allocbench/internal/sizing"
 	"allocbench/internal/view/effects"
 	"allocbench/internal/view/phrase"
+	replayview "allocbench/internal/view/replay"
 )
 
 // limits names the causes of a wait that a setting can lift.
@@ -32,9 +33,7 @@ func NodesAnswer(n *sizing.Nodes) string {
 	goal := "95% of the waits " + strings.Join(goals, " and ")
 	if n.Enough == nil {
 		last := n.Curve[len(n.Curve)-1]
-		worst := last.Standings.Worst()
-		return fmt.Sprintf("No number of nodes keeps %s. Even on %s, %s has %s, because of %s.",
-			goal, doc.Plural(last.Nodes, "node"), worst.Name(), effects.Standing(worst), cause(worst))
+		return fmt.Sprintf("No number of nodes keeps %s. Even on %s, %s, because of %s.", goal, doc.Plural(last.Nodes, "node"), fares(&last), cause(last.Standings.Worst()))
 	}
 	text := fmt.Sprintf("It takes %s to keep %s", doc.Plural(n.Enough.Nodes, "node"), goal)
 	if !n.Enough.Met() {
@@ -50,6 +49,15 @@ func NodesAnswer(n *sizing.Nodes) string {
 		text += ", as many as today"
 	}
 	return text + "." + growth(n)
+}
+
+// fares says how the queue does that is worst off.
+func fares(p *sizing.Point) string {
+	worst := p.Standings.Worst()
+	if worst.Unfinished > 0 {
+		return worst.Name() + " has " + effects.Standing(worst)
+	}
+	return worst.Name() + " waits " + effects.Standing(worst)
 }
 
 func growth(n *sizing.Nodes) string {
@@ -112,6 +120,7 @@ func NodesSections(n *sizing.Nodes, details bool) []doc.Section {
 		doc.NewSection("", doc.Text(evidence(n)), doc.List(remedies(n)...)),
 		doc.NewSection("Sizes tried", table.WithoutBlankColumns().Block(),
 			doc.Text("Modelled. A wait is for a master or for a container, whichever is longer. A question mark says that its interval spans the target.")),
+		replayview.Trust(n.Replay, n.Cell.Selection.Queues, details),
 		doc.NewSection("", doc.List(notes...)),
 	}
 }
@@ -120,11 +129,7 @@ func evidence(n *sizing.Nodes) string {
 	if n.Enough == nil {
 		return ""
 	}
-	has := func(p *sizing.Point) string {
-		worst := p.Standings.Worst()
-		return worst.Name() + " has " + effects.Standing(worst)
-	}
-	text := fmt.Sprintf("Over %s on fresh seeds, %s.", doc.Plural(n.Enough.Trials, "trial"), has(n.Enough))
+	text := fmt.Sprintf("Over %s on fresh seeds, %s.", doc.Plural(n.Enough.Trials, "trial"), fares(n.Enough))
 	if !n.Enough.Met() || !n.Enough.Clear() {
 		text += " That does not confirm the size: the waits vary too much from trial to trial. --trials 30 would narrow them."
 	}
@@ -133,9 +138,9 @@ func evidence(n *sizing.Nodes) string {
 	case fewer.Unfit != "":
 		text += fmt.Sprintf(" The load cannot be put on %s: %s.", doc.Count(fewer.Nodes), fewer.Unfit)
 	case fewer.Met():
-		text += fmt.Sprintf(" %s may do as well: there %s, which is too close to call.", doc.Plural(fewer.Nodes, "node"), has(fewer))
+		text += fmt.Sprintf(" %s may do as well: there %s, which is too close to call.", doc.Plural(fewer.Nodes, "node"), fares(fewer))
 	default:
-		text += fmt.Sprintf(" On %s, %s and misses.", doc.Plural(fewer.Nodes, "node"), has(fewer))
+		text += fmt.Sprintf(" On %s, %s and misses.", doc.Plural(fewer.Nodes, "node"), fares(fewer))
 	}
 	return text
 }

@@ -36,8 +36,8 @@ type Executors struct {
 	// Master is the container of the master, rounded. It is zero if that is unmanaged.
 	Master cluster.Resources `json:"master"`
 	// Maximum is the largest container that the cluster grants, and Everywhere the memory that every queue does.
-	Maximum      cluster.Resources `json:"maximum"`
-	Everywhere   cluster.MB        `json:"maximum_in_every_queue_mb"`
+	Maximum      cluster.Resources `json:"-"`
+	Everywhere   cluster.MB        `json:"-"`
 	CountsVCores bool              `json:"counts_vcores"`
 	// Counted says that the number of nodes is known. Otherwise there is one, and the master is elsewhere.
 	Counted bool `json:"counted"`
@@ -118,9 +118,6 @@ func (e *Executors) configure(s *scenario.Scenario) error {
 	in, err := plan.Configuration(s)
 	if err != nil {
 		return err
-	}
-	if !in.Report.DescribesYARN() && !s.HasRecordedNodes() && s.Nodes[0].Memory == 0 && settings.NodeMemoryMB.Get(in.Values) <= 0 {
-		return input.Errorf("nothing says how large a node is; add --node-memory SIZE --node-vcores N, or the cluster's files with --conf")
 	}
 	// Cores are stranded whether or not the scheduler counts them, so a default would give a wrong answer.
 	unsized := func(g scenario.NodeGroup) bool { return g.VCores == 0 }

@@ -118,6 +118,12 @@ func (a *Async) isEqualledBy(milder *Effect) bool {
 	if !milder.Helps() || milder.StopsWork() {
 		return false
 	}
+	// Where Hadoop deprecates async, nearly its saving is enough, however the containers lie.
+	const nearly = 0.9
+	saving := func(e *Effect) float64 { return e.Selected.Wait.Before - e.Selected.Wait.After }
+	if a.Deprecation != "" && saving(milder) >= nearly*saving(a.Effect) {
+		return true
+	}
 	packing := func(e *Effect) float64 {
 		return e.Record.MeanOf(func(t *record.Trial) float64 { return max(1, t.Packing) })
 	}

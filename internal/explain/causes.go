@@ -50,6 +50,7 @@ func situation(cell *runner.Cell, s *subject, wait record.Wait) reason.Scene {
 		in.Request, in.Settings = request.Request, request.Settings
 	}
 	in.Holder, in.Held = holder(s)
+	in.Resident = !s.isQueue && !cell.Listed.Has(s.name) && !cell.Traced()
 	return in
 }
 

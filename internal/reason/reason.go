@@ -27,6 +27,7 @@ type Scene struct {
 	Queue, User           string
 	IsQueue               bool // the wait is that of all the queue's applications
 	Started               bool
+	Resident              bool // the application was in the cluster before the trial
 	Containers, Requested int
 	Refusal               string
 	NoPreemption          *record.Wait

@@ -178,9 +178,11 @@ func (c scene) behindOthers() reason.Reason {
 		first = "the application that holds least"
 	}
 	r := reason.Reason{
-		Text:     fmt.Sprintf("Others are served first: the queue that has used least of its guarantee and, within %s, %s.", c.leaf.Path, first),
-		Key:      settings.QueueOrdering.Name(c.leaf.Path),
-		Remedies: []reason.Remedy{reason.Ladder(c.Scene, settings.QueueOrdering, []string{c.leaf.Path}, "fair")},
+		Text: fmt.Sprintf("Others are served first: the queue that has used least of its guarantee and, within %s, %s.", c.leaf.Path, first),
+		Key:  settings.QueueOrdering.Name(c.leaf.Path),
+	}
+	if !c.Resident { // a real refresh was seen not to start those that already waited
+		r.Remedies = append(r.Remedies, reason.Ladder(c.Scene, settings.QueueOrdering, []string{c.leaf.Path}, "fair"))
 	}
 	r.Remedies = append(r.Remedies, c.capOthers()...)
 	if c.Allocator == record.Sync && !c.Lasting {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/compare"
 	"allocbench/internal/input"
 	"allocbench/internal/record"
 	"allocbench/internal/runner"
@@ -165,7 +166,11 @@ func (e *Engine) Review(ctx context.Context, change Change, targets []Target) (*
 	}
 	for n := 0; n == 0 || !effect.Decided || !Assess(effect.Record, targets).Clear(); {
 		before := n
-		if n, err = e.nextLook(ctx, base, n); err != nil || n == before {
+		const forSuspects = 8 // even past the budget
+		if n, err = e.nextLook(ctx, base, n); n == before && e.base.Scenario.Trials == 0 && len(effect.Suspects()) > 0 {
+			n = max(n, forSuspects)
+		}
+		if err != nil || n == before {
 			break
 		}
 		if err = e.extend(ctx, n, base, effect.trials); err != nil {
@@ -174,6 +179,16 @@ func (e *Engine) Review(ctx context.Context, change Change, targets []Target) (*
 		effect.judge(base.record.First(n))
 	}
 	return effect, err
+}
+
+// Suspects returns the queues whose verdict is unclear although on average they fare far worse: they wait more
+// than twice as long, or more of their applications are unfinished. Waits that vary widely can hide any loss.
+func (e *Effect) Suspects() []compare.Judgement {
+	const noticeable = 1 // second
+	return slices.DeleteFunc(slices.Clone(e.Queues), func(j compare.Judgement) bool {
+		slower := j.Before.Timed && j.After.Wait > 2*j.Before.Wait+noticeable
+		return j.Verdict != compare.Unclear || !slower && j.After.Unfinished < j.Before.Unfinished+1
+	})
 }
 
 // Reseeded returns an engine for the same cell whose trials share no seed with this one's.

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -101,14 +102,26 @@ func (d *Diff) probe(sides ...*scenario.Scenario) error {
 }
 
 // doubt withdraws each verdict that rests on a smaller change in waits than the replay's own error in that queue.
+// Nor is a queue better for a shorter p95 while its mean wait may well have grown.
 func (l *Load) doubt() {
 	for i := range l.Queues {
 		j := &l.Queues[i]
+		undone := compare.Difference{Before: j.Wait.After, After: j.Wait.Before}
+		if j.Verdict == compare.Better && j.Work != compare.Better && advice.Standard.Exceeded(undone) {
+			j.Verdict = compare.Unclear
+		}
 		if decided := j.Verdict == compare.Better || j.Verdict == compare.Worse; l.Replay != nil && decided && j.Verdict != j.Work &&
 			math.Abs(j.Wait.After-j.Wait.Before) < l.Replay.Error([]string{j.Name}) {
 			j.Verdict = compare.Unclear
 		}
 	}
+}
+
+// Idle reports whether no measured application starts on either side, so that nothing could have got worse.
+func (l *Load) Idle() bool {
+	return l.Unfit == nil && !slices.ContainsFunc(l.Queues, func(j compare.Judgement) bool {
+		return j.Before.Apps > j.Before.NotStarted || j.After.Apps > j.After.NotStarted
+	})
 }
 
 // Gate says why the change should not go ahead, or returns nil. A queue may wait longer by the allowed fraction.
@@ -120,8 +133,15 @@ func (d *Diff) Gate(allowed float64) error {
 		return nil
 	case d.Load.Unfit != nil:
 		return fmt.Errorf("the load does not fit the new configuration: %s", d.Load.Unfit.Error()) // not bad input, so not wrapped
+	case d.Load.Idle():
+		return errors.New("no measured application starts on either side, so the gate cannot vouch for the change")
 	}
 	var failed []string
+	for _, j := range d.Load.Suspects() {
+		if !math.IsInf(allowed, 1) && (j.After.Unfinished > j.Before.Unfinished || j.After.Wait > (1+allowed)*j.Before.Wait) {
+			failed = append(failed, j.Name+" may fare far worse (more --trials would tell)")
+		}
+	}
 	for _, j := range d.Load.Losers() {
 		if j.Work == compare.Worse && !math.IsInf(allowed, 1) {
 			failed = append(failed, j.Name+" does less of its work")
@@ -141,5 +161,5 @@ func (d *Diff) Gate(allowed float64) error {
 	if len(failed) > most {
 		failed = append(slices.Clip(failed[:most]), fmt.Sprintf("and %d more", len(failed)-most))
 	}
-	return fmt.Errorf("%s", strings.Join(failed, "; "))
+	return errors.New(strings.Join(failed, "; "))
 }

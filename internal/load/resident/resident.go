@@ -198,11 +198,3 @@ func (l Load) Select(s load.Selection) (load.Load, bool) {
 	}
 	return l, matches
 }
-
-// Follow implements [load.Follower].
-func (l Load) Follow(id string) load.Load {
-	if selected, found := l.Select(load.Selection{App: id}); found {
-		return selected
-	}
-	return nil
-}

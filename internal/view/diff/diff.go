@@ -125,9 +125,15 @@ func (r report) winnersAndLosers() (sentences []string) {
 			sentences = append(sentences, fmt.Sprintf("It is %s for %d queues, most of all %s: %s.", verdict, len(all), all[0].Name, phrase.Shift(all[0])))
 		}
 	}
-	switch unclear := len(by[compare.Unclear]); {
+	suspects := r.Load.Suspects()
+	if len(suspects) > 0 {
+		sentences = append(sentences, fmt.Sprintf("It may be far worse for %s, though the trials vary too much to be sure: %s.", suspects[0].Name, phrase.Shift(suspects[0])))
+	}
+	switch unclear := len(by[compare.Unclear]) - min(len(suspects), 1); {
 	case len(r.Load.Queues) == 0:
 		sentences = append(sentences, "No application of this load waits, so there is nothing to compare; --containers adds one.")
+	case r.Load.Idle():
+		sentences = append(sentences, "No measured application starts on either side"+phrase.Because(r.Load.Queues[0].Before.Cause)+", so there is nothing to compare.")
 	case unclear > 0:
 		sentences = append(sentences, fmt.Sprintf("For %s the effect is unclear.", doc.Plural(unclear, "queue")))
 	case len(sentences) == 0:
@@ -160,6 +166,9 @@ func (r report) list(items []string, most int) doc.Block {
 
 func (r report) rollout() doc.Section {
 	section, rollout := doc.NewSection("To apply it"), r.Rollout
+	if rollout.Step == diff.Refresh {
+		section.Title = "" // one line needs no heading
+	}
 	switch {
 	case r.Invalid != nil:
 		return doc.NewSection("Why", doc.List(rollout.Refused...))

@@ -60,8 +60,9 @@ func amounts(before, after confview.Amount, onBoth bool) string {
 	if !onBoth {
 		return was + now
 	}
-	if before.Resources != nil && after.Resources != nil && before.Resources.Memory == after.Resources.Memory && before.Resources.VCores != after.Resources.VCores {
-		return step(doc.Count(before.Resources.VCores), doc.Plural(after.Resources.VCores, "vcore"))
+	// A share that is worked out on memory alone has no vcores.
+	if a, b := before.Resources, after.Resources; a != nil && b != nil && a.Memory == b.Memory && a.VCores != b.VCores && min(a.VCores, b.VCores) > 0 {
+		return step(doc.Count(a.VCores), doc.Plural(b.VCores, "vcore"))
 	}
 	// One unit is enough for both.
 	if _, unit, ok := strings.Cut(now, " "); ok && was != now {

@@ -1,0 +1,63 @@
+package diff_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"allocbench/internal/diff"
+	"allocbench/internal/scenario"
+)
+
+// Whatever lies beneath both sides, each must mean what its own file says.
+func TestEachSideIsWhatItsOwnFileSays(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 6))
+	write := func() (path string, own map[string]string) {
+		own = map[string]string{"root.queues": "a,b", "root.a.capacity": "30", "root.b.capacity": "70"}
+		for _, option := range [][]string{
+			{"root.a.maximum-capacity", "50", "80"}, {"root.a.user-limit-factor", "2", "3"}, {"root.b.ordering-policy", "fair"}, {"root.b.state", "STOPPED"},
+		} {
+			if i := random.IntN(len(option)); i > 0 {
+				own[option[0]] = option[i]
+			}
+		}
+		text := "<configuration>"
+		for key, value := range own {
+			text += fmt.Sprintf("<property><name>yarn.scheduler.capacity.%s</name><value>%s</value></property>", key, value)
+		}
+		path = filepath.Join(t.TempDir(), "capacity-scheduler.xml")
+		if err := os.WriteFile(path, []byte(text+"</configuration>"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path, own
+	}
+	for range 60 {
+		oldPath, was := write()
+		newPath, now := write()
+		s := scenario.Default()
+		s.Conf = [][]string{nil, {oldPath}, {newPath}}[random.IntN(3)]
+		d, err := diff.New(s, diff.Request{Old: oldPath, New: newPath})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, setting := range d.Settings {
+			if key := setting.Key[len("yarn.scheduler.capacity."):]; setting.Before != was[key] || setting.After != now[key] {
+				t.Errorf("from %v to %v: %+v", was, now, setting)
+			}
+		}
+		stops, starts := was["root.b.state"] < now["root.b.state"], was["root.b.state"] > now["root.b.state"]
+		want := diff.Refresh
+		if maps.Equal(was, now) {
+			want = diff.Nothing
+		} else if starts {
+			want = diff.Restart // a refresh starts only a queue that is set to RUNNING
+		}
+		if refused := slices.ContainsFunc(d.Moves, func(m diff.Move) bool { return m.After == "" }); d.Rollout.Step != want || refused != stops {
+			t.Errorf("from %v to %v: %+v, %+v", was, now, d.Rollout, d.Moves)
+		}
+	}
+}

@@ -15,16 +15,43 @@ import (
 	"allocbench/internal/settings"
 )
 
-// Cases generates count cases. A case depends only on its family, the seed and its number.
+// Starting a ResourceManager takes as long as several cases, so a case is drawn again, up to
+// maxDraws times, until it has the start-up settings of the first in its batch.
+const (
+	batchSize = 10
+	maxDraws  = 200
+)
+
+// Cases generates count cases. A case depends only on its family, the release, the seed and its number.
 func (f *Family) Cases(release settings.Version, seed uint64, count int) []Case {
 	cases := make([]Case, count)
+	var startup map[string]string
 	for i := range cases {
-		cases[i] = Case{Name: fmt.Sprintf("%s-%d-%03d", f.Name, seed, i+1), Family: f.Name, Hadoop: release.String(), Config: map[string]string{}, Groups: maps.Clone(groups)}
-		g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(i))), Case: &cases[i], version: release}
-		f.Generate(g)
-		g.fitRelease()
+		random := rand.New(rand.NewPCG(seed, uint64(i)))
+		for range maxDraws {
+			cases[i] = Case{Name: fmt.Sprintf("%s-%d-%03d", f.Name, seed, i+1), Family: f.Name, Hadoop: release.String(), Config: map[string]string{}, Groups: maps.Clone(groups)}
+			g := &generator{Rand: random, Case: &cases[i], version: release}
+			f.Generate(g)
+			g.fitRelease()
+			if i%batchSize == 0 {
+				startup = g.startupSettings()
+			}
+			if maps.Equal(startup, g.startupSettings()) {
+				break
+			}
+		}
 	}
 	return cases
+}
+
+func (c Case) startupSettings() map[string]string {
+	startup := map[string]string{}
+	for key, value := range c.Config {
+		if d, _, _ := settings.Lookup(key); d.Startup {
+			startup[key] = value
+		}
+	}
+	return startup
 }
 
 // AllCases generates count cases of each family, and fewer of the slow ones.

@@ -37,7 +37,7 @@ func Find(ctx context.Context, version settings.Version, say func(string)) (Inst
 		return in, err
 	}
 	if in.Home == "" {
-		in.Jars, err = mavenJars(ctx, release, say)
+		in.Jars, err = mavenJars(ctx, release, in.Java, say)
 	} else if in.Home, err = filepath.Abs(in.Home); err == nil {
 		in.Jars, err = homeJars(in.Home, version)
 	}
@@ -91,7 +91,7 @@ func homeJars(home string, want settings.Version) ([]string, error) {
 	return jars, nil
 }
 
-func mavenJars(ctx context.Context, release string, say func(string)) ([]string, error) {
+func mavenJars(ctx context.Context, release, java string, say func(string)) ([]string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return nil, err
@@ -121,6 +121,13 @@ func mavenJars(ctx context.Context, release string, say func(string)) ([]string,
 	defer cancel()
 	command := exec.CommandContext(ctx, maven, "--batch-mode", "--quiet", "dependency:build-classpath", "-DincludeScope=runtime", "-Dmdep.outputFile=classpath")
 	command.Dir, command.WaitDelay = project, time.Second
+	// Maven gets the Java that was found, unless that is a launcher outside any Java's home.
+	if program, err := filepath.EvalSymlinks(java); err == nil {
+		home := filepath.Dir(filepath.Dir(program))
+		if _, err := os.Stat(filepath.Join(home, "release")); err == nil {
+			command.Env = append(command.Environ(), "JAVA_HOME="+home)
+		}
+	}
 	if output, err := command.CombinedOutput(); err != nil {
 		first, _, _ := bytes.Cut(bytes.TrimSpace(output), []byte("\n"))
 		return nil, fmt.Errorf("fetching Hadoop %s with Maven: %w: %.600s", release, err, first)

@@ -56,6 +56,7 @@ func (p *Policy) acceptsLocality(now time.Duration, ask *cluster.Ask, node *clus
 	}
 	if waitedEnough && d.allowed != cluster.OffSwitch {
 		d.allowed, d.mark = d.allowed+1, restart
+		defer p.cluster.DelayChanged(node)
 	}
 	d.storeIn(ask)
 	return locality, locality <= d.allowed

@@ -7,6 +7,7 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/internal/local"
 	"allocbench/internal/record"
+	"allocbench/internal/releases"
 	"allocbench/internal/sim"
 	"allocbench/internal/trial"
 )
@@ -16,7 +17,8 @@ const callTime = time.Microsecond
 
 type modelRM struct {
 	*local.ResourceManager
-	now time.Duration
+	now     time.Duration
+	release releases.Release
 }
 
 func newModel(c Case) (*modelRM, error) {
@@ -28,7 +30,7 @@ func newModel(c Case) (*modelRM, error) {
 	if c.async() {
 		setup.Allocator = record.Async
 		rm, err := setup.Simulation()
-		return &modelRM{ResourceManager: rm}, err
+		return &modelRM{ResourceManager: rm, release: values.Version().Release()}, err
 	}
 	policy, err := setup.Policy()
 	if err != nil {
@@ -37,7 +39,8 @@ func newModel(c Case) (*modelRM, error) {
 	if c.noReReservations {
 		policy.Cluster().Offers = noOffers{}
 	}
-	return &modelRM{ResourceManager: local.New(local.Options{Policy: policy, Allocator: allocator.Sync, Costs: &allocator.Costs{}})}, nil
+	rm := local.New(local.Options{Policy: policy, Allocator: allocator.Sync, Costs: &allocator.Costs{}})
+	return &modelRM{ResourceManager: rm, release: values.Version().Release()}, nil
 }
 
 // noOffers counts no scheduling opportunity, so no reservation is made again.
@@ -99,7 +102,7 @@ func (m *modelRM) ReservedNodes() (map[cluster.NodeID]cluster.AppID, error) {
 
 func (m *modelRM) Reserved(id cluster.AppID) (total cluster.Resources, _ error) {
 	for _, node := range m.Policy.Cluster().Nodes() {
-		if r := node.Reservation(); r != nil && r.Ask.App.ID == id {
+		if r := node.Reservation(); r != nil && r.Ask.App.ID == id && (node.Partition == 0 || !m.release.HidesLabelledReservations) {
 			total = total.Add(r.Ask.Size)
 		}
 	}

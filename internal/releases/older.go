@@ -27,7 +27,7 @@ type OlderCapacity struct {
 	RoundsGuaranteeUp  bool // user limits and limits on masters start from the guarantee rounded up
 	MastersByShare     bool // masters are held against their limits by share
 	ZeroCapacityInTurn bool // a queue without a guarantee is not served last
-	SweepsToTheEnd     bool // an asynchronous sweep goes from its start to the last node, then through all, silent or not
+	SweepsToTheEnd     bool // an asynchronous sweep offers silent nodes too. It is also longer, which the model does not follow
 }
 
 // OlderFair is the same for the Fair Scheduler.

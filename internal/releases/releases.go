@@ -28,8 +28,9 @@ type Release struct {
 	Fair                 OlderFair
 
 	// The ResourceManager, as benchrun runs it.
-	CountsEvents    bool // it has GenericEventTypeMetrics
-	StopsAndDeletes bool // one refresh can both stop a queue and delete it
+	CountsEvents              bool // it has GenericEventTypeMetrics
+	HidesLabelledReservations bool // an application's report counts only those in the default partition
+	StopsAndDeletes           bool // one refresh can both stop a queue and delete it
 	// Build is what Maven is asked for when no patch level is given. It is empty if benchrun cannot run the release.
 	Build            string
 	MinJava, MaxJava int // MaxJava is 0 if no limit is known
@@ -65,12 +66,12 @@ var table = []row{
 		c := &r.Capacity
 		c.RoundsGuaranteeUp, c.MastersByShare, c.ZeroCapacityInTurn, c.SweepsToTheEnd = false, false, false, false
 		r.AbsoluteCapacities, c.TwoAbsolutes, c.MiscountsAbsolutes, r.StopsAndDeletes = true, true, true, true
-		r.Build, r.MinJava, r.MaxJava = "3.1.4", 11, 17
+		r.Build, r.MinJava, r.MaxJava, r.HidesLabelledReservations = "3.1.4", 11, 17, true
 	}},
 	{Line(3, 2), Line(3, 1), func(r *Release) {
 		c := &r.Capacity
 		c.NoSwapUnderLabels, c.MasterBasisByShare, c.TwoAbsolutes, c.MiscountsAbsolutes = false, false, false, false
-		c.ReservationStopsOthers = true
+		c.ReservationStopsOthers, r.HidesLabelledReservations = true, false
 		r.Fair, r.NamedFairResources = OlderFair{SkipsPrimaryGroup: true}, true
 		r.Rules, r.Build = Line(3, 2), "3.2.4"
 	}},

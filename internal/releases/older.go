@@ -37,7 +37,10 @@ type OlderFair struct {
 	// Before 3.2.
 	NodeSizeByMemory    bool // only memory is held against a node's size, so an ask can reserve one that it never fits
 	AdmitsAtZeroMaximum bool // an ask for a resource of which its queue may have none waits instead of being refused
+	WholeMinShare       bool // a queue is owed the smaller of minimum and demand as a whole, and its timeout also runs while it has more
 	NoExtrasByPercent   bool // a maximum in percent allows none of an extra resource
 
-	TwoResourceDRF bool // before 3.0, drf knows only memory and vcores, and takes vcores as dominant on a tie
+	// Before 3.0.
+	VictimsOneByOne bool // each victim on a node is held against its application's share without the others
+	TwoResourceDRF  bool // drf knows only memory and vcores, and takes vcores as dominant on a tie
 }

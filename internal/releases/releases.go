@@ -52,7 +52,10 @@ var table = []row{
 			NodeSizeByShare: true, GoesOnAfterRevisit: true, AbsentExtraHidesUsage: true,
 			RoundsGuaranteeUp: true, MastersByShare: true, ZeroCapacityInTurn: true, SweepsToTheEnd: true,
 		}
-		r.Fair = OlderFair{SkipsPrimaryGroup: true, NodeSizeByMemory: true, AdmitsAtZeroMaximum: true, NoExtrasByPercent: true, TwoResourceDRF: true}
+		r.Fair = OlderFair{
+			SkipsPrimaryGroup: true, NodeSizeByMemory: true, AdmitsAtZeroMaximum: true, WholeMinShare: true, NoExtrasByPercent: true,
+			VictimsOneByOne: true, TwoResourceDRF: true,
+		}
 	}},
 	{Line(2, 9), Line(2, 6), func(r *Release) {
 		r.Rules, r.ProposeAndCommit, r.ParentOrdering, r.FairModelled = Line(2, 10), true, true, true
@@ -60,7 +63,7 @@ var table = []row{
 	{Line(2, 10), Line(2, 9), func(r *Release) { r.Build, r.MinJava, r.MaxJava = "2.10.2", 11, 17 }},
 	{Line(3, 0), Line(2, 9), func(r *Release) {
 		r.Rules, r.Capacity.NoSwapUnderLabels, r.Capacity.MasterBasisByShare = Line(3, 1), true, true
-		r.Fair.TwoResourceDRF, r.NeedyByOthersUsage = false, true
+		r.Fair.VictimsOneByOne, r.Fair.TwoResourceDRF, r.NeedyByOthersUsage = false, false, true
 	}},
 	{Line(3, 1), Line(3, 0), func(r *Release) {
 		c := &r.Capacity

@@ -164,12 +164,15 @@ func (e *starvationCheck) fairShares(apps []rankedApp) (sum cluster.Resources) {
 // minShare hands what a leaf lacks of its minimum, beyond what is owed already, to its applications.
 // See FSLeafQueue.updateStarvedAppsMinshare.
 func (e *starvationCheck) minShare(leaf *queue, apps []rankedApp, alreadyOwed cluster.Resources) {
-	lack := leaf.Min.Min(*leaf.demand.Load()).Sub(leaf.state.Usage[0].Used()).Max(nothing)
+	scale, demand, used := e.scale(leaf), *leaf.demand.Load(), leaf.state.Usage[0].Used()
+	lack := leaf.Min.Min(demand).Sub(used).Max(nothing)
+	if e.config.Older.WholeMinShare {
+		lack = scale.Smaller(leaf.Min, demand).Sub(used)
+	}
 	if !e.timedOut(&leaf.atMinShare, !lack.IsZero(), leaf.MinShareTimeout) {
 		lack = nothing
 	}
 	lack = lack.Sub(alreadyOwed).Max(nothing)
-	scale := e.scale(leaf)
 	for _, a := range apps {
 		owed := *a.owed.Load()
 		if owed.minShare = nothing; !lack.IsZero() {

@@ -171,7 +171,7 @@ func (s *victimSearch) canPreempt(c *cluster.Container, beside []*cluster.Contai
 	}
 	left := a.state.Used().Sub(s.marked[a.state]).Sub(c.Ask.Size)
 	for _, other := range beside {
-		if other.Ask.App == a.state {
+		if other.Ask.App == a.state && !s.config.Older.VictimsOneByOne {
 			left = left.Sub(other.Ask.Size)
 		}
 	}

@@ -118,7 +118,7 @@ func TestSaysWhatToInstall(t *testing.T) {
 	hideJavas(t)
 	_, err := Find(t.Context(), settings.DefaultVersion, nil)
 	wantError(t, err, "install Java 17")
-	_, err = mavenJars(t.Context(), "3.4.1", nil)
+	_, err = mavenJars(t.Context(), "3.4.1", "java", nil)
 	wantError(t, err, "install Maven")
 	_, err = Find(t.Context(), version(t, "2.7"), nil)
 	wantError(t, err, "runs Hadoop 2.10 and 3.1 to 3.5, not 2.7")

@@ -60,6 +60,7 @@ func TestCancellingLeavesNothing(t *testing.T) {
 func TestUnsuitableJava(t *testing.T) {
 	for banner, want := range map[string]string{`java version "1.8.0_402"`: "is Java 8", `openjdk version "25" 2025-09-16`: "is Java 25", "broken": "printed"} {
 		hideJavas(t)
+		t.Setenv("JAVA_HOME", "")
 		t.Setenv("PATH", filepath.Dir(fakeJava(t, "echo '"+banner+"' >&2").Java))
 		_, err := findJava(t.Context(), version(t, "3.4"))
 		wantError(t, err, want)

@@ -12,7 +12,6 @@ import (
 	"allocbench/internal/doc"
 	"allocbench/internal/record"
 	"allocbench/internal/settings"
-	historyview "allocbench/internal/view/history"
 	"allocbench/internal/view/phrase"
 )
 
@@ -93,11 +92,7 @@ func savedByQueue(e *advice.Effect) []doc.Block {
 		if j.Verdict == compare.Same {
 			same = append(same, j.Name)
 		} else if len(table.Rows) < mostRows && j.Before.Timed && j.After.Timed {
-			total := historyview.Length(math.Abs(saved(j)))
-			if saved(j) < 0 {
-				total = "-" + total
-			}
-			table.Row(j.Name, doc.Count(int(j.Before.Apps)), historyview.Length(j.Wait.Before), historyview.Length(j.Wait.After), total, string(j.Verdict))
+			table.Row(j.Name, doc.Count(int(j.Before.Apps)), doc.Length(j.Wait.Before), doc.Length(j.Wait.After), doc.Length(saved(j)), string(j.Verdict))
 		}
 	}
 	var blocks []doc.Block

@@ -56,7 +56,7 @@ func Context(s *history.Summary) string {
 	}
 	if len(s.Capacity) > 0 {
 		largest := slices.MaxFunc(s.Capacity, func(a, b history.Capacity) int { return cmp.Compare(a.Size.MB, b.Size.MB) })
-		facts = append(facts, fmt.Sprintf("up to %s and %s", Memory(float64(largest.Size.MB)), doc.Plural(largest.Size.VCores, "vcore")))
+		facts = append(facts, fmt.Sprintf("up to %s and %s", doc.Memory(float64(largest.Size.MB)), doc.Plural(largest.Size.VCores, "vcore")))
 	}
 	if facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }); len(facts) > 0 {
 		text += " Cluster: " + strings.Join(facts, "; ") + "."
@@ -120,7 +120,7 @@ func queueUse(s *history.Summary) doc.Section {
 	for _, q := range s.Queues {
 		used, full := doc.None, ""
 		if span > 0 && (q.MBSeconds > 0 || s.Unsized == 0) {
-			used = Memory(q.MBSeconds / span.Seconds())
+			used = doc.Memory(q.MBSeconds / span.Seconds())
 		}
 		if len(q.Requests) > 0 {
 			full = Length(q.Requests.Percentile(50))

@@ -10,19 +10,15 @@ import (
 	"allocbench/internal/history"
 )
 
-// Length writes seconds in the unit that reads best. NaN is a figure that nothing gave.
+// Length is doc.Length for an observed time. NaN is a figure that nothing gave.
 func Length(seconds float64) string {
 	switch {
 	case math.IsNaN(seconds):
 		return doc.None
-	case seconds >= 2*3600:
-		return doc.Number(seconds/3600) + " h"
-	case seconds >= 120:
-		return doc.Number(seconds/60) + " min"
 	case seconds > 0 && seconds < 0.0995: // logs count milliseconds
 		return fmt.Sprintf("%.0f ms", seconds*1000)
 	}
-	return doc.Duration(seconds)
+	return doc.Length(seconds)
 }
 
 func lengthIf(d time.Duration, known bool) string {
@@ -30,14 +26,6 @@ func lengthIf(d time.Duration, known bool) string {
 		return doc.None
 	}
 	return Length(d.Seconds())
-}
-
-// Memory writes megabytes as GB or TB.
-func Memory(mb float64) string {
-	if mb >= 1<<20 {
-		return doc.Number(mb/(1<<20)) + " TB"
-	}
-	return doc.Number(mb/(1<<10)) + " GB"
 }
 
 // clock writes a moment, with its day if the period has several.

@@ -132,7 +132,7 @@ func Finding(w *replay.Wait) string {
 }
 
 func cause(p *replay.Part) string {
-	used, limit, ask := historyview.Memory(float64(p.Used.Memory)), historyview.Memory(float64(p.Limit.Memory)), historyview.Memory(float64(p.Ask.Memory))
+	used, limit, ask := doc.Memory(float64(p.Used.Memory)), doc.Memory(float64(p.Limit.Memory)), doc.Memory(float64(p.Ask.Memory))
 	full := used + " of " + limit
 	if p.Limit.VCores > 0 && p.Used.Memory+p.Ask.Memory <= p.Limit.Memory {
 		full = fmt.Sprintf("%d of %d vcores", p.Used.VCores, p.Limit.VCores)
@@ -178,7 +178,7 @@ func Observed(b *replay.Baseline, w *replay.Wait) doc.Section {
 			if h.Apps > 1 {
 				apps += fmt.Sprintf(" and %d more", h.Apps-1)
 			}
-			holders = append(holders, fmt.Sprintf("%s in %s, %s (%s)", h.User, h.Queue, historyview.Memory(h.MB), apps))
+			holders = append(holders, fmt.Sprintf("%s in %s, %s (%s)", h.User, h.Queue, doc.Memory(h.MB), apps))
 		}
 		if len(holders) > 0 {
 			notes = append(notes, fmt.Sprintf("For those %s the room was held by %s.", took(p.Took), strings.Join(holders, "; ")))

@@ -81,8 +81,9 @@ func judge(name string, before, after record.Services, paired bool, rule Rule) J
 	default:
 		j.Verdict = Unclear
 	}
-	// Shorter waits prove nothing while it may be that less work got done.
-	if j.Verdict == Better && j.Work == Unclear && j.After.Unfinished > j.Before.Unfinished {
+	// Shorter waits prove nothing while it may be that less work got done, nor a shorter tail while the mean may have grown.
+	meanGrew := rule.Exceeded(Difference{Before: j.Wait.After, After: j.Wait.Before})
+	if j.Verdict == Better && (j.Work == Unclear && j.After.Unfinished > j.Before.Unfinished || j.Work != Better && meanGrew) {
 		j.Verdict = Unclear
 	}
 	return j

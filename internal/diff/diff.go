@@ -33,7 +33,7 @@ type Side struct {
 	confview.Input
 }
 
-func (s *Side) reviewer() scheduler.Reviewer { return schedulers.Of(s.Values).(scheduler.Reviewer) }
+func (s *Side) reviewer() scheduler.Reviewer { return schedulers.Of(s.Values) }
 
 // Diff is what a change of configuration does.
 type Diff struct {

@@ -102,14 +102,9 @@ func (d *Diff) probe(sides ...*scenario.Scenario) error {
 }
 
 // doubt withdraws each verdict that rests on a smaller change in waits than the replay's own error in that queue.
-// Nor is a queue better for a shorter p95 while its mean wait may well have grown.
 func (l *Load) doubt() {
 	for i := range l.Queues {
 		j := &l.Queues[i]
-		undone := compare.Difference{Before: j.Wait.After, After: j.Wait.Before}
-		if j.Verdict == compare.Better && j.Work != compare.Better && advice.Standard.Exceeded(undone) {
-			j.Verdict = compare.Unclear
-		}
 		if decided := j.Verdict == compare.Better || j.Verdict == compare.Worse; l.Replay != nil && decided && j.Verdict != j.Work &&
 			math.Abs(j.Wait.After-j.Wait.Before) < l.Replay.Error([]string{j.Name}) {
 			j.Verdict = compare.Unclear

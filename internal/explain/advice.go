@@ -45,6 +45,21 @@ func (a advised) best() *suggestion {
 	return &a.admin[0]
 }
 
+// agreeWith keeps the suggestions in step with the decision about async: a key that stands in for async has
+// the value given there, and no second restart is advised for what async does as well.
+func (a *advised) agreeWith(async *advice.Async, s *subject) {
+	for i, t := range a.admin {
+		if instead := async.Instead; instead != nil && len(t.edits) == 1 && t.edits[0].Key == instead.Settings[0].Key {
+			edit := t.edits[0]
+			edit.To = instead.Settings[0].Value
+			a.admin[i] = suggestion{[]reason.Edit{edit}, instead, s.in(instead.Base), s.in(instead.Record)}
+		}
+	}
+	a.admin = slices.DeleteFunc(a.admin, func(t suggestion) bool {
+		return async.Switch() && needsRestart(t.edits) && !t.effect.Beats(async.Effect)
+	})
+}
+
 // adviser advises on one cell.
 type adviser struct {
 	cell         *runner.Cell

@@ -163,8 +163,8 @@ func (s *study) write(ctx context.Context, run *results.Run, where string, first
 				return err
 			}
 		}
-		if async != nil && async.Switch() { // one restart is enough
-			p.advised.admin = slices.DeleteFunc(p.advised.admin, func(t suggestion) bool { return needsRestart(t.edits) && !t.effect.Beats(async.Effect) })
+		if async != nil {
+			p.advised.agreeWith(async, subject)
 		}
 		if first && i == 0 {
 			run.Finding = p.finding()

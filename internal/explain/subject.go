@@ -184,5 +184,6 @@ func (s *subject) prefers(one, to *subject) bool {
 	if order := cmp.Or(cmp.Compare(now.NotStarted, was.NotStarted), cmp.Compare(now.Missing, was.Missing), cmp.Compare(now.Unfinished, was.Unfinished)); order != 0 {
 		return order < 0
 	}
-	return now.Timed && was.Timed && notable(record.Seconds(was.Wait-now.Wait), record.Seconds(max(was.Wait, s.service.Wait)))
+	// While work is left undone, shorter waits for the rest are no answer.
+	return s.lasting == nil && now.Timed && was.Timed && notable(record.Seconds(was.Wait-now.Wait), record.Seconds(max(was.Wait, s.service.Wait)))
 }

@@ -17,6 +17,7 @@ import (
 
 // Scheduler is one value of yarn.resourcemanager.scheduler.class. It has no state, and its errors are input errors.
 type Scheduler interface {
+	Reviewer
 	reason.Explainer
 	// RoundingKeys set the sizes that a request's memory is rounded up to.
 	RoundingKeys() []*settings.Key[cluster.MB]

@@ -130,7 +130,7 @@ func (e *Executors) configure(s *scenario.Scenario) error {
 	if err != nil {
 		return err
 	}
-	if e.round, err = inUse.(scheduler.Reviewer).Rounding(in.Values, in.Extras); err != nil {
+	if e.round, err = inUse.Rounding(in.Values, in.Extras); err != nil {
 		return err
 	}
 	_, e.Maximum, err = scheduler.AllocationBounds(in.Values, in.Extras)

@@ -7,8 +7,7 @@ import (
 	"allocbench/internal/settings"
 )
 
-// Reviewer answers, without a trial, what an operator asks before changing a configuration. Every
-// [Scheduler] is one.
+// Reviewer answers, without a trial, what an operator asks before changing a configuration.
 type Reviewer interface {
 	// Refresh says what stands in the way of a running ResourceManager taking the queues of next.
 	Refresh(running, next *settings.Values, extras cluster.Extras) (Refresh, error)

@@ -42,6 +42,10 @@ func (config Async) New(site *Site) Allocator {
 	}
 	if site.simulation != nil && a.heartbeats == nil {
 		site.Policy.Cluster().Offers = sweepClock(sweepers)
+		if view, ok := site.simulation.View.(Repeater); ok && site.simulation.candidates != nil {
+			queue.repeater = view
+			site.simulation.repetition = &repetition{view: view, candidates: site.simulation.candidates, queue: queue, sweepers: sweepers}
+		}
 	}
 	return a
 }

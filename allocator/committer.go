@@ -10,10 +10,11 @@ import (
 // commitThread simulates CapacityScheduler.ResourceCommitterService: proposals wait in its backlog,
 // and may have gone stale by their turn.
 type commitThread struct {
-	placer  *Placer
-	backlog []queued
-	head    int
-	free    time.Duration // when it will have finished the whole backlog
+	placer   *Placer
+	backlog  []queued
+	head     int
+	free     time.Duration // when it will have finished the whole backlog
+	repeater Repeater      // the view, or nil
 }
 
 type queued struct {
@@ -28,9 +29,8 @@ func (c *commitThread) add(at time.Duration, p *cluster.Proposal) {
 		c.backlog, c.head = slices.Delete(c.backlog, 0, c.head), 0
 	}
 	c.free = max(c.free, at) + c.placer.costs.Commit
-	entry := queued{*p, c.free}
-	entry.More = slices.Clone(p.More)
-	c.backlog = append(c.backlog, entry)
+	c.backlog = append(c.backlog, queued{*p, c.free})
+	c.backlog[len(c.backlog)-1].More = append([]*cluster.Node(nil), p.More...)
 	p.Ask.App.Proposed += containersIn(p)
 }
 
@@ -49,8 +49,19 @@ func (c *commitThread) Step(now time.Duration) time.Duration {
 		app.Touch() // it was passed over for having no more to ask, and may have again
 	}
 	app.Proposed -= containersIn(p)
-	c.placer.commit(now, p)
+	if c.placer.commit(now, p) == 0 && c.repeater != nil {
+		c.repeater.TurnedDown(p)
+	}
 	return c.next()
+}
+
+// turnDown passes the commits before a time, which are all known to fail.
+func (c *commitThread) turnDown(before time.Duration) {
+	for c.next() < before {
+		c.head++
+		c.placer.counts.Proposals++
+		c.placer.counts.Rejected++
+	}
 }
 
 func (c *commitThread) next() time.Duration {
@@ -60,5 +71,5 @@ func (c *commitThread) next() time.Duration {
 	return c.backlog[c.head].done
 }
 
-// catchUp has nothing to pass: every commit matters.
+// catchUp has nothing to pass: outside a [repetition], every commit matters.
 func (c *commitThread) catchUp(time.Duration) {}

@@ -106,6 +106,24 @@ type HintingView interface {
 	LeastUsefulSize() cluster.MB
 }
 
+// PartitionHinter is a [HintingView] that can say the same of one partition's nodes, so that sweeps
+// pass a partition in which nobody waits.
+type PartitionHinter interface {
+	LeastUsefulSizeIn(cluster.Partition) cluster.MB
+}
+
+// Repeater is a [HintingView] that can tell when sweeps will propose one reservation on node after node,
+// only for each commit to turn it down. Without it every such offer is made.
+type Repeater interface {
+	// TurnedDown is called after a simulated committer could do nothing with a proposal.
+	TurnedDown(*cluster.Proposal)
+	// Repeats reports whether that is so in any partition, as things stand.
+	Repeats() bool
+	// Repeated returns the ask for which an offer in a partition does so, given a hint above 0 and less than
+	// below. If the ask is nil, such an offer does nothing.
+	Repeated(cluster.Partition) (ask *cluster.Ask, below cluster.MB)
+}
+
 // AlwaysOffer is the hint of a node whose next offer matters whoever is waiting. As a least useful
 // size, it says that no other offer does.
 const AlwaysOffer cluster.MB = cluster.Boundless

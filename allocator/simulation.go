@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/allocator/order"
 )
 
 // Simulation plays all of an allocator's threads on one goroutine in virtual time, and skips the
@@ -21,6 +20,8 @@ type Simulation struct {
 	costs             Costs
 	watcher           *cluster.Watcher
 	candidates        *candidateNodes // nil if no offer may be skipped
+	repetition        *repetition     // nil unless sweeps can fall into one
+	repeating         bool            // as Next last found
 
 	workers []simulatedWorker
 	turn    int           // whose step Next last found, or -1
@@ -43,7 +44,7 @@ func Simulate(site *Site, build Factory, costs Costs) *Simulation {
 	s.View, site.simulation = site.Policy.NewView(s.watcher), s
 	policy, hints := site.Policy.(Hinter)
 	if view, ok := s.View.(HintingView); ok && hints && !state.NoSkipping {
-		s.candidates = &candidateNodes{policy: policy, view: view, anywhere: TraitsOf(site.Policy).Anywhere}
+		s.candidates = newCandidateNodes(site.Policy, policy, view)
 	}
 	s.Allocator = build(site)
 	switch a := s.Allocator.(type) {
@@ -67,6 +68,9 @@ func Simulate(site *Site, build Factory, costs Costs) *Simulation {
 // Next returns when the first worker's step is due or, if none comes before it, the caller's own.
 func (s *Simulation) Next(own time.Duration) time.Duration {
 	s.turn = -1
+	if s.repeating = s.repetition != nil && s.repetition.begins(); s.repeating {
+		return own
+	}
 	for i, worker := range s.workers {
 		if at := worker.next(); at < own {
 			own, s.turn = at, i
@@ -77,6 +81,9 @@ func (s *Simulation) Next(own time.Duration) time.Duration {
 
 // Step takes the worker's step that Next last found, or returns false if that was the caller's own.
 func (s *Simulation) Step(now time.Duration) bool {
+	if s.repeating {
+		s.repetition.catchUp(now)
+	}
 	for i, worker := range s.workers {
 		if i < s.turn {
 			worker.catchUp(now + 1) // it has had its turn at this instant
@@ -93,7 +100,9 @@ func (s *Simulation) Step(now time.Duration) bool {
 // CatchUp passes the idle steps before now. It must precede any change to the cluster at that time.
 func (s *Simulation) CatchUp(now time.Duration) {
 	if now > s.reached {
-		s.reached = now
+		if s.reached = now; s.repeating {
+			s.repetition.catchUp(now)
+		}
 		for _, worker := range s.workers {
 			worker.catchUp(now)
 		}
@@ -110,7 +119,7 @@ func (s *Simulation) SetSearchCost(search time.Duration) {
 // Refresh looks at a node that has changed, and returns the hint for its heartbeats.
 func (s *Simulation) Refresh(node *cluster.Node) cluster.MB {
 	if s.candidates != nil {
-		if hint := s.candidates.refresh(node); !s.ignoresHeartbeats {
+		if hint := s.candidates.refresh(node, len(s.workers) > 0); !s.ignoresHeartbeats {
 			return hint
 		}
 	}
@@ -141,36 +150,3 @@ func (u *unskippable) Step(now time.Duration) time.Duration {
 
 func (u *unskippable) next() time.Duration   { return u.wake }
 func (u *unskippable) catchUp(time.Duration) {}
-
-// candidateNodes knows which nodes are worth an offer.
-type candidateNodes struct {
-	policy   Hinter
-	view     HintingView
-	anywhere bool
-	hints    order.FreeSpaceIndex
-	gains    uint64 // counts the times that a node has been found to have free space
-}
-
-func (c *candidateNodes) refresh(node *cluster.Node) cluster.MB {
-	hint := c.hint(node)
-	c.hints.Put(order.Position{Node: node.ID}, hint)
-	if hint > 0 {
-		c.gains++
-	}
-	return hint
-}
-
-func (c *candidateNodes) hint(node *cluster.Node) cluster.MB {
-	if !node.Heard() {
-		return -1
-	}
-	return c.policy.FreeSpaceHint(node)
-}
-
-func (c *candidateNodes) leastUsefulSize() cluster.MB {
-	least := c.view.LeastUsefulSize()
-	if c.anywhere && c.hints.Largest() >= least {
-		return 0
-	}
-	return least
-}

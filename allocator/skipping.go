@@ -6,52 +6,47 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
-	"allocbench/allocator/order"
 )
 
 func (s *sweeper) next() time.Duration {
 	if s.candidates == nil {
 		return s.due()
 	}
-	least := s.candidates.leastUsefulSize()
-	if s.candidates.hints.Largest() < least {
+	if !s.candidates.anyUseful() {
 		return Never
 	}
 	if !s.open {
 		return s.origin
 	}
 	// A result stands until a node gains free space. If its node has lost it, the visit just finds nothing.
-	inputs := search{least, s.finished, s.candidates.gains}
-	if inputs != s.searched || s.found < s.visit || least == 0 {
-		s.searched, s.found = inputs, s.nextUsefulVisit(least)
+	inputs := search{s.finished, s.candidates.gains}
+	if inputs != s.searched || s.found < s.visit {
+		s.searched, s.found = inputs, s.nextUsefulVisit()
 	}
 	return s.timeOf(s.found)
 }
 
 // search is what the result of nextUsefulVisit depends on.
-type search struct {
-	least        cluster.MB
-	sweep, gains uint64
-}
+type search struct{ sweep, gains uint64 }
 
 // nextUsefulVisit returns the next visit of the open sweep that might matter, or else its last.
-func (s *sweeper) nextUsefulVisit(least cluster.MB) int {
+func (s *sweeper) nextUsefulVisit() int {
 	nodes, last := s.sweep.Nodes, s.sweep.Visits-1
 	if s.sweep.Sorted {
 		visit := s.visit
-		for visit < last && s.candidates.hint(s.node(visit)) < least {
+		for visit < last && !s.candidates.useful(s.node(visit)) {
 			visit++
 		}
 		return visit
 	}
 	from := (s.sweep.Start + s.visit) % len(nodes)
 	to := len(nodes)
-	if place, found := s.candidates.hints.After(order.Position{Node: idAt(nodes, from) - 1}, least); found {
-		to = indexOf(nodes, place.Node)
+	if id, found := s.candidates.after(idAt(nodes, from) - 1); found {
+		to = indexOf(nodes, id)
 	}
 	if to == len(nodes) {
-		if place, found := s.candidates.hints.After(order.Position{Node: -1}, least); found {
-			to += indexOf(nodes, place.Node)
+		if id, found := s.candidates.after(-1); found {
+			to += indexOf(nodes, id)
 		} else {
 			return last
 		}

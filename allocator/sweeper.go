@@ -63,12 +63,8 @@ func (s *sweeper) Step(now time.Duration) time.Duration {
 	if s.queue == nil {
 		s.origin = now
 	}
-	if !s.open {
-		if s.backedUp() {
-			s.origin += backlogPause
-			return s.origin
-		}
-		s.begin()
+	if !s.open && !s.start() {
+		return s.origin
 	}
 	if s.visit < s.sweep.Visits {
 		s.offer(now)
@@ -77,6 +73,16 @@ func (s *sweeper) Step(now time.Duration) time.Duration {
 		s.end()
 	}
 	return s.due()
+}
+
+// start begins a sweep, unless the committer is too far behind.
+func (s *sweeper) start() bool {
+	if s.backedUp() {
+		s.origin += backlogPause
+	} else {
+		s.begin()
+	}
+	return s.open
 }
 
 func (s *sweeper) backedUp() bool { return s.queue != nil && s.queue.waiting() > s.Backlog }
@@ -135,8 +141,7 @@ func (s *sweeper) offer(now time.Duration) {
 	case !p.propose(now, node):
 	case s.queue != nil:
 		s.extend(&p.proposal)
-		s.origin += p.costs.Attempt
-		s.queue.add(now+p.costs.Attempt, &p.proposal)
+		s.submit(now, &p.proposal)
 	default:
 		s.extend(&p.proposal)
 		retries := p.committer.Retries
@@ -144,6 +149,12 @@ func (s *sweeper) offer(now time.Duration) {
 			s.origin += s.Backoff
 		}
 	}
+}
+
+// submit hands a proposal to the simulated committer, once the attempt that made it is over.
+func (s *sweeper) submit(now time.Duration, p *cluster.Proposal) {
+	s.origin += s.placer.costs.Attempt
+	s.queue.add(now+s.placer.costs.Attempt, p)
 }
 
 // extend grows a plain grant into a batch, with the next nodes of the sweep that have room.

@@ -45,6 +45,7 @@ func (v *view) Propose(now time.Duration, node *cluster.Node, p *cluster.Proposa
 	if p.Action == cluster.Nothing {
 		return
 	}
+	pv.noteRepeated(p)
 	// Even before it is committed, a proposal can take an application that blocks its leaf out of the way.
 	if pv.leastUseful = 1; v.shares {
 		for _, other := range v.all {

@@ -32,7 +32,7 @@ func (pv *partitionView) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfal
 	switch {
 	case fits && !pv.swaps(): // nothing could be given up for it
 	case mustSwap:
-		if from = pv.reservationToSwap(ask, shortfall); from == nil {
+		if from = pv.reservationToSwap(ask, shortfall); from == nil && pv.swaps() {
 			return pv.notHere(ask)
 		}
 		if !fits {

@@ -52,6 +52,8 @@ type partitionView struct {
 	// first is the ask that the next node with room would go to, if firstKnown.
 	first      *cluster.Ask
 	firstKnown bool
+	repeated   repeated
+	bySize     []*cluster.Node // see nodeOfEachSize
 
 	attempt attempt
 	multiNode
@@ -94,7 +96,7 @@ func (p *Policy) NewView(watcher *cluster.Watcher) allocator.View {
 		}
 		for _, pv := range v.all {
 			pv.tree.Changed(slot, app)
-			pv.leastUseful, pv.firstKnown, pv.reReserving = 1, false, v.config.MultiNode
+			pv.leastUseful, pv.firstKnown, pv.reReserving, pv.repeated = 1, false, v.config.MultiNode, repeated{}
 		}
 	}
 	return v
@@ -135,14 +137,29 @@ func (v *view) LeastUsefulSize() cluster.MB {
 	v.refresh()
 	leastUseful := allocator.AlwaysOffer
 	for _, pv := range v.all {
-		if pv.reReserving || pv.leastUseful > 1 && !pv.tree.Empty() && slices.ContainsFunc(pv.awaited, v.hasRoom) {
-			return 1
-		}
-		if !pv.tree.Empty() {
-			leastUseful = min(leastUseful, pv.leastUseful)
-		}
+		leastUseful = min(leastUseful, pv.leastUsefulSize())
 	}
 	return leastUseful
+}
+
+// LeastUsefulSizeIn implements [allocator.PartitionHinter].
+func (v *view) LeastUsefulSizeIn(partition cluster.Partition) cluster.MB {
+	if v.refresh(); v.shares {
+		return v.LeastUsefulSize()
+	}
+	return v.byPartition[partition].leastUsefulSize()
+}
+
+func (pv *partitionView) leastUsefulSize() cluster.MB {
+	switch {
+	case pv.reReserving:
+		return 1
+	case pv.tree.Empty():
+		return allocator.AlwaysOffer
+	case pv.leastUseful > 1 && slices.ContainsFunc(pv.awaited, pv.hasRoom):
+		return 1
+	}
+	return pv.leastUseful
 }
 
 // NextExpiry implements [allocator.Expiring].

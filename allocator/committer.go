@@ -24,12 +24,17 @@ type queued struct {
 
 func (c *commitThread) waiting() int { return len(c.backlog) - c.head }
 
-func (c *commitThread) add(at time.Duration, p *cluster.Proposal) {
+// book takes the time for a proposal that arrives at a time, and returns when its commit will be done.
+func (c *commitThread) book(at time.Duration) time.Duration {
+	c.free = max(c.free, at) + c.placer.costs.Commit
+	return c.free
+}
+
+func (c *commitThread) add(done time.Duration, p *cluster.Proposal) {
 	if c.head > 0 && c.head >= len(c.backlog)/2 {
 		c.backlog, c.head = slices.Delete(c.backlog, 0, c.head), 0
 	}
-	c.free = max(c.free, at) + c.placer.costs.Commit
-	c.backlog = append(c.backlog, queued{*p, c.free})
+	c.backlog = append(c.backlog, queued{*p, done})
 	c.backlog[len(c.backlog)-1].More = append([]*cluster.Node(nil), p.More...)
 	p.Ask.App.Proposed += containersIn(p)
 }
@@ -59,9 +64,13 @@ func (c *commitThread) Step(now time.Duration) time.Duration {
 func (c *commitThread) turnDown(before time.Duration) {
 	for c.next() < before {
 		c.head++
-		c.placer.counts.Proposals++
-		c.placer.counts.Rejected++
+		c.countTurnedDown()
 	}
+}
+
+func (c *commitThread) countTurnedDown() {
+	c.placer.counts.Proposals++
+	c.placer.counts.Rejected++
 }
 
 func (c *commitThread) next() time.Duration {

@@ -124,6 +124,12 @@ type Repeater interface {
 	Repeated(cluster.Partition) (ask *cluster.Ask, below cluster.MB)
 }
 
+// NodeWatcher is a [HintingView] that places [Traits.Anywhere], and keeps an index of the nodes for it where it can.
+type NodeWatcher interface {
+	// NodeChanged is called in virtual time, during every change to a node from its joining on.
+	NodeChanged(*cluster.Node)
+}
+
 // AlwaysOffer is the hint of a node whose next offer matters whoever is waiting. As a least useful
 // size, it says that no other offer does.
 const AlwaysOffer cluster.MB = cluster.Boundless

@@ -49,25 +49,30 @@ func (r *repetition) catchUp(before time.Duration) {
 				until = min(until, other.due())
 			}
 		}
-		for until = max(until, first.due()+1); first.due() < until; {
-			r.step(first)
-		}
+		r.sweep(first, max(until, first.due()+1))
 	}
 	r.queue.turnDown(before)
 }
 
-func (r *repetition) step(s *sweeper) {
-	now := s.due()
+// sweep takes a sweeper's steps before a time, as far as the end of one sweep.
+func (r *repetition) sweep(s *sweeper, until time.Duration) {
 	if !s.open {
-		if r.queue.turnDown(now + 1); !s.start() {
+		if r.queue.turnDown(s.origin + 1); !s.start() {
 			return
 		}
 	}
-	if s.visit < s.sweep.Visits {
+	// Nobody looks at the backlog before then.
+	unseen := min(until, s.origin+s.period(len(s.sweep.Nodes)))
+	for now := s.due(); now < until && s.visit < s.sweep.Visits; now = s.due() {
 		node := s.node(s.visit)
 		s.skipTo(s.visit + 1)
-		if ask := r.asks[node.Partition]; ask != nil && r.candidates.latest[node.ID] > 0 {
-			s.submit(now, &cluster.Proposal{Action: cluster.Reserve, Locality: cluster.OffSwitch, Ask: ask, Node: node})
+		if r.candidates.latest[node.ID] <= 0 || r.asks[node.Partition] == nil {
+			continue
+		}
+		if done := s.attempt(now); done < unseen {
+			r.queue.countTurnedDown()
+		} else {
+			r.queue.add(done, &cluster.Proposal{Action: cluster.Reserve, Locality: cluster.OffSwitch, Ask: r.asks[node.Partition], Node: node})
 		}
 	}
 	if s.visit >= s.sweep.Visits {

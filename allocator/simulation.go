@@ -20,6 +20,7 @@ type Simulation struct {
 	costs             Costs
 	watcher           *cluster.Watcher
 	candidates        *candidateNodes // nil if no offer may be skipped
+	nodeWatcher       NodeWatcher     // the view, or nil
 	repetition        *repetition     // nil unless sweeps can fall into one
 	repeating         bool            // as Next last found
 
@@ -45,6 +46,9 @@ func Simulate(site *Site, build Factory, costs Costs) *Simulation {
 	policy, hints := site.Policy.(Hinter)
 	if view, ok := s.View.(HintingView); ok && hints && !state.NoSkipping {
 		s.candidates = newCandidateNodes(site.Policy, policy, view)
+		if s.candidates.anywhere {
+			s.nodeWatcher, _ = view.(NodeWatcher)
+		}
 	}
 	s.Allocator = build(site)
 	switch a := s.Allocator.(type) {
@@ -116,7 +120,14 @@ func (s *Simulation) SetSearchCost(search time.Duration) {
 	}
 }
 
-// Refresh looks at a node that has changed, and returns the hint for its heartbeats.
+// NodeChanged passes on what a [cluster.Observer] hears.
+func (s *Simulation) NodeChanged(node *cluster.Node) {
+	if s.nodeWatcher != nil {
+		s.nodeWatcher.NodeChanged(node)
+	}
+}
+
+// Refresh looks at a node once its changes are over, and returns the hint for its heartbeats.
 func (s *Simulation) Refresh(node *cluster.Node) cluster.MB {
 	if s.candidates != nil {
 		if hint := s.candidates.refresh(node, len(s.workers) > 0); !s.ignoresHeartbeats {

@@ -141,7 +141,7 @@ func (s *sweeper) offer(now time.Duration) {
 	case !p.propose(now, node):
 	case s.queue != nil:
 		s.extend(&p.proposal)
-		s.submit(now, &p.proposal)
+		s.queue.add(s.attempt(now), &p.proposal)
 	default:
 		s.extend(&p.proposal)
 		retries := p.committer.Retries
@@ -151,10 +151,10 @@ func (s *sweeper) offer(now time.Duration) {
 	}
 }
 
-// submit hands a proposal to the simulated committer, once the attempt that made it is over.
-func (s *sweeper) submit(now time.Duration, p *cluster.Proposal) {
+// attempt takes the time of a proposal made at now, and returns when the simulated committer will be done with it.
+func (s *sweeper) attempt(now time.Duration) time.Duration {
 	s.origin += s.placer.costs.Attempt
-	s.queue.add(now+s.placer.costs.Attempt, p)
+	return s.queue.book(now + s.placer.costs.Attempt)
 }
 
 // extend grows a plain grant into a batch, with the next nodes of the sweep that have room.

@@ -8,6 +8,7 @@ import (
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
+	"allocbench/internal/grow"
 	"allocbench/internal/policy/reason"
 	"allocbench/workloads"
 )
@@ -29,6 +30,14 @@ type application struct {
 	finished       bool
 	removed        bool
 	counted        appCounts
+}
+
+// app returns an application that is present, or nil.
+func (rm *ResourceManager) app(id cluster.AppID) *application {
+	if uint(id) < uint(len(rm.apps)) {
+		return rm.apps[id]
+	}
+	return nil
 }
 
 // Submit implements [sim.ResourceManager].
@@ -60,6 +69,7 @@ func (rm *ResourceManager) admit(now time.Duration, id cluster.AppID, s *workloa
 		return nil
 	}
 	a := &application{App: app}
+	rm.apps = grow.To(rm.apps, int(id))
 	rm.apps[id] = a
 	rm.changes++
 	rm.listener.Accepted(id, app.Queue.Path)
@@ -111,7 +121,7 @@ func (rm *ResourceManager) startMasters() {
 
 // Allocate implements [sim.ResourceManager].
 func (rm *ResourceManager) Allocate(now time.Duration, id cluster.AppID, asks []workloads.Ask, release []cluster.ContainerID, reply *workloads.Reply) error {
-	a := rm.apps[id]
+	a := rm.app(id)
 	if a == nil {
 		return &cluster.Refusal{Cause: cluster.MasterLost, Reason: reason.NotRunning}
 	}
@@ -134,15 +144,15 @@ func (rm *ResourceManager) Allocate(now time.Duration, id cluster.AppID, asks []
 
 // Headroom implements [sim.ResourceManager].
 func (rm *ResourceManager) Headroom(id cluster.AppID) cluster.Resources {
-	if view, ok := rm.ownView().(allocator.HeadroomView); ok && rm.apps[id] != nil {
-		return view.Headroom(rm.apps[id].App)
+	if view, ok := rm.ownView().(allocator.HeadroomView); ok && rm.app(id) != nil {
+		return view.Headroom(rm.app(id).App)
 	}
 	return cluster.Unlimited()
 }
 
 // Finish implements [sim.ResourceManager].
 func (rm *ResourceManager) Finish(now time.Duration, id cluster.AppID) error {
-	a := rm.apps[id]
+	a := rm.app(id)
 	if a != nil && slices.ContainsFunc(a.Containers(rm.containers[:0]), func(c *cluster.Container) bool { return c.Ask.Master }) {
 		a.finished = true
 		return nil
@@ -152,7 +162,7 @@ func (rm *ResourceManager) Finish(now time.Duration, id cluster.AppID) error {
 
 // Kill implements [sim.ResourceManager].
 func (rm *ResourceManager) Kill(now time.Duration, id cluster.AppID) error {
-	if a := rm.apps[id]; a != nil {
+	if a := rm.app(id); a != nil {
 		rm.remove(now, a)
 		rm.followUp()
 	}
@@ -160,7 +170,9 @@ func (rm *ResourceManager) Kill(now time.Duration, id cluster.AppID) error {
 }
 
 func (rm *ResourceManager) remove(now time.Duration, a *application) {
-	delete(rm.apps, a.ID)
+	if rm.app(a.ID) != nil {
+		rm.apps[a.ID] = nil
+	}
 	a.awaitingMaster, a.removed = false, true
 	rm.recount(a)
 	rm.cluster.RemoveApp(a.App, rm.handler.stopping)

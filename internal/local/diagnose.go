@@ -45,7 +45,7 @@ func (rm *ResourceManager) CanDiagnose() bool { return rm.diagnoser != nil }
 // Diagnose implements [sim.Diagnoser]. A limit of the application's own outranks a lack of room,
 // which outranks its place in the order.
 func (rm *ResourceManager) Diagnose(now time.Duration, id cluster.AppID) cluster.Verdict {
-	a := rm.apps[id]
+	a := rm.app(id)
 	if a == nil {
 		return cluster.Verdict{}
 	}
@@ -74,10 +74,10 @@ func (rm *ResourceManager) Diagnose(now time.Duration, id cluster.AppID) cluster
 }
 
 // Waiting implements [sim.Diagnoser].
-func (rm *ResourceManager) Waiting(id cluster.AppID) bool { return rm.apps[id].Waiting() }
+func (rm *ResourceManager) Waiting(id cluster.AppID) bool { return rm.app(id).Waiting() }
 
 // Uncollected implements [sim.Diagnoser].
-func (rm *ResourceManager) Uncollected(id cluster.AppID) int { return rm.uncollected(rm.apps[id]) }
+func (rm *ResourceManager) Uncollected(id cluster.AppID) int { return rm.uncollected(rm.app(id)) }
 
 func (rm *ResourceManager) uncollected(a *application) int { return max(0, a.owed-rm.pending(a)) }
 
@@ -100,11 +100,11 @@ func (rm *ResourceManager) fitsSomewhere(now time.Duration, ask *cluster.Ask) bo
 	if remember && now < rm.misfit[question] {
 		return false
 	}
-	for range nodes {
-		if rm.fitted >= len(nodes) {
+	for range rm.stops {
+		if rm.fitted >= len(rm.stops) {
 			rm.fitted = 0
 		}
-		if nodes[rm.fitted].Takes(ask) {
+		if (rm.Costs == nil || rm.room[rm.fitted] >= ask.Size.Memory) && rm.cluster.Node(cluster.NodeID(rm.fitted)).Takes(ask) {
 			return true
 		}
 		rm.fitted++
@@ -143,8 +143,8 @@ func (rm *ResourceManager) Usage(list []sim.AppUsage) []sim.AppUsage {
 
 // WhyNoPreemption implements [sim.Diagnoser].
 func (rm *ResourceManager) WhyNoPreemption(id cluster.AppID) cluster.Verdict {
-	if policy, ok := rm.diagnoser.(allocator.Preemptor); ok && rm.apps[id] != nil {
-		if ask := rm.apps[id].NextAsk(); ask != nil {
+	if policy, ok := rm.diagnoser.(allocator.Preemptor); ok && rm.app(id) != nil {
+		if ask := rm.app(id).NextAsk(); ask != nil {
 			return policy.WhyNoPreemption(ask)
 		}
 	}

@@ -37,7 +37,7 @@ type ResourceManager struct {
 	listener   sim.Listener
 	adopter    *cluster.Committer
 
-	apps  map[cluster.AppID]*application
+	apps  []*application          // by ID
 	stops [][]cluster.ContainerID // by node: what to tell it on its next heartbeat
 	// masters lists the applications whose master's container may have been granted.
 	masters     []*application
@@ -61,7 +61,7 @@ type ResourceManager struct {
 func New(options Options) *ResourceManager {
 	rm := &ResourceManager{
 		Options: options, Policy: complete(options.Policy), cluster: options.Policy.Cluster(),
-		site: &allocator.Site{Policy: options.Policy, Seed: options.Seed}, apps: map[cluster.AppID]*application{},
+		site: &allocator.Site{Policy: options.Policy, Seed: options.Seed},
 	}
 	rm.handler = AllocateHandler{policy: rm.Policy.Normalizer, cluster: rm.cluster, stopping: rm.tellNodeToStop}
 	rm.adopter = rm.cluster.NewCommitter(nil)
@@ -90,7 +90,7 @@ func (rm *ResourceManager) Attach(listener sim.Listener) { rm.listener = listene
 
 // App returns an application that is present, or nil.
 func (rm *ResourceManager) App(id cluster.AppID) *cluster.App {
-	if a := rm.apps[id]; a != nil {
+	if a := rm.app(id); a != nil {
 		return a.App
 	}
 	return nil

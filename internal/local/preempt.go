@@ -28,7 +28,7 @@ func (rm *ResourceManager) Tick(now time.Duration) {
 
 // takeBack ends a container that its application did not release.
 func (rm *ResourceManager) takeBack(now time.Duration, c *cluster.Container, cause workloads.EndCause) {
-	a, id, master := rm.apps[c.Ask.App.ID], c.ID(), c.Ask.Master
+	a, id, master := rm.app(c.Ask.App.ID), c.ID(), c.Ask.Master
 	if c.State == cluster.Granted {
 		a.Revoke(c) // the master never hears of it
 		rm.recount(a)

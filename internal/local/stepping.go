@@ -13,12 +13,15 @@ import (
 // masterPoll is how often, in real time, the cluster is checked for masters that can start.
 const masterPoll = time.Millisecond
 
+const unknownRoom cluster.MB = cluster.Boundless
+
 // stepping is the ResourceManager's side of taking turns with the simulation, and of skipping.
 type stepping struct {
-	observer   sim.Observer
-	expiring   allocator.Expiring // the shared view, if it is one
-	changed    []*cluster.Node
-	isChanged  []bool // by node
+	observer sim.Observer
+	expiring allocator.Expiring // the shared view, if it is one
+	changed  []*cluster.Node
+	// room is each node's free memory, or 0 if it is reserved, or unknownRoom while it is listed in changed.
+	room       []cluster.MB
 	changes    uint64
 	heartbeats int64
 }
@@ -26,7 +29,8 @@ type stepping struct {
 // Observe implements [sim.Skipper].
 func (rm *ResourceManager) Observe(observer sim.Observer) {
 	rm.observer = observer
-	if rm.simulation.OffersOnHeartbeats && !rm.cluster.NoSkipping {
+	// Only a view whose answers expire waits for re-reservations.
+	if rm.simulation.OffersOnHeartbeats && rm.expiring != nil && !rm.cluster.NoSkipping {
 		rm.cluster.Offers = observer
 	}
 }
@@ -70,14 +74,18 @@ func (rm *ResourceManager) CatchUp(now time.Duration) { rm.simulation.CatchUp(no
 
 // NodeChanged implements [cluster.Observer].
 func (rm *ResourceManager) NodeChanged(node *cluster.Node) {
-	if rm.isChanged = grow.To(rm.isChanged, int(node.ID)); rm.Costs != nil && !rm.isChanged[node.ID] {
-		rm.isChanged[node.ID], rm.changed = true, append(rm.changed, node)
+	if rm.Costs == nil {
+		return
+	}
+	rm.simulation.NodeChanged(node)
+	if rm.room = grow.To(rm.room, int(node.ID)); rm.room[node.ID] != unknownRoom {
+		rm.room[node.ID], rm.changed = unknownRoom, append(rm.changed, node)
 	}
 }
 
 // Granted implements [cluster.Observer].
 func (rm *ResourceManager) Granted(app *cluster.App) {
-	a := rm.apps[app.ID]
+	a := rm.app(app.ID)
 	rm.work.grants++
 	if rm.recount(a); a.awaitingMaster {
 		rm.masters = append(rm.masters, a)
@@ -102,7 +110,9 @@ func (rm *ResourceManager) followUp() {
 	}
 	for _, node := range rm.changed {
 		rm.changes++
-		rm.isChanged[node.ID] = false
+		if rm.room[node.ID] = 0; node.Reservation() == nil {
+			rm.room[node.ID] = node.Free().Memory
+		}
 		rm.recountNode(node)
 		hint := rm.simulation.Refresh(node)
 		if len(rm.stops[node.ID]) > 0 {
@@ -123,7 +133,7 @@ func (rm *ResourceManager) LeastUsefulSize() cluster.MB { return rm.simulation.L
 
 // NewsAt implements [sim.Skipper].
 func (rm *ResourceManager) NewsAt(id cluster.AppID) time.Duration {
-	a := rm.apps[id]
+	a := rm.app(id)
 	if len(a.ended) > 0 {
 		return 0
 	}

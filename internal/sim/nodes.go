@@ -24,13 +24,20 @@ type node struct {
 	gone          bool
 
 	hint   cluster.MB // of its free space, from the Skipper
+	filed  filing
 	report NodeReport
 	// launcherFree is when the node will have done the serial part of all its launches.
 	launcherFree time.Duration
 }
 
+// filing is how a node stands in byPhase.
+type filing struct {
+	phase time.Duration
+	hint  cluster.MB
+}
+
 func (s *simulation) addNode(spec cluster.NodeSpec) {
-	n := &node{sim: s, id: cluster.NodeID(len(s.nodes))}
+	n := &node{sim: s, id: cluster.NodeID(len(s.nodes)), filed: filing{phase: -1}}
 	n.outOfBand.owner = n
 	n.lastHeartbeat = s.nodeCursor().at - s.Heartbeat + time.Duration(s.phases.Int64N(int64(s.Heartbeat)))
 	s.nodes = append(s.nodes, n)
@@ -57,7 +64,10 @@ func (n *node) reindex() {
 		found.valid = false
 	}
 	interval := n.sim.Heartbeat
-	n.sim.byPhase.Put(order.Position{At: int64((n.lastHeartbeat + interval) % interval), Node: n.id}, hint)
+	if now := (filing{(n.lastHeartbeat + interval) % interval, hint}); now != n.filed {
+		n.filed = now
+		n.sim.byPhase.Put(order.Position{At: int64(now.phase), Node: n.id}, hint)
+	}
 }
 
 // SetHint implements [Observer].

@@ -154,6 +154,7 @@ func (s *simulation) reviewWaits(next time.Duration) {
 		return
 	}
 	t.stale, t.askedAt = false, t.changedAt
+	s.cursor = moment{at: s.now, stage: stallStage} // the heartbeats skipped at this instant count as re-reservations
 	for _, a := range t.apps {
 		a.enter(a.diagnose(t.changedAt), t.changedAt)
 	}

@@ -9,14 +9,15 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/record"
+	"allocbench/internal/settings"
 	"allocbench/internal/trace"
 	"allocbench/internal/trial"
 )
 
 // overloaded returns a trial whose trace keeps a cluster full of mixed sizes, so that asks hold
 // many reservations and wait for renewals.
-func overloaded(t *testing.T, seed uint64, allocator string) trial.Setup {
-	setup := randomSetup(t, seed, allocator, capacityScheduler)
+func overloaded(t *testing.T, seed uint64, allocator string, policy scheduler) trial.Setup {
+	setup := randomSetup(t, seed, allocator, policy)
 	plan := &setup.Input
 	plan.Apps, plan.Deadline = nil, time.Minute
 	for i := 0; len(plan.Nodes) < 24; i++ {
@@ -38,17 +39,55 @@ func overloaded(t *testing.T, seed uint64, allocator string) trial.Setup {
 	return setup
 }
 
-func TestSkippingChangesNoResultOfATrace(t *testing.T) {
+// checkSkippingOfTraces returns the most proposals that one trial had turned down for each grant.
+func checkSkippingOfTraces(t *testing.T, policy scheduler, allocators ...string) (turnedDown int64) {
 	// A trace's wait states are sampled, at times that depend on the steps taken.
 	sampled := cmpopts.IgnoreFields(record.QueueTrial{}, "Waits")
 	for seed := range uint64(40) {
-		for _, allocator := range []string{record.Sync, record.Async} {
-			skipping := run(t, trial.Model{}, overloaded(t, seed, allocator))
-			setup := overloaded(t, seed, allocator)
+		for _, allocator := range allocators {
+			skipping := run(t, trial.Model{}, overloaded(t, seed, allocator, policy))
+			setup := overloaded(t, seed, allocator, policy)
 			setup.Input.NoSkipping = true
 			if diff := cmp.Diff(run(t, trial.Model{}, setup), skipping, sampled); diff != "" {
 				t.Fatalf("seed %d, %s (-every step +skipping):\n%s", seed, allocator, diff)
 			}
+			turnedDown = max(turnedDown, skipping.Work.Rejected/max(1, skipping.Work.Grants))
 		}
 	}
+	return turnedDown
+}
+
+func TestSkippingChangesNoResultOfATrace(t *testing.T) {
+	checkSkippingOfTraces(t, capacityScheduler, record.Sync, record.Async)
+}
+
+func TestSkippingChangesNoResultWhenCommitsKeepFailing(t *testing.T) {
+	dominant := func(d dice) []string {
+		leaves := pick(d, capacityScheduler, labelledScheduler)(d)
+		d.set("cs.resource-calculator", settings.DominantCalculatorClass)
+		d.set("cs.multi-node-placement-enabled", false)
+		d.set(settings.NonExclusiveLabels.Name(), "")
+		d.set(settings.MasterLabel.Name(), "")
+		for _, leaf := range []string{"a", "b.x", "b.y"} {
+			d.set("cs.root."+leaf+".user-limit-factor", 10)
+		}
+		return leaves
+	}
+	if turnedDown := checkSkippingOfTraces(t, dominant, record.Async); turnedDown < 20 {
+		t.Errorf("no trial had more than %d proposals turned down for each grant", turnedDown)
+	}
+}
+
+func TestSkippingChangesNoResultOnSortedNodes(t *testing.T) {
+	sorted := func(d dice) []string {
+		leaves := pick(d, capacityScheduler, labelledScheduler)(d)
+		d.set("cs.multi-node-placement-enabled", true)
+		d.set("cs.multi-node-sorting.policy.names", "usage")
+		d.set("cs.multi-node-sorting.policy", "usage")
+		d.set("cs.multi-node-sorting.policy.usage.class", "ResourceUsageMultiNodeLookupPolicy")
+		d.set("cs.multi-node-sorting.policy.usage.sorting-interval.ms", pick(d, 0, 1000, 1000, 5000))
+		return leaves
+	}
+	checkSkippingOfTraces(t, sorted, record.Sync)
+	checkSkipping(t, sorted)
 }

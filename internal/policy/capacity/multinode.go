@@ -1,45 +1,11 @@
 package capacity
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
-	"allocbench/internal/atom"
 )
-
-// nodeSorter publishes the nodes, least allocated first, as they stood at its last tick.
-type nodeSorter struct {
-	interval time.Duration
-	next     time.Duration
-	sorted   atom.Pointer[[]*cluster.Node]
-}
-
-func (s *nodeSorter) configure(config *Config) {
-	s.next = allocator.Never
-	s.sorted.Swap(new([]*cluster.Node))
-	for q := range config.Queues() {
-		if config.MultiNode && q.NodeSorting.LeastAllocated && q.NodeSorting.Interval > 0 {
-			s.next, s.interval = 0, q.NodeSorting.Interval
-		}
-	}
-}
-
-func (s *nodeSorter) tick(now time.Duration, state *cluster.Cluster) {
-	if now < s.next {
-		return
-	}
-	s.next += s.interval
-	nodes := slices.Clone(state.Nodes())
-	slices.SortFunc(nodes, leastAllocatedFirst)
-	s.sorted.Swap(&nodes)
-}
-
-func leastAllocatedFirst(a, b *cluster.Node) int {
-	return cmp.Or(compareAmounts(a.Used(), b.Used()), cmp.Compare(a.ID, b.ID))
-}
 
 // planMultiNode shortens or lengthens a sweep in which a visit stands for its node's whole partition.
 func (v *view) planMultiNode(sweep *allocator.Sweep) {
@@ -53,25 +19,31 @@ func (v *view) planMultiNode(sweep *allocator.Sweep) {
 
 // multiNode is a partitionView's state under multi-node placement.
 type multiNode struct {
-	// revisited is how many nodes the present attempt has looked at for reservations. Hadoop deals
+	// revisited is the first node that the present attempt has not looked at for a reservation. Hadoop deals
 	// with them all in one attempt, which here takes a proposal each.
-	revisited int
+	revisited cluster.NodeID
 	// reReserving says that the next attempt matters even if it places nothing, because it may re-reserve a
 	// reservation whose re-reservations still count for something.
 	reReserving bool
-	byUsage     []*cluster.Node // for policies that sort at each attempt
+	nodes       *nodeIndex
+	// These are for policies that sort at each attempt.
+	byUsage usageOrder
+	sorted  []*cluster.Node
 }
 
 // proposeAnywhere makes one attempt on the partition of the node offered, reservations first.
 // See CapacityScheduler.allocateContainersOnMultiNodes.
 func (pv *partitionView) proposeAnywhere(offered *cluster.Node, p *cluster.Proposal) {
-	nodes := pv.policy.cluster.Nodes()
 	pv.reReserving = pv.revisited > 0
 	revisits, places := pv.multiNodeSteps()
 	if revisits && !pv.tree.Root.Own.usage.Reserved.Used().IsZero() {
-		for pv.revisited < len(nodes) {
-			node := nodes[pv.revisited]
-			pv.revisited++
+		nodes := pv.policy.cluster.Nodes()
+		if index := pv.indexedNodes(); index != nil {
+			nodes = index.reserved
+		}
+		from, _ := findNode(nodes, pv.revisited)
+		for _, node := range nodes[from:] {
+			pv.revisited = node.ID + 1
 			if r := node.Reservation(); r != nil && pv.isCandidate(node) {
 				if pv.revisit(r, p); p.Action != cluster.Nothing {
 					pv.reReserving = true
@@ -100,10 +72,10 @@ func (pv *partitionView) isCandidate(node *cluster.Node) bool {
 }
 
 // reReservationsMatter reports whether more re-reservations could let r's ask hold more than it may now. It answers
-// only for the ask's first reservation.
+// only for the first of the ask's reservations that an attempt looks at.
 func (pv *partitionView) reReservationsMatter(r *cluster.Reservation) bool {
 	held := r.Ask.Reservations()
-	if len(held) == 0 || held[0] != r {
+	if i := slices.IndexFunc(held, func(o *cluster.Reservation) bool { return pv.isCandidate(o.Node) }); i < 0 || held[i] != r {
 		return false
 	}
 	most, reachable := pv.reReservationsNeeded(r.Ask, len(held), 1)
@@ -127,32 +99,49 @@ func uncount(pass *allocator.Pass, p *cluster.Proposal) bool {
 // See RegularContainerAllocator.allocate.
 func (pv *partitionView) offerAnywhere(ask *cluster.Ask, shortfall cluster.Resources) outcome {
 	a := &pv.attempt
-	a.leastUseful = 1 // the candidates change with time
 	sorting := queueOf(ask.App.Queue).NodeSorting
+	nodes, index := pv.candidates(sorting)
+	last := len(nodes) - 1
+	for last >= 0 && !pv.isCandidate(nodes[last]) {
+		last--
+	}
+	// Unless it counts its offers, an ask fares alike on all nodes with room, and on all large enough without.
+	alike := pv.skips && !pv.shares && len(ask.Prefer) == 0
+	if !alike || last < 0 {
+		a.leastUseful = 1 // the candidates change with time
+	}
 	result := nextAsk
-	for _, node := range pv.candidates(sorting) {
+	for i := 0; i <= last; i++ {
+		node := nodes[i]
 		if !pv.isCandidate(node) {
 			continue
 		}
 		a.proposal.Action = cluster.Nothing
 		if result = pv.offerAsk(ask, node, shortfall); a.proposal.Action == cluster.Grant || !sorting.LeastAllocated ||
-			result == placed && pv.config.Rules.ReservationStopsOthers {
+			result == placed && pv.config.Rules.ReservationStopsOthers || alike && ask.Size.FitsIn(node.Free()) {
 			break
+		}
+		if alike && index != nil && i < last && pv.mayTry(ask, node) {
+			i = min(index.firstWithRoom(i+1, ask.Size.Memory), last) - 1
 		}
 	}
 	return result
 }
 
-func (pv *partitionView) candidates(sorting NodeSorting) []*cluster.Node {
+// candidates returns the nodes in the order in which they are tried, and the index of their room if there is one.
+func (pv *partitionView) candidates(sorting NodeSorting) ([]*cluster.Node, *nodeIndex) {
 	nodes := pv.policy.cluster.Nodes()
 	switch {
 	case !sorting.LeastAllocated:
-		return nodes
+		return nodes, nil
 	case sorting.Interval > 0:
-		return *pv.policy.nodeSorter.sorted.Load()
-	case pv.byUsage == nil: // the view lasts only as long as the nodes stay the same
-		pv.byUsage = slices.Clone(nodes)
+		sorted, index := pv.policy.nodeSorter.sorted.Load(), pv.indexedNodes()
+		if index != nil {
+			index.follow(sorted, pv.partition)
+		}
+		return *sorted, index
+	case pv.byUsage.update(nodes):
+		pv.sorted = pv.byUsage.appendTo(pv.sorted[:0])
 	}
-	slices.SortFunc(pv.byUsage, leastAllocatedFirst)
-	return pv.byUsage
+	return pv.sorted, nil
 }

@@ -26,6 +26,7 @@ type view struct {
 	all         []*partitionView // those, and their borrowers
 	shares      bool             // some label is not exclusive
 	skips       bool             // see [cluster.Cluster.NoSkipping]
+	toldOfNodes bool             // see nodeIndex
 
 	// These outlast a change of layout.
 	fairPlaces []fairPlace // by slot

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"allocbench/internal/atom"
 )
 
 // Reservation holds a node for an ask that does not fit on it yet. Whoever swaps it off its node
@@ -16,10 +18,12 @@ type Reservation struct {
 	nodeID NodeID // so that a search need not look at the nodes
 }
 
-// reservationSet is an ask's reservations in order of node, replaced whole on every change.
+// reservationSet is an ask's reservations in order of node. Every change makes a new one.
 type reservationSet struct {
-	list   []*Reservation
-	offers int64 // to those nodes, added up, when the set was made
+	list []*Reservation
+	// With an OfferClock, offers is its count when the set was made. Without, counted has those since.
+	offers  int64
+	counted atom.Word
 
 	// Re-reservations cannot reach target before notBefore. Only an OfferClock's goroutine touches these.
 	target    int64
@@ -37,7 +41,8 @@ type OfferClock interface {
 }
 
 // Reservations returns the ask's reservations in order of node. One that a worker is committing may be
-// listed without being on its node. The caller must not change the slice.
+// listed without being on its node. The caller must not change the slice, and may keep it only while
+// the ask gains no reservation and loses none but its first.
 func (k *Ask) Reservations() []*Reservation {
 	if set := k.reservations.Load(); set != nil {
 		return set.list
@@ -61,7 +66,7 @@ func (k *Ask) ReReserved(now time.Duration, times int64) (reached bool, notBefor
 	if now < set.notBefore && times >= set.target && !c.NoSkipping {
 		return false, set.notBefore
 	}
-	short := times - (c.offersTo(set.list) - set.offers)
+	short := times - int64(set.counted.Load()) - (c.derivedOffers(set.list) - set.offers)
 	if short <= 0 || !c.derivesReReservations() {
 		return short <= 0, now
 	}
@@ -71,10 +76,10 @@ func (k *Ask) ReReserved(now time.Duration, times int64) (reached bool, notBefor
 
 // ReReserve counts an offer of the reserved node that left the reservation in place. See SchedulerApplicationAttempt.addReReservation.
 func (r *Reservation) ReReserve() {
-	if !r.Ask.App.cluster.derivesReReservations() {
-		r.Node.reReservations.Add(1)
+	if set := r.Ask.reservations.Load(); r.Ask.App.cluster.derivesReReservations() {
+		set.notBefore = 0
 	} else {
-		r.Ask.reservations.Load().notBefore = 0
+		set.counted.Add(1)
 	}
 }
 
@@ -82,14 +87,11 @@ func (c *Cluster) derivesReReservations() bool {
 	return c.Offers != nil && !c.options.CountReReservations
 }
 
-func (c *Cluster) offersTo(list []*Reservation) (total int64) {
+func (c *Cluster) derivedOffers(list []*Reservation) int64 {
 	if c.derivesReReservations() {
 		return c.Offers.Offers(list)
 	}
-	for _, r := range list {
-		total += int64(r.Node.reReservations.Load())
-	}
-	return total
+	return 0
 }
 
 // list adds r to its ask's set (sign 1) or takes it out (sign -1), and keeps the reserved totals.
@@ -103,13 +105,13 @@ func (c *Cluster) list(r *Reservation, sign int) {
 		}
 		if sign > 0 {
 			at, _ := FindReserved(before, r.Node.ID)
-			after = slices.Concat(before[:at], []*Reservation{r}, before[at:])
+			after = slices.Insert(c.editable(before), at, r)
 		} else if at := slices.Index(before, r); at > 0 {
-			after = slices.Concat(before[:at], before[at+1:])
+			after = slices.Delete(c.editable(before), at, at+1)
 		} else {
 			after = before[1:] // the usual one to swap
 		}
-		if ask.reservations.CompareAndSwap(old, &reservationSet{list: after, offers: c.offersTo(after)}) {
+		if ask.reservations.CompareAndSwap(old, &reservationSet{list: after, offers: c.derivedOffers(after)}) {
 			break
 		}
 	}
@@ -117,6 +119,14 @@ func (c *Cluster) list(r *Reservation, sign int) {
 	for _, usage := range ask.usagesIn(r.Node.Partition) {
 		usage.Reserved.add(ask.size, sign)
 	}
+}
+
+// editable returns a list, or a copy if other goroutines may be reading it.
+func (c *Cluster) editable(list []*Reservation) []*Reservation {
+	if c.SingleThreaded {
+		return list
+	}
+	return append(make([]*Reservation, 0, len(list)+1), list...)
 }
 
 func (cm *Committer) reserve(now time.Duration, p *Proposal, userCeiling *Resources) int {

@@ -91,9 +91,9 @@ func compareVerdicts(t *testing.T, s *scenario.Scenario, counts tally) {
 	verdicts, err := explain.FirstVerdicts(t.Context(), experiment.Cells[0])
 	check(t, err)
 	for id, app := range appsIn(t, s.Snapshot) {
-		switch {
-		case app.Reported == "":
-		case app.Reported == verdicts[id]:
+		switch app.Reported {
+		case "":
+		case verdicts[id]:
 			counts["verdicts agree on "+string(app.Reported)]++
 		default:
 			counts[fmt.Sprintf("verdicts differ: %s reported, %q found", app.Reported, verdicts[id])]++

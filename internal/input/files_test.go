@@ -18,7 +18,7 @@ import (
 func zipped(text string) []byte {
 	var data bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&data, gzip.NoCompression)
-	io.WriteString(w, text)
+	_, _ = io.WriteString(w, text) // into memory
 	w.Close()
 	return data.Bytes()
 }
@@ -31,7 +31,7 @@ func pipeOf(t *testing.T, data []byte) string {
 	}
 	t.Cleanup(func() { r.Close() })
 	go func() {
-		w.Write(data)
+		_, _ = w.Write(data) // the reader sees any failure
 		w.Close()
 	}()
 	return fmt.Sprint("/dev/fd/", r.Fd())

@@ -198,7 +198,9 @@ func TestBusyHoldsWhatItSays(t *testing.T) {
 				"cs.resource-calculator: DominantResourceCalculator, yarn.scheduler.minimum-allocation-vcores: 3"))
 		p := plansOf(t, parse(t, text))[0]
 		var memory, vcores float64
-		fmt.Sscanf(p.Assumption, "Made-up applications hold %f%% of the cluster's memory and %f%%", &memory, &vcores)
+		if n, err := fmt.Sscanf(p.Assumption, "Made-up applications hold %f%% of the cluster's memory and %f%%", &memory, &vcores); n == 0 {
+			t.Fatal(p.Assumption, err)
+		}
 		actual := 0.0
 		for _, point := range run(t, p).Usage.Cluster {
 			actual = max(actual, 100*point.Value)

@@ -57,7 +57,7 @@ func (s *serviceSum) addApp(t *Trial, app *AppTrial) {
 	case len(app.Waits) > 0:
 		var waited Seconds
 		for _, wait := range app.Waits {
-			if !StartingUp(wait.Cause) && !(app.Traced && wait.Cause == cluster.NotAsking) { // between its stages it is at work
+			if !StartingUp(wait.Cause) && (!app.Traced || wait.Cause != cluster.NotAsking) { // between its stages it is at work
 				waited += wait.Seconds
 			}
 		}
@@ -114,7 +114,7 @@ func (t *Trial) Service(who Selection) Service {
 	}
 	wholeQueues := who.User == "" && who.App == "" && (who.Queue != "" || len(t.Apps) == 0)
 	for i := range t.Apps {
-		if app := &t.Apps[i]; who.Has(app.Queue, app.User, app.Name) && !(wholeQueues && app.Traced) {
+		if app := &t.Apps[i]; who.Has(app.Queue, app.User, app.Name) && (!wholeQueues || !app.Traced) {
 			sum.addApp(t, app)
 		}
 	}

@@ -32,7 +32,7 @@ func (Scheduler) Refresh(running, next *settings.Values, extras cluster.Extras) 
 		switch {
 		case now == nil && !release.RepeatedLeafNames && byName[was.Name] != nil:
 			refuse("%s moves to %s. Delete it in one refresh, and add it in another.", was.Path, byName[was.Name].Path)
-		case now == nil && !was.Stopped && !(release.StopsAndDeletes && written.Value == "STOPPED"):
+		case now == nil && !was.Stopped && (!release.StopsAndDeletes || written.Value != "STOPPED"):
 			refuse("%s is deleted while it runs. First set %s to STOPPED, refresh, and let it drain.", was.Path, state)
 		case now == nil:
 			r.Delayed = append(r.Delayed, was.Path+" is deleted: let its applications end first.")

@@ -72,7 +72,8 @@ func Simulate(site *Site, build Factory, costs Costs) *Simulation {
 // Next returns when the first worker's step is due or, if none comes before it, the caller's own.
 func (s *Simulation) Next(own time.Duration) time.Duration {
 	s.turn = -1
-	if s.repeating = s.repetition != nil && s.repetition.begins(); s.repeating {
+	if s.repeating = s.repetition != nil && s.repetition.view.Repeats(); s.repeating {
+		own, s.turn = s.repetition.next(own)
 		return own
 	}
 	for i, worker := range s.workers {
@@ -86,7 +87,7 @@ func (s *Simulation) Next(own time.Duration) time.Duration {
 // Step takes the worker's step that Next last found, or returns false if that was the caller's own.
 func (s *Simulation) Step(now time.Duration) bool {
 	if s.repeating {
-		s.repetition.catchUp(now)
+		s.repetition.reach(now, s.turn)
 	}
 	for i, worker := range s.workers {
 		if i < s.turn {

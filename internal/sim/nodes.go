@@ -158,7 +158,7 @@ func (s *simulation) searchHeartbeats(cursor moment, least cluster.MB) moment {
 			continue
 		}
 		// A node that has just sent an extra heartbeat waits a whole interval from it.
-		if at := round + time.Duration(position.At); at > s.nodes[position.Node].lastHeartbeat {
+		if at := round + time.Duration(position.At); at > cursor.at || at > s.nodes[position.Node].lastHeartbeat {
 			return moment{at, heartbeatStage, int64(position.Node)}
 		}
 		from = position

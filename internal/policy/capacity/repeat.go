@@ -19,7 +19,9 @@ type repeated struct {
 // noteRepeated follows a proposal. Nothing may have been counted or waited for on the way to it.
 func (pv *partitionView) noteRepeated(p *cluster.Proposal) {
 	a := &pv.attempt
-	if p.Action != cluster.Reserve || !pv.skips || pv.shares || pv.config.MultiNode || len(p.Ask.Prefer) > 0 ||
+	if p.Action != cluster.Reserve {
+		pv.keepRepeatedOf(p)
+	} else if !pv.skips || pv.shares || pv.config.MultiNode || len(p.Ask.Prefer) > 0 ||
 		a.leastUseful <= 1 || a.expires < allocator.Never || len(a.hosts) > 0 {
 		pv.repeated = repeated{}
 	} else if pv.repeated.ask != p.Ask {
@@ -27,12 +29,25 @@ func (pv *partitionView) noteRepeated(p *cluster.Proposal) {
 	}
 }
 
+// keepRepeatedOf forgets what is repeated for any ask but p's own. An application is passed over while
+// all that it asks for is proposed, which changes whom the walk reaches.
+func (v *view) keepRepeatedOf(p *cluster.Proposal) {
+	for _, pv := range v.byPartition {
+		if pv.repeated.ask != p.Ask {
+			pv.repeated = repeated{}
+		}
+	}
+}
+
+func (pv *partitionView) repeats() bool {
+	r := &pv.repeated
+	return r.turnedDown && r.ask.App.Pending(pv.asked) > r.ask.App.Proposed
+}
+
 // TurnedDown implements [allocator.Repeater].
 func (v *view) TurnedDown(p *cluster.Proposal) {
 	if v.refresh(); p.Action != cluster.Reserve {
-		for _, pv := range v.byPartition {
-			pv.repeated = repeated{} // its application may have been passed over while the proposal waited
-		}
+		v.keepRepeatedOf(p)
 		return
 	}
 	pv := v.byPartition[p.Node.Partition]
@@ -56,13 +71,13 @@ func (pv *partitionView) nodeOfEachSize() []*cluster.Node {
 // Repeats implements [allocator.Repeater].
 func (v *view) Repeats() bool {
 	v.refresh()
-	return slices.ContainsFunc(v.byPartition, func(pv *partitionView) bool { return pv.repeated.turnedDown })
+	return slices.ContainsFunc(v.byPartition, (*partitionView).repeats)
 }
 
 // Repeated implements [allocator.Repeater].
 func (v *view) Repeated(partition cluster.Partition) (*cluster.Ask, cluster.MB) {
 	pv := v.byPartition[partition]
-	if r := &pv.repeated; r.turnedDown {
+	if r := &pv.repeated; pv.repeats() {
 		return r.ask, r.below
 	}
 	return nil, pv.leastUsefulSize()

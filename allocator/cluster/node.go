@@ -20,11 +20,10 @@ type Node struct {
 	limit       Resources
 	shared      bool
 
-	ID             NodeID
-	Rack           RackID
-	Partition      Partition
-	Size           Resources
-	reReservations atom.Word
+	ID        NodeID
+	Rack      RackID
+	Partition Partition
+	Size      Resources
 }
 
 // Free returns the room left. A resource that the calculator ignores is boundless.

@@ -18,10 +18,11 @@ type OlderCapacity struct {
 	ReservationStopsOthers bool // multi-node: the first node without room is reserved, and then nobody else is served
 
 	// 3.0 and 3.1 only.
-	NoSwapUnderLabels  bool // reservations-continue-look-all-nodes does nothing on labelled nodes
-	MasterBasisByShare bool // the limit on masters starts from the larger by share of guarantee and cached limit
-	TwoAbsolutes       bool // capacities in brackets have only memory and vcores
-	MiscountsAbsolutes bool // with them a queue's maximum-applications is ignored, and its fraction is divided by its parent's
+	CreatedQueuesDiffer bool // auto-created queues often differ from the model, for a cause that is not traced
+	NoSwapUnderLabels   bool // reservations-continue-look-all-nodes does nothing on labelled nodes
+	MasterBasisByShare  bool // the limit on masters starts from the larger by share of guarantee and cached limit
+	TwoAbsolutes        bool // capacities in brackets have only memory and vcores
+	MiscountsAbsolutes  bool // with them a queue's maximum-applications is ignored, and its fraction is divided by its parent's
 
 	// Before 3.1.
 	RoundsGuaranteeUp  bool // user limits and limits on masters start from the guarantee rounded up

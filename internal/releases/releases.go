@@ -70,11 +70,12 @@ var table = []row{
 		c.RoundsGuaranteeUp, c.MastersByShare, c.ZeroCapacityInTurn, c.SweepsToTheEnd = false, false, false, false
 		r.AbsoluteCapacities, c.TwoAbsolutes, c.MiscountsAbsolutes, r.StopsAndDeletes = true, true, true, true
 		r.Build, r.MinJava, r.MaxJava, r.HidesLabelledReservations = "3.1.4", 11, 17, true
+		r.Capacity.CreatedQueuesDiffer = true
 	}},
 	{Line(3, 2), Line(3, 1), func(r *Release) {
 		c := &r.Capacity
 		c.NoSwapUnderLabels, c.MasterBasisByShare, c.TwoAbsolutes, c.MiscountsAbsolutes = false, false, false, false
-		c.ReservationStopsOthers, r.HidesLabelledReservations = true, false
+		c.ReservationStopsOthers, c.CreatedQueuesDiffer, r.HidesLabelledReservations = true, false, false
 		r.Fair, r.NamedFairResources = OlderFair{SkipsPrimaryGroup: true}, true
 		r.Rules, r.Build = Line(3, 2), "3.2.4"
 	}},

@@ -4,6 +4,7 @@ package capacity
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"allocbench/allocator"
@@ -40,6 +41,10 @@ func (Scheduler) Caveats(v *settings.Values) []string {
 	if v.Version().Release().Capacity.ReservationStopsOthers && settings.MultiNodeEnabled.Get(v) {
 		caveats = append(caveats, "With multi-node placement, Hadoop 3.2 mishandles reservations. "+
 			"The model follows that only roughly, so results with reserved nodes will differ.")
+	}
+	creates := func(scope []string) bool { return settings.QueueAutoCreateLegacy.Get(v, scope...) }
+	if v.Version().Release().Capacity.CreatedQueuesDiffer && slices.ContainsFunc(settings.QueueAutoCreateLegacy.Scopes(v), creates) {
+		caveats = append(caveats, "With auto-created queues, the model differed from Hadoop 3.1 in about half of the cases checked, so their results may be wrong.")
 	}
 	return caveats
 }

@@ -13,6 +13,17 @@ type containerIndex struct {
 	slots  []*container
 	others map[cluster.ContainerID]*container
 	count  int
+	spare  []*container
+}
+
+// blank returns a container to fill in, if possible one that has ended.
+func (x *containerIndex) blank() (c *container) {
+	last := len(x.spare) - 1
+	if last < 0 {
+		return new(container)
+	}
+	c, x.spare = x.spare[last], x.spare[:last]
+	return c
 }
 
 func (x *containerIndex) add(c *container) {

@@ -34,7 +34,8 @@ func (s *simulation) launch(a *app, granted *workloads.Container, cost workloads
 		start = n.launcherFree
 	}
 	s.totals.launched++
-	c := &container{id: granted.ID, app: a, node: n, number: s.totals.launched, readyAt: start + cost.Delay}
+	c := s.containers.blank()
+	*c = container{id: granted.ID, app: a, node: n, number: s.totals.launched, readyAt: start + cost.Delay}
 	if n.gone {
 		return c
 	}
@@ -51,7 +52,12 @@ func (s *simulation) launch(a *app, granted *workloads.Container, cost workloads
 	return c
 }
 
-func (c *container) due() { c.end(workloads.Completed) }
+// due ends a container that has run its time. It is no master's, so nothing else refers to it.
+func (c *container) due() {
+	c.end(workloads.Completed)
+	x := &c.node.sim.containers
+	x.spare = append(x.spare, c)
+}
 
 // end stops the container and has its node say so at once, as a real NodeManager does
 // (ContainerImpl.ContainerDoneTransition).

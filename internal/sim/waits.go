@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"slices"
 	"time"
 
 	"allocbench/allocator/cluster"
@@ -35,12 +34,13 @@ func (t *waitTotals) add(v cluster.Verdict, d time.Duration) {
 	if d <= 0 {
 		return
 	}
-	i := slices.IndexFunc(*t, func(o waitTotal) bool { return o.Cause == v.Cause && o.Scope == v.Scope })
-	if i < 0 {
-		*t = append(*t, waitTotal{v, d})
-		return
+	for i := range *t {
+		if known := &(*t)[i]; known.Cause == v.Cause && known.Scope == v.Scope {
+			known.Verdict, known.total = v, known.total+d
+			return
+		}
 	}
-	(*t)[i] = waitTotal{v, (*t)[i].total + d}
+	*t = append(*t, waitTotal{v, d})
 }
 
 func (t waitTotal) result() record.Wait {

@@ -84,10 +84,15 @@ func (p *Policy) Resume(time.Duration) {
 	}
 }
 
-// limitsInForce returns the limits that hold between scans.
+// limitsInForce returns the limits that hold between scans. They may be used until the next call.
 func (q *queue) limitsInForce() masterLimits {
 	if r := q.resumed; r != nil {
 		return masterLimits{queue: maps.Clone(r.queue), user: maps.Clone(r.user), heldBy: r.heldBy}
 	}
-	return newMasterLimits(nil)
+	if q.between.queue == nil {
+		q.between = newMasterLimits(nil)
+	}
+	clear(q.between.queue)
+	clear(q.between.user)
+	return q.between
 }

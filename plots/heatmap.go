@@ -4,11 +4,11 @@ import (
 	"image/color"
 	"math"
 
-	"allocbench/internal/record"
-	"allocbench/internal/view/phrase"
-
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"allocbench/internal/record"
+	"allocbench/internal/view/phrase"
 )
 
 // heatMap draws the headline measure over two swept settings, on one colour scale for all panels.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/plot/plotter"
+
 	"allocbench/internal/record"
 	"allocbench/internal/view/phrase"
-
-	"gonum.org/v1/plot/plotter"
 )
 
 func queueUsage(cells []*record.Cell) *chart {

@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"allocbench/internal/record"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"allocbench/internal/record"
 )
 
 func rgb(hex uint32) color.NRGBA {

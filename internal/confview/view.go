@@ -8,11 +8,10 @@ import (
 	"maps"
 	"slices"
 
-	"allocbench/internal/scheduler"
-	"allocbench/internal/scheduler/schedulers"
-
 	"allocbench/allocator/cluster"
 	"allocbench/internal/hadoopconf"
+	"allocbench/internal/scheduler"
+	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
 )
 

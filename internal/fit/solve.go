@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"allocbench/internal/scenario"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"allocbench/internal/scenario"
 )
 
 // Constant is a duration to fit, between zero and Max.

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"allocbench/internal/input"
 	"allocbench/internal/scheduler/fair"
 	"allocbench/internal/scheduler/schedulers"
-
-	"allocbench/internal/input"
 	"allocbench/internal/settings"
 	"allocbench/internal/sparkconf"
 	"allocbench/internal/xmltree"

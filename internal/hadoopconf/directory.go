@@ -6,9 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"allocbench/internal/scheduler/schedulers"
-
 	"allocbench/internal/input"
+	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/settings"
 )
 

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"allocbench/internal/scheduler/schedulers"
-
 	"allocbench/internal/settings"
 	"allocbench/internal/testfiles"
 )

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"allocbench/internal/settings"
-
 	"allocbench/internal/input"
+	"allocbench/internal/settings"
 )
 
 // Report says what a load read, and what it passed over. It holds no values.

@@ -5,14 +5,12 @@ package scheduler
 import (
 	"time"
 
-	"allocbench/internal/reason"
-
-	"allocbench/internal/snapshot/reply"
-
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/reason"
 	"allocbench/internal/settings"
+	"allocbench/internal/snapshot/reply"
 )
 
 // Scheduler is one value of yarn.resourcemanager.scheduler.class. It has no state, and its errors are input errors.

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/releases"
-
 	"allocbench/internal/input"
+	"allocbench/internal/releases"
 )
 
 // Key is the typed handle of one declared setting. Its chained methods refine the declaration and

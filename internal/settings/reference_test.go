@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"allocbench/internal/releases"
-
 	"allocbench/internal/settings"
 )
 

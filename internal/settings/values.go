@@ -10,9 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"allocbench/internal/releases"
-
 	"allocbench/internal/input"
+	"allocbench/internal/releases"
 )
 
 // Entry is one setting as the user gave it.

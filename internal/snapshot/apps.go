@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/snapshot/reply"
-
 	"allocbench/allocator/cluster"
+	"allocbench/internal/snapshot/reply"
 	"allocbench/workloads"
 )
 

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/snapshot/reply"
-
 	"allocbench/allocator/cluster"
 	"allocbench/internal/settings"
+	"allocbench/internal/snapshot/reply"
 )
 
 // node is a node's load, as the nodes reply gives it.

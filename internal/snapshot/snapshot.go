@@ -9,12 +9,11 @@ import (
 	"fmt"
 	"os"
 
+	"allocbench/allocator/cluster"
+	"allocbench/internal/input"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/scheduler/schedulers"
 	"allocbench/internal/snapshot/reply"
-
-	"allocbench/allocator/cluster"
-	"allocbench/internal/input"
 	"allocbench/workloads"
 )
 

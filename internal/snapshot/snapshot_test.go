@@ -8,14 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"allocbench/internal/snapshot/reply"
-
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	"allocbench/internal/settings"
+	"allocbench/internal/snapshot/reply"
 	"allocbench/workloads"
 )
 

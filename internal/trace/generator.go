@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/master/tasks"
 	"allocbench/workloads"
-	"allocbench/workloads/tasks"
 )
 
 // The fixed shapes of a mix.

@@ -6,9 +6,9 @@ package trace
 import (
 	"time"
 
+	"allocbench/internal/master/tasks"
 	"allocbench/workloads"
 	"allocbench/workloads/mapreduce"
-	"allocbench/workloads/tasks"
 )
 
 // App is one application of a trace. A replay only reads it.

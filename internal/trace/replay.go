@@ -1,10 +1,10 @@
 package trace
 
 import (
+	"allocbench/internal/master/tasks"
 	"allocbench/internal/settings"
 	"allocbench/workloads"
 	"allocbench/workloads/mapreduce"
-	"allocbench/workloads/tasks"
 )
 
 // Replay is [ReplayWith] under MapReduce's defaults.

@@ -8,11 +8,11 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/driver"
+	"allocbench/internal/master/tasks"
 	"allocbench/internal/reason"
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 	"allocbench/workloads"
-	"allocbench/workloads/tasks"
 )
 
 // Driver implements [driver.Driver]. An application's containers are its maps, and its sleep is a task's time.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/master/tasks"
 	"allocbench/workloads"
-	"allocbench/workloads/tasks"
 )
 
 // The priorities of the asks. Reducers go first.

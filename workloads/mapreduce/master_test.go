@@ -10,9 +10,9 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/master/tasks"
 	"allocbench/internal/settings"
 	"allocbench/workloads"
-	"allocbench/workloads/tasks"
 )
 
 // script is a session that answers from prepared news and writes down what it is told.

@@ -12,9 +12,9 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/master/tasks"
 	"allocbench/internal/reason"
 	"allocbench/workloads"
-	"allocbench/workloads/tasks"
 )
 
 func times(list ...float64) (out []time.Duration) {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"allocbench/allocator/cluster"
+	"allocbench/internal/master/tasks"
 	"allocbench/workloads"
-	"allocbench/workloads/tasks"
 )
 
 // scheduler is the driver's task scheduler: it puts the jobs' tasks on the executors' slots.

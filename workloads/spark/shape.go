@@ -7,9 +7,9 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
+	"allocbench/internal/master/tasks"
 	"allocbench/internal/settings"
 	"allocbench/workloads"
-	"allocbench/workloads/tasks"
 )
 
 // Limits on one application.

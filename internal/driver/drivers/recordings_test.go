@@ -18,13 +18,13 @@ import (
 	"allocbench/allocator/cluster"
 	"allocbench/internal/eventlog"
 	"allocbench/internal/fit"
+	"allocbench/internal/master/tasks"
 	"allocbench/internal/record"
 	"allocbench/internal/scenario"
 	"allocbench/internal/settings"
 	"allocbench/internal/testfiles"
 	"allocbench/internal/trial"
 	"allocbench/workloads/mapreduce"
-	"allocbench/workloads/tasks"
 )
 
 // recording is a folder of logs from a whole cluster of three nodes: Hadoop 3.4.1 and Spark 4.0.1.

@@ -10,11 +10,11 @@ import (
 
 	"allocbench/allocator/cluster"
 	"allocbench/internal/history"
+	"allocbench/internal/master/recorded"
 	"allocbench/internal/record"
 	"allocbench/internal/sim"
 	"allocbench/workloads"
 	"allocbench/workloads/mapreduce"
-	"allocbench/workloads/recorded"
 	"allocbench/workloads/spark"
 )
 

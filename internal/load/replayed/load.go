@@ -13,11 +13,11 @@ import (
 	"allocbench/internal/history"
 	"allocbench/internal/input"
 	"allocbench/internal/load"
+	"allocbench/internal/master/recorded"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
 	"allocbench/workloads"
 	"allocbench/workloads/mapreduce"
-	"allocbench/workloads/recorded"
 	"allocbench/workloads/spark"
 )
 

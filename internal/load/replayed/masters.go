@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"allocbench/internal/history"
+	"allocbench/internal/master/recorded"
+	"allocbench/internal/master/tasks"
 	"allocbench/workloads/mapreduce"
-	"allocbench/workloads/recorded"
 	"allocbench/workloads/spark"
-	"allocbench/workloads/tasks"
 )
 
 // lastEnd returns when the last task ended, or else when the master was ready.

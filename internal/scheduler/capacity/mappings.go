@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/view/refusal"
-
 	policy "allocbench/internal/policy/capacity"
 	"allocbench/internal/settings"
+	"allocbench/internal/view/refusal"
 )
 
 func mappings(v *settings.Values, c *policy.Config) ([]policy.Mapping, error) {

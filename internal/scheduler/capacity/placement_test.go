@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"allocbench/internal/view/refusal"
-
 	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/view/refusal"
 )
 
 const (

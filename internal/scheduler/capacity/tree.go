@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/releases"
-
 	policy "allocbench/internal/policy/capacity"
+	"allocbench/internal/releases"
 	"allocbench/internal/settings"
 )
 

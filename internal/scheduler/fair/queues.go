@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"allocbench/internal/view/refusal"
-
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	policy "allocbench/internal/policy/fair"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
+	"allocbench/internal/view/refusal"
 	"allocbench/internal/xmltree"
 )
 

@@ -7,14 +7,13 @@ import (
 	"strconv"
 	"strings"
 
-	"allocbench/internal/snapshot/reply"
-
 	"allocbench/allocator"
 	"allocbench/allocator/cluster"
 	"allocbench/internal/input"
 	policy "allocbench/internal/policy/fair"
 	"allocbench/internal/scheduler"
 	"allocbench/internal/settings"
+	"allocbench/internal/snapshot/reply"
 )
 
 // Scheduler is the Fair Scheduler. Its asynchronous mode is continuous scheduling.

@@ -24,6 +24,9 @@ const (
 	monitorInterval = 10 * time.Millisecond
 	// warningTime is long enough that what the policy sees in the middle of a heartbeat kills nothing.
 	warningTime = 60 * time.Millisecond
+	// borrowersWarningTime replaces it where a container can be chosen as soon as it is granted. Its master has to
+	// collect it before then, even on a busy machine, or nobody sees the grant or the kill.
+	borrowersWarningTime = time.Second
 )
 
 // preemptionCluster begins a case in which some applications fill the cluster and others then demand.
@@ -115,6 +118,11 @@ func (g *generator) selectors(late []string) {
 	g.maybe(15, settings.PreemptionReservedIsDemand.Name(), true)
 	if g.chance(20) { // the early queues borrow a node that the late ones then ask for
 		g.Set(settings.NodeLabelsEnabled.Name(), true)
+		for _, wait := range []string{settings.PreemptionWait.Name(), settings.PreemptionBalanceWait.Name()} {
+			if g.Config[wait] != "" {
+				g.Set(wait, borrowersWarningTime.Milliseconds())
+			}
+		}
 		g.Set(settings.NonExclusiveLabels.Name(), label)
 		g.Nodes[len(g.Nodes)-1].Label = label
 		for _, path := range g.listedQueues("root") {

@@ -31,7 +31,7 @@ func (c *Cluster) Audit() error {
 		if node.Used() != onNode[node.ID] {
 			return fmt.Errorf("audit: node %d has %v recorded but containers of %v", node.ID, node.Used(), onNode[node.ID])
 		}
-		if !node.CouldHold(node.Used()) {
+		if !(Resources{}).FitsIn(c.FreeOrKillable(node)) {
 			return fmt.Errorf("audit: node %d holds %v, more than its %v", node.ID, node.Used(), node.Size)
 		}
 		if r := node.Reservation(); r != nil {

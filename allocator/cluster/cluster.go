@@ -13,6 +13,7 @@ package cluster
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"allocbench/internal/atom"
 )
@@ -49,6 +50,10 @@ type Observer interface {
 
 // Cluster is the state that a scheduler decides on.
 type Cluster struct {
+	// Preempt takes a killable container from its application, during the commit that needs its room.
+	Preempt   func(now time.Duration, c *Container)
+	killables *killables // nil until one is marked
+
 	// The exported fields may be set before the first application is added.
 
 	// SingleThreaded promises that one goroutine makes every call. Nobody can then have seen the

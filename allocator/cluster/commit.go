@@ -28,6 +28,8 @@ type Proposal struct {
 	From *Reservation
 	// IgnoresReservation lets a Grant go on Node although it is reserved for another ask.
 	IgnoresReservation bool
+	// Kills are the killable containers on Node whose room a Grant takes.
+	Kills []ContainerID
 }
 
 // Fulfils reports whether the proposal uses up, or gives up, the reservation of its own node.
@@ -43,6 +45,8 @@ type Committer struct {
 	own     *Watcher
 	spare   []*Container // by shard
 	claimed []*Node
+	credit  *Resources // see grantOver
+	raised  Resources
 	_       [56]byte // the next committer belongs to another core
 }
 
@@ -59,7 +63,11 @@ func (cm *Committer) Commit(now time.Duration, p *Proposal, userCeiling *Resourc
 	reserved := p.Ask.reservations.Load()
 	switch p.Action {
 	case Grant:
-		done = cm.grant(now, p, userCeiling)
+		if p.Kills != nil {
+			done = cm.grantOver(now, p, userCeiling)
+		} else {
+			done = cm.grant(now, p, userCeiling)
+		}
 	case Reserve:
 		done = cm.reserve(now, p, userCeiling)
 	case Unreserve:
@@ -128,7 +136,7 @@ func (cm *Committer) claimNode(node *Node, ask *Ask, from *Reservation) {
 	if r := node.Reservation(); (r != nil && r != from) || node.Gone() {
 		return
 	}
-	if node.claim(ask.size, 1, &node.limit, &cm.Retries) == 1 {
+	if node.claim(ask.size, 1, cm.withCredit(&node.limit), &cm.Retries) == 1 {
 		cm.claimed = append(cm.claimed, node)
 	}
 }
@@ -145,7 +153,7 @@ func (cm *Committer) claimUsages(ask *Ask, partition Partition, n int, userCeili
 			whole := cm.cluster.Calculator().Enforced(cm.cluster.Total(partition))
 			limit = &whole
 		}
-		got := usage.claim(ask.size, n, limit, &cm.Retries)
+		got := usage.claim(ask.size, n, cm.withCredit(limit), &cm.Retries)
 		if got < n {
 			addAll(usages[:i], ask.size, got-n)
 		}

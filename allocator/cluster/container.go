@@ -31,7 +31,8 @@ type Container struct {
 	index      uint32
 	generation uint32
 	State      ContainerState
-	_          [7]byte // one cache line each: neighbours pass between cores separately
+	killable   bool
+	_          [6]byte // one cache line each: neighbours pass between cores separately
 }
 
 // ID returns an identifier that no later container shares.

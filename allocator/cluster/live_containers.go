@@ -82,6 +82,9 @@ func (a *App) Release(containers []*Container, stopping func(*Container)) {
 			a.Queue.Masters.add(ask.size, 1) // it counts until the application is removed
 			a.endedMasters = append(a.endedMasters, ask.size)
 		}
+		if c.killable {
+			a.cluster.killables.count(c, -1)
+		}
 		a.unlink(c)
 		if c.State == Running {
 			c.State = Stopping

@@ -58,6 +58,9 @@ func (p *pool) inUse(yield func(*Container) bool) {
 // retire frees a container's room on its node and adds it to spent.
 func (c *Cluster) retire(container *Container, spent *chain) {
 	container.Node.add(container.Ask.size, -1)
+	if container.killable {
+		c.killables.leaveNode(container)
+	}
 	c.nodeChanged(container.Node)
 	container.State, container.Ask = unused, nil
 	container.generation++

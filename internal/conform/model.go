@@ -83,8 +83,9 @@ func (m *modelRM) AwaitUpdate() error { return m.Wait(2 * quickTick) }
 
 func (m *modelRM) AwaitPreemption() error {
 	for meter := &m.Policy.Cluster().Root().Usage[0]; ; {
-		before := meter.Used()
-		if err := m.Wait(m.Policy.Traits().SettleTime); err != nil || meter.Used() == before {
+		kept := func() cluster.Resources { return meter.Used().Sub(m.Policy.Cluster().KillableIn(meter)) }
+		before := kept()
+		if err := m.Wait(m.Policy.Traits().SettleTime); err != nil || kept() == before {
 			return err
 		}
 	}

@@ -71,6 +71,7 @@ func New(options Options) *ResourceManager {
 		return rm
 	}
 	rm.cluster.Observer, rm.cluster.SingleThreaded = rm, true
+	rm.cluster.Preempt = func(now time.Duration, c *cluster.Container) { rm.preempt(now, c) }
 	rm.simulation = allocator.Simulate(rm.site, options.Allocator, *options.Costs)
 	rm.allocator, rm.view = rm.simulation.Allocator, rm.simulation.View
 	rm.expiring, _ = rm.view.(allocator.Expiring)

@@ -16,14 +16,20 @@ func (rm *ResourceManager) Tick(now time.Duration) {
 	var victims []cluster.ContainerID
 	rm.Policy.Tick(now, func(c *cluster.Container) { victims = append(victims, c.ID()) })
 	for _, id := range victims {
-		if c := rm.cluster.Container(id); c != nil && c.State != cluster.Stopping {
-			if listener, ok := rm.listener.(sim.PreemptionListener); ok && !listener.Preempting(c.Ask.App.ID, id) {
-				break
-			}
-			rm.takeBack(now, c, workloads.Preempted)
+		if c := rm.cluster.Container(id); c != nil && c.State != cluster.Stopping && !rm.preempt(now, c) {
+			break
 		}
 	}
 	rm.followUp()
+}
+
+// preempt kills a container, or reports false if the trial ends instead.
+func (rm *ResourceManager) preempt(now time.Duration, c *cluster.Container) bool {
+	if listener, ok := rm.listener.(sim.PreemptionListener); ok && !listener.Preempting(c.Ask.App.ID, c.ID()) {
+		return false
+	}
+	rm.takeBack(now, c, workloads.Preempted)
+	return true
 }
 
 // takeBack ends a container that its application did not release.

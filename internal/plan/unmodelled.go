@@ -64,8 +64,6 @@ func (p *Plan) bears(u unmodelled, t *record.Trial) bool {
 		return settings.ACLsEnabled.Get(v) && settings.MaxApplicationPriority.Get(v) > 0
 	case settings.BearsOnMultiNode:
 		return settings.MultiNodeEnabled.Get(v) && contended(t)
-	case settings.BearsOnPreempted:
-		return preempts
 	case settings.BearsOnRanking:
 		return preempts && len(settings.QueuePriority.Scopes(v)) > 0
 	case settings.BearsOnDominant:

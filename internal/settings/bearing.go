@@ -12,7 +12,6 @@ const (
 	BearsOnRuleFile  Bearing = "mapping-rule-format is json and mapping-rule-json is not set"
 	BearsOnPriority  Bearing = "ACLs are on and the cluster allows a priority above 0"
 	BearsOnMultiNode Bearing = "multi-node placement is on and applications contend"
-	BearsOnPreempted Bearing = "preemption is on and applications contend"
 	BearsOnRanking   Bearing = "preemption is on, a queue has a priority and applications contend"
 	BearsOnDominant  Bearing = "preemption is on, vcores count and applications contend"
 	BearsOnOldFair   Bearing = "a release before 2.9 preempts and applications contend"

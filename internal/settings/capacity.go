@@ -101,7 +101,9 @@ var (
 		"Fraction of a queue's excess that one round takes.")
 	PreemptionDeadZone = Float(YarnSite, PreemptionPrefix+"max_ignored_over_capacity", 0.1,
 		"Fraction over its guarantee at which a queue is left alone.")
-	PreemptionObserveOnly     = Bool(YarnSite, PreemptionPrefix+"observe_only", false, "Choose victims but kill none.")
+	PreemptionObserveOnly = Bool(YarnSite, PreemptionPrefix+"observe_only", false, "Choose victims but kill none.")
+	LazyPreemption        = Bool(CapacityScheduler, CapacityPrefix+"lazy-preemption-enabled", false,
+		"Kill a victim only when a queue below its guarantee is granted its room.").Since(2, 8)
 	PreemptionForReservations = Bool(YarnSite, PreemptionPrefix+"select_based_on_reserved_containers", false,
 		"First kill what keeps a reserved container from fitting on its node.").Since(2, 8)
 	PreemptionReservedIsDemand = Bool(YarnSite, PreemptionPrefix+"additional_res_balance_based_on_reserved_containers", false,

@@ -53,7 +53,6 @@ func unmodelledCapacity() {
 	bears(BearsOnRuleFile, keys{"mapping-rule-json-file": withheld})
 	bears(BearsOnPriority, keys{"<queue>.acl_application_max_priority": "*"})
 	bears(BearsOnMultiNode, keys{"skip-allocate-on-nodes-with-reserved-containers": "false"})
-	bears(BearsOnPreempted, keys{"lazy-preemption-enabled": "false"})
 	bears(BearsOnRanking, keys{ranking + "enabled": "false"})
 	bears(BearsOnExpiry, keys{"auto-queue-creation-v2.queue-expiration-time": "300"})
 	bears(BearsOnCreation, keys{

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 
 	"allocbench/internal/local"
@@ -26,7 +27,7 @@ func (Model) Run(ctx context.Context, s Setup) (record.Trial, error) {
 		return record.Trial{}, err
 	}
 	trial, err := Play(ctx, input, rm, nil)
-	return audited(rm, trial, err)
+	return audited(rm, trial, cmp.Or(err, s.checkLazy(rm, &trial)))
 }
 
 // Live measures an allocator on this machine: in the throughput harness if the trial suits it, and
@@ -48,7 +49,7 @@ func (Live) Run(ctx context.Context, s Setup) (record.Trial, error) {
 	clock.Started = func() { stop = throughput.StartWorkers(ctx, workers, clock) }
 	trial, err := Play(ctx, input, rm, clock)
 	stop()
-	return audited(rm, trial, err)
+	return audited(rm, trial, cmp.Or(err, s.checkLazy(rm, &trial)))
 }
 
 // Play runs the simulation around a ResourceManager, and puts its findings into words.

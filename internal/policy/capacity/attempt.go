@@ -39,7 +39,7 @@ func (v *view) Propose(now time.Duration, node *cluster.Node, p *cluster.Proposa
 		pv.proposeAnywhere(node, p)
 	case r != nil:
 		pv.revisit(r, p)
-	case (v.shares || !pv.tree.Empty()) && v.config.Minimum.FitsIn(node.Free()):
+	case (v.shares || !pv.tree.Empty()) && v.config.Minimum.FitsIn(v.policy.cluster.FreeOrKillable(node)):
 		pv.offer(node, p)
 	}
 	if p.Action == cluster.Nothing {
@@ -89,7 +89,7 @@ func (pv *partitionView) offerQueue(q *queueView, limit, used cluster.Resources)
 	if q.Own.config.Leaf {
 		return pv.offerLeaf(q, limit, used)
 	}
-	limit = pv.whole.Smaller(q.Own.Maximum, limit)
+	limit, used = pv.whole.Smaller(q.Own.Maximum, limit), pv.policy.lessKillable(q.Own.usage, used)
 	if pv.whole.Compare(used, limit) >= 0 && !pv.belowWithout(q.Usage[0].Reserved.Used(), used, limit) {
 		return passed, cluster.Resources{}
 	}

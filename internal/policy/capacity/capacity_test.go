@@ -18,7 +18,7 @@ type rig struct {
 	apps   []*cluster.App
 }
 
-func newRig(adjust func(a *capacity.QueueConfig)) *rig {
+func newRig(adjust func(a *capacity.QueueConfig), options ...func(*capacity.Config)) *rig {
 	root := &capacity.QueueConfig{Path: "root", Name: "root", MaxParallel: 99, Ordering: capacity.Utilization}
 	for i, name := range []string{"a", "b"} {
 		share := capacity.Share{Capacity: capacity.Uniform(capacity.Percent, float64(25+50*i)), AMPercent: 0.25}
@@ -28,7 +28,11 @@ func newRig(adjust func(a *capacity.QueueConfig)) *rig {
 		})
 	}
 	adjust(root.Children[0])
-	r := &rig{Policy: capacity.New(&capacity.Config{Root: root, Minimum: gb(1), MaxApplications: 99, DefaultMaxParallel: 99}, nil)}
+	config := &capacity.Config{Root: root, Minimum: gb(1), MaxApplications: 99, DefaultMaxParallel: 99}
+	for _, option := range options {
+		option(config)
+	}
+	r := &rig{Policy: capacity.New(config, nil)}
 	r.placer = (&allocator.Site{Policy: r.Policy}).NewPlacer()
 	_, _ = r.Cluster().AddNode(cluster.NodeSpec{Size: gb(16)})
 	r.NodesChanged(0)

@@ -84,6 +84,7 @@ const (
 type Preemption struct {
 	Enabled            bool
 	ObserveOnly        bool
+	Lazy               bool // victims are killed only when their room is granted
 	Interval           time.Duration
 	WaitBeforeKill     time.Duration
 	PerRound           float32 // fraction of the cluster

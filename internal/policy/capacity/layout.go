@@ -159,7 +159,8 @@ func (p *Policy) limitBelow(s *layout, top, q *cluster.Queue) cluster.Resources 
 	partition := &s.partitions[0]
 	limit := partition.Total
 	if q != top {
-		limit = p.childLimit(partition, &partition.queues[q.Index], p.limitBelow(s, top, q.Parent).Sub(q.Parent.Usage[0].Used()), q.Usage[0].Used())
+		above := &q.Parent.Usage[0]
+		limit = p.childLimit(partition, &partition.queues[q.Index], p.limitBelow(s, top, q.Parent).Sub(p.lessKillable(above, above.Used())), q.Usage[0].Used())
 	}
 	return partition.whole.Smaller(partition.queues[q.Index].Maximum, limit)
 }

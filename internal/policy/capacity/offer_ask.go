@@ -27,6 +27,11 @@ func (pv *partitionView) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfal
 		return pv.notHere(ask)
 	}
 	fits, mustSwap := ask.Size.FitsIn(node.Free()), pv.isShort(shortfall)
+	var kills []cluster.ContainerID
+	if !fits {
+		kills = pv.killsFor(ask, node)
+		fits = kills != nil
+	}
 	var from *cluster.Reservation
 	action := cluster.Grant
 	switch {
@@ -48,7 +53,7 @@ func (pv *partitionView) offerAsk(ask *cluster.Ask, node *cluster.Node, shortfal
 		action = cluster.Reserve
 	}
 	p := a.proposal
-	p.Action, p.Locality, p.Ask, p.Node, p.From = action, locality, ask, node, from
+	p.Action, p.Locality, p.Ask, p.Node, p.From, p.Kills = action, locality, ask, node, from, kills
 	return placed
 }
 
@@ -190,7 +195,11 @@ func (pv *partitionView) revisit(r *cluster.Reservation, p *cluster.Proposal) {
 		if len(ask.Prefer) > 0 {
 			locality, _ = pv.nearEnough(ask, r.Node)
 		}
-		if !ask.Size.FitsIn(r.Node.Free()) {
+		fits := ask.Size.FitsIn(r.Node.Free())
+		if !fits {
+			p.Kills = pv.killsFor(ask, r.Node)
+		}
+		if !fits && p.Kills == nil {
 			r.ReReserve()
 			for _, waiting := range pv.all {
 				if waiting.expires < allocator.Never && waiting.asked == ask.Partition {

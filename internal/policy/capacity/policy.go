@@ -154,7 +154,7 @@ func (p *Policy) partition(q *queue, label string) (cluster.Partition, *cluster.
 
 // FreeSpaceHint implements [allocator.Policy].
 func (p *Policy) FreeSpaceHint(node *cluster.Node) cluster.MB {
-	free := node.Free()
+	free := p.cluster.FreeOrKillable(node)
 	if r := node.Reservation(); r != nil {
 		// Re-reservations are derived from the offers, except that an ask with preferences counts each one.
 		if r.Ask.Pending() == 0 || r.Ask.Size.FitsIn(free) || len(r.Ask.Prefer) > 0 {

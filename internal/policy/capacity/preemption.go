@@ -65,6 +65,10 @@ func (p *Policy) preempt(now time.Duration, kill func(*cluster.Container)) {
 			m.marked[c.ID()] = now
 		} else if since+wait <= now && c.State != cluster.Stopping {
 			delete(m.marked, c.ID())
+			if config.Lazy && p.cluster.Preempt != nil {
+				p.cluster.MarkKillable(c.Container)
+				continue
+			}
 			if config.ForReservations {
 				m.killed = append(m.killed, c.ID())
 			}
@@ -88,7 +92,7 @@ func (p *Policy) chooseVictims() []preempt.Victim {
 	m.view.refresh()
 	whole := m.view.byPartition[0].whole
 	round := preempt.Round{
-		Scale: whole, Nodes: p.cluster.Nodes(), Minimum: p.config.Minimum, Allowed: whole.Total.Scale(float64(config.PerRound)),
+		Scale: whole, Nodes: p.cluster.Nodes(), Room: p.cluster.FreeOrKillable, Minimum: p.config.Minimum, Allowed: whole.Total.Scale(float64(config.PerRound)),
 		NaturalTermination: config.NaturalTermination, DeadZone: config.DeadZone, Selectors: config.Selectors,
 		WithinThreshold: config.WithinThreshold, WithinLimit: config.WithinLimit, PriorityFirst: config.PriorityFirst,
 	}

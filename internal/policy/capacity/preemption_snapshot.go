@@ -17,6 +17,7 @@ func (pv *partitionView) snapshot(m *monitor) *preempt.Queue {
 		q, own, snapshot := queueOf(state), &pv.queues[state.Index], &snapshots[state.Index]
 		*snapshot = preempt.Queue{
 			Guarantee: own.Guarantee, Maximum: own.Maximum, Used: state.Usage[pv.partition].Used(), AbsoluteCapacity: own.AbsoluteCapacity,
+			Killable:    pv.policy.cluster.KillableIn(&state.Usage[pv.partition]),
 			Preemptable: q.Preemptable, PreemptableWithin: q.PreemptableWithin, FairOrder: q.Ordering == Fair,
 			MasterAllowance: own.Guarantee.Scale(float64(q.AMPercent(""))),
 			Apps:            func() []*preempt.App { return pv.snapshotApps(q) },

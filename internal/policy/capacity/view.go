@@ -25,7 +25,7 @@ type view struct {
 	byPartition []*partitionView
 	all         []*partitionView // those, and their borrowers
 	shares      bool             // some label is not exclusive
-	skips       bool             // see [cluster.Cluster.NoSkipping]
+	skips       bool             // see [cluster.Cluster.NoSkipping]; killable containers give room to queues at their limits
 	toldOfNodes bool             // see nodeIndex
 
 	// These outlast a change of layout.
@@ -115,7 +115,7 @@ func (v *view) refresh() {
 }
 
 func (v *view) rebuild(s *layout) {
-	v.layout, v.byPartition, v.all, v.skips = s, nil, nil, !v.policy.cluster.NoSkipping
+	v.layout, v.byPartition, v.all, v.skips = s, nil, nil, !v.policy.cluster.NoSkipping && !v.config.Preemption.Lazy
 	v.walks = grow.To(v.walks, len(s.partitions[0].queues)-1)
 	for partition := range cluster.Partition(len(s.partitions)) {
 		pv := v.addView(&s.partitions[partition], partition, partition)

@@ -116,6 +116,7 @@ func preemption(v *settings.Values) policy.Preemption {
 		},
 		BalanceWait:        balanceWait,
 		Enabled:            preempts(v),
+		Lazy:               settings.LazyPreemption.Get(v) && !settings.MultiNodeEnabled.Get(v) && rules(v).ProposeAndCommit,
 		ObserveOnly:        settings.PreemptionObserveOnly.Get(v),
 		Interval:           settings.PreemptionInterval.Get(v),
 		WaitBeforeKill:     settings.PreemptionWait.Get(v),

@@ -45,12 +45,12 @@ func TestIgnored(t *testing.T) {
 }
 
 func TestUnmodelledKeysAreListedOnlyWhenChanged(t *testing.T) {
-	got := schedulers.Unmodelled(values(t, "lazy-preemption-enabled=False; root.default.maximum-application-lifetime=-1.0"))
+	got := schedulers.Unmodelled(values(t, "skip-allocate-on-nodes-with-reserved-containers=False; root.default.maximum-application-lifetime=-1.0"))
 	if len(got) > 0 {
 		t.Errorf("defaults are listed: %v", got)
 	}
-	got = schedulers.Unmodelled(values(t, "lazy-preemption-enabled=true"))
-	if len(got) != 1 || got[0].Key != "yarn.scheduler.capacity.lazy-preemption-enabled" {
+	got = schedulers.Unmodelled(values(t, "skip-allocate-on-nodes-with-reserved-containers=true"))
+	if len(got) != 1 || got[0].Key != "yarn.scheduler.capacity.skip-allocate-on-nodes-with-reserved-containers" {
 		t.Errorf("got %v, want the one changed key", got)
 	}
 }

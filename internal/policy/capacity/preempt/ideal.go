@@ -192,8 +192,9 @@ func (l *level) setExcess(siblings []*Queue, allowance cluster.Resources) {
 	}
 	for _, q := range siblings {
 		q.excess = none
-		if keep := l.Larger(l.Smaller(q.Used.Add(q.Pending), q.Guarantee), q.ideal); l.Compare(q.Used, keep) > 0 {
-			q.excess = q.Used.Sub(keep).Scale(float64(factor))
+		used := q.Used.Sub(q.Killable)
+		if keep := l.Larger(l.Smaller(q.Used.Add(q.Pending), q.Guarantee), q.ideal); l.Compare(used, keep) > 0 {
+			q.excess = used.Sub(keep).Scale(float64(factor))
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 // Queue is a queue as the policy sees it.
 type Queue struct {
 	Guarantee, Maximum, Used cluster.Resources
+	Killable                 cluster.Resources // the part of Used that lazy preemption has given up on
 	AbsoluteCapacity         float32
 	Priority                 int // among siblings, where their parent respects it
 	Children                 []*Queue
@@ -58,6 +59,7 @@ type User struct {
 type Round struct {
 	cluster.Scale      // of the whole cluster
 	Nodes              []*cluster.Node
+	Room               func(*cluster.Node) cluster.Resources // free or killable
 	Minimum            cluster.Resources
 	NaturalTermination float64
 	DeadZone           float64
@@ -217,7 +219,7 @@ func (r *Round) takeFromLeaf(leaf *Queue, owed cluster.Resources) {
 			switch {
 			case !r.positive(owed):
 				return
-			case r.chosen[c]:
+			case r.chosen[c], c.Killable():
 			case c.Ask.Master:
 				masters, masterSize = append(masters, c), masterSize.Add(c.Ask.Size)
 			default:

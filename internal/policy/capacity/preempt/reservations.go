@@ -10,6 +10,7 @@ import (
 // reservedNode is a node whose reservation does not fit yet.
 type reservedNode struct {
 	*cluster.Reservation
+	room       cluster.Resources    // free or killable
 	candidates []*cluster.Container // of queues that owe something, newest first
 	cost       float32              // what has to go, as a multiple of the reservation
 }
@@ -24,7 +25,7 @@ func (r *Round) takeForReservations(leaves []*Queue) {
 		}
 		live := containersOf(leaf.Apps(), func(c *cluster.Container) bool { return r.inPartition(c) && c.Node.Reservation() != nil })
 		for _, c := range append(live, leaf.Stopping...) {
-			if !c.Ask.Master {
+			if !c.Ask.Master && !c.Killable() {
 				onNode[c.Node], leafOf[c.Ask.App.Queue] = append(onNode[c.Node], c), leaf
 			}
 		}
@@ -34,8 +35,8 @@ func (r *Round) takeForReservations(leaves []*Queue) {
 	}
 	var nodes []reservedNode
 	for _, node := range r.Nodes {
-		if reservation := node.Reservation(); reservation != nil && len(onNode[node]) > 0 && !reservation.Ask.Size.FitsIn(node.Free()) {
-			n := reservedNode{Reservation: reservation, candidates: newestFirst(onNode[node])}
+		if reservation := node.Reservation(); reservation != nil && len(onNode[node]) > 0 && !reservation.Ask.Size.FitsIn(r.Room(node)) {
+			n := reservedNode{Reservation: reservation, room: r.Room(node), candidates: newestFirst(onNode[node])}
 			if _, freed, enough := n.clear(affordable); enough {
 				n.cost = r.Ratio(freed, reservation.Ask.Size)
 				nodes = append(nodes, n)
@@ -70,7 +71,7 @@ func (n reservedNode) clear(mayTake func(*cluster.Container) bool) (victims []*c
 		if !mayTake(c) {
 			continue
 		}
-		if victims, freed = append(victims, c), freed.Add(c.Ask.Size); n.Ask.Size.FitsIn(n.Node.Free().Add(freed)) {
+		if victims, freed = append(victims, c), freed.Add(c.Ask.Size); n.Ask.Size.FitsIn(n.room.Add(freed)) {
 			return victims, freed, true
 		}
 	}

@@ -163,7 +163,7 @@ func (r *Round) claim(needy, holder *tempApp) {
 // takeFrom follows FifoIntraQueuePreemptionPlugin.skipContainerBasedOnIntraQueuePolicy.
 func (r *Round) takeFrom(c *tempApp, owed *cluster.Resources) {
 	for _, container := range r.preemptionOrder(c.App) {
-		if container.Ask.Master || r.chosen[container] {
+		if container.Ask.Master || r.chosen[container] || container.Killable() {
 			continue
 		}
 		after := c.User.Used.Sub(container.Ask.Size)

@@ -148,7 +148,7 @@ func (c *compiler) settingsNotGiven() scenario.Settings {
 	for _, setting := range c.Scenario.Settings {
 		given[setting.Key] = true
 	}
-	return slices.DeleteFunc(c.Settings.Entries(), func(setting scenario.Setting) bool { return given[setting.Key] })
+	return slices.DeleteFunc(c.Settings.Chosen(), func(setting scenario.Setting) bool { return given[setting.Key] })
 }
 
 // Configuration resolves a scenario's files, snapshot and settings, without applications. Unlike a

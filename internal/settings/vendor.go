@@ -1,6 +1,10 @@
 package settings
 
-import "allocbench/internal/input"
+import (
+	"slices"
+
+	"allocbench/internal/input"
+)
 
 // SetVendorDefaults sets what the version's vendor configures and v does not. labels are those of the nodes.
 func (v *Values) SetVendorDefaults(labels []string) error {
@@ -8,9 +12,19 @@ func (v *Values) SetVendorDefaults(labels []string) error {
 		if _, isSet := v.Entry(key); isSet {
 			continue
 		}
-		if err := v.Set(key, value, input.Place{File: "documents of " + v.version.String()}); err != nil {
+		if err := v.Set(key, value, v.vendorPlace()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Chosen returns what is set, less the vendor's defaults.
+func (v *Values) Chosen() []Entry {
+	vendor := v.vendorPlace()
+	return slices.DeleteFunc(v.Entries(), func(e Entry) bool { return e.Place == vendor })
+}
+
+func (v *Values) vendorPlace() input.Place {
+	return input.Place{File: "documents of " + v.version.String()}
 }

@@ -50,7 +50,7 @@ func For(group *scenario.App, common *settings.Values) (driver.Driver, error) {
 		},
 		func(t driver.Traits) bool { return t.Jobs && len(group.Jobs) > 0 },
 		func(t driver.Traits) bool {
-			return group.Master == nil && slices.ContainsFunc(common.Entries(), func(e settings.Entry) bool {
+			return group.Master == nil && slices.ContainsFunc(common.Chosen(), func(e settings.Entry) bool {
 				return t.Reads(e.Key) && (!t.Bundled || strings.HasPrefix(e.Key, "benchrun."))
 			})
 		},

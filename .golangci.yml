@@ -15,3 +15,5 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+issues:
+  max-same-issues: 0

@@ -156,7 +156,7 @@ func difference(before, after record.Sample, paired bool, rule Rule) Difference 
 	switch size, margin := math.Abs(change.Value), rule.margin(d.Before); {
 	case size+reach <= margin:
 		d.Verdict = Same
-	case size <= margin || size <= reach && !(paired && (doubles(before, after) || doubles(after, before))):
+	case size <= margin || size <= reach && (!paired || !doubles(before, after) && !doubles(after, before)):
 	case change.Value > 0:
 		d.Verdict = Worse
 	default:

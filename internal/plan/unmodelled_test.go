@@ -47,7 +47,7 @@ func TestAnUnmodelledSettingStopsOnlyTheRunsThatItBearsOn(t *testing.T) {
 		if err == nil {
 			err = p.CheckTrial(run(t, p))
 		}
-		if c.stops == "" && err != nil || c.stops != "" && !(input.IsError(err) && strings.Contains(err.Error(), c.stops+" is not modelled")) {
+		if c.stops == "" && err != nil || c.stops != "" && (!input.IsError(err) || !strings.Contains(err.Error(), c.stops+" is not modelled")) {
 			t.Errorf("%s, %s: got %v", c.load, c.flags, err)
 		}
 	}

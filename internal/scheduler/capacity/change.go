@@ -36,7 +36,7 @@ func (Scheduler) Refresh(running, next *settings.Values, extras cluster.Extras) 
 			refuse("%s is deleted while it runs. First set %s to STOPPED, refresh, and let it drain.", was.Path, state)
 		case now == nil:
 			r.Delayed = append(r.Delayed, was.Path+" is deleted: let its applications end first.")
-		case was.Leaf && !now.Leaf && !was.Stopped && !(now.Stopped && release.Weights):
+		case was.Leaf && !now.Leaf && !was.Stopped && (!now.Stopped || !release.Weights):
 			refuse("%s becomes a parent while it runs. First set %s to STOPPED, refresh, and let it drain.", was.Path, state)
 		case !was.Leaf && (was.Creation == policy.LegacyCreation) != (now.Creation == policy.LegacyCreation):
 			refuse("%s cannot gain or lose auto-create-child-queue.enabled. Delete it in one refresh, and add it in another.", was.Path)

@@ -44,6 +44,18 @@ func Find(ctx context.Context, version settings.Version, say func(string)) (Inst
 	return in, err
 }
 
+// FindWith is Find for more of Hadoop than the ResourceManager: it adds artifacts, and always uses Maven.
+func FindWith(ctx context.Context, version settings.Version, say func(string), artifacts ...string) (in Installation, err error) {
+	release, err := Release(version)
+	if err != nil {
+		return in, err
+	}
+	if in.Java, err = findJava(ctx, version); err == nil {
+		in.Jars, err = mavenJars(ctx, release, in.Java, say, artifacts...)
+	}
+	return in, err
+}
+
 // Release returns the release that Maven is asked for when the user names version.
 func Release(version settings.Version) (string, error) {
 	build := version.Release().Build
@@ -91,13 +103,13 @@ func homeJars(home string, want settings.Version) ([]string, error) {
 	return jars, nil
 }
 
-func mavenJars(ctx context.Context, release, java string, say func(string)) ([]string, error) {
+func mavenJars(ctx context.Context, release, java string, say func(string), more ...string) ([]string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return nil, err
 	}
 	cache = filepath.Join(cache, "allocbench")
-	list := filepath.Join(cache, "hadoop-"+release+".classpath")
+	list := filepath.Join(cache, strings.Join(append([]string{"hadoop-" + release}, more...), "+")+".classpath")
 	if jars, err := readClasspath(list); err == nil {
 		return jars, nil
 	}
@@ -114,7 +126,7 @@ func mavenJars(ctx context.Context, release, java string, say func(string)) ([]s
 		return nil, err
 	}
 	defer os.RemoveAll(project)
-	if err := os.WriteFile(filepath.Join(project, "pom.xml"), pom(release), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(project, "pom.xml"), pom(release, more...), 0o644); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, mavenTimeout)
@@ -138,11 +150,11 @@ func mavenJars(ctx context.Context, release, java string, say func(string)) ([]s
 	return readClasspath(list)
 }
 
-// pom depends on the server and on the two artifacts that it expects an installation to provide.
-func pom(release string) []byte {
+// pom depends on the server, on the two artifacts that it expects an installation to provide, and on any more.
+func pom(release string, more ...string) []byte {
 	text := []byte("<project><modelVersion>4.0.0</modelVersion><groupId>allocbench</groupId>" +
 		"<artifactId>resourcemanager</artifactId><version>1</version><dependencies>")
-	for _, artifact := range []string{serverArtifact, "hadoop-common", "hadoop-yarn-server-timelineservice"} {
+	for _, artifact := range append([]string{serverArtifact, "hadoop-common", "hadoop-yarn-server-timelineservice"}, more...) {
 		text = fmt.Appendf(text, "<dependency><groupId>org.apache.hadoop</groupId><artifactId>%s</artifactId><version>%s</version></dependency>", artifact, release)
 	}
 	if strings.HasPrefix(release, "3.1.") { // this line alone expects it of Java, which dropped it in 11

@@ -67,11 +67,7 @@ func startInNamespace(command *exec.Cmd, flags uintptr) (*network, error) {
 	}
 	n := &network{helper: conn.(*net.UnixConn)}
 	command.Path, command.Args, command.ExtraFiles = self, append([]string{helperName}, command.Args...), []*os.File{theirs}
-	command.SysProcAttr.Cloneflags = flags
-	if flags&unix.CLONE_NEWUSER != 0 {
-		command.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
-		command.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
-	}
+	SetNamespaces(command, flags)
 	if err = command.Start(); err == nil {
 		theirs.Close()
 		if _, err = n.receive(); err != nil { // the helper says whether it is ready
@@ -84,6 +80,16 @@ func startInNamespace(command *exec.Cmd, flags uintptr) (*network, error) {
 		return nil, err
 	}
 	return n, nil
+}
+
+// SetNamespaces makes a command, which must have a SysProcAttr, start in new namespaces. In a user
+// namespace it is root.
+func SetNamespaces(command *exec.Cmd, flags uintptr) {
+	command.SysProcAttr.Cloneflags = flags
+	if flags&unix.CLONE_NEWUSER != 0 {
+		command.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
+		command.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
+	}
 }
 
 // receive reads one answer: a zero byte with any descriptors, or the text of an error.
@@ -151,16 +157,25 @@ func init() {
 	os.Exit(1)
 }
 
-// prepareAndExec brings up the loopback interface, starts the server of sockets, and becomes the command.
-func prepareAndExec(args []string) error {
+// LoopbackUp brings up the loopback interface, which is down in a new network namespace.
+func LoopbackUp() error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return err
 	}
+	defer unix.Close(socket)
 	request, _ := unix.NewIfreq("lo") // it fails only on a long name
 	request.SetUint16(unix.IFF_UP)
 	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request); err != nil {
 		return fmt.Errorf("bringing up lo: %w", err)
+	}
+	return nil
+}
+
+// prepareAndExec brings up the loopback interface, starts the server of sockets, and becomes the command.
+func prepareAndExec(args []string) error {
+	if err := LoopbackUp(); err != nil {
+		return err
 	}
 	if _, err := syscall.ForkExec(self, []string{helperName}, &syscall.ProcAttr{Files: []uintptr{1, 1, 2, helperFD}}); err != nil {
 		return err

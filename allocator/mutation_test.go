@@ -13,7 +13,7 @@ func TestEachGuardIsNeeded(t *testing.T) {
 	mutant.Kill(t, []mutant.Mutant{
 		{Name: "a claim is not atomic", Dir: "cluster", Old: "word.CompareAndSwap(old, old+size*uint64(n))", New: "word.Add(size*uint64(n)) > 0"},
 		{Name: "the ask is not claimed atomically", Dir: "cluster", Old: "k.pending.CompareAndSwap(old, old-got)", New: "k.pending.Swap(old-got) < 1<<60"},
-		{Name: "no node limit", Dir: "cluster", Old: "node.claim(ask.size, 1, &node.limit,", New: "node.claim(ask.size, 1, new(Unlimited()),"},
+		{Name: "no node limit", Dir: "cluster", Old: "node.claim(ask.size, 1, cm.withCredit(&node.limit),", New: "node.claim(ask.size, 1, new(Unlimited()),"},
 		{Name: "no queue limit", Dir: "cluster", Old: "limit = usage.limit.Load()", New: "limit = new(Unlimited())"},
 		{Name: "no user limit", Dir: "cluster", Old: "limit := userCeiling", New: "limit := new(Unlimited())"},
 		{Name: "earlier charges are not undone", Dir: "cluster", Old: "if got < n { addAll(", New: "if false { addAll("},

@@ -56,7 +56,7 @@ func TestTranscriptsCatchEachMutant(t *testing.T) {
 		{Name: "locality-delay", Dir: capacity, Old: "missed > min(nodes, pv.config.NodeLocalityDelay):", New: "true:"},
 		{Name: "strict-locality", Dir: capacity, Old: "return locality, locality == cluster.NodeLocal", New: "return locality, true"},
 		{Name: "racks", Dir: capacity, Old: "case locality == cluster.RackLocal && missed", New: "case false && missed"},
-		{Name: "multi-node-placement", Dir: capacity, Old: "cmp.Or(compareAmounts(a.Used(), b.Used()),", New: "cmp.Or(0,"},
+		{Name: "multi-node-placement", Dir: capacity, Old: "return compareAmounts(a.used, b.used)", New: "return 0"},
 		{Name: "mixed-node-sizes", Dir: capacity, Old: "!pv.mayTry(ask, node)", New: "false"},
 		{
 			Name: "killed-container", Dir: local,
@@ -64,13 +64,16 @@ func TestTranscriptsCatchEachMutant(t *testing.T) {
 		},
 		{
 			Name: "killed-application", Dir: local,
-			Old: "rm.apps[id]; a != nil {\n\t\trm.remove", New: "rm.apps[id]; a != nil && a.finished {\n\t\trm.remove",
+			Old: "rm.app(id); a != nil {\n\t\trm.remove", New: "rm.app(id); a != nil && a.finished {\n\t\trm.remove",
 		},
 		{Name: "lost-node", Dir: local, Old: "c.Node == node", New: "false"},
 		{Name: "added-node", Dir: capacity, Old: "p.stale = p.apps == 0;", New: "p.stale = true;"},
 		{Name: "cached-am-limit", Dir: capacity, Old: "partition := q.lastOffer.limit(),", New: "partition := p.limitBelow(p.layout.Load(), p.cluster.Root(), q.state),"},
 		{Name: "uncounted-user", Dir: capacity, Old: "pv.userChanged(a, a.MakesUserActive())", New: "pv.userChanged(a, a.Active() && a.Waiting())"},
-		{Name: "idle-users", Dir: capacity, Old: "+q.idleUsers", New: "+0"},
+		{
+			Name: "idle-users", Dir: capacity, Old: "return q.activeUsers(leaving) + q.idleUsers", New: "return q.activeUsers(leaving)",
+			Also: &mutant.Mutant{Old: "return len(users) + q.idleUsers", New: "return len(users)"},
+		},
 		{Name: "stale-fair-order", Dir: capacity, Old: "place.walk == walk", New: "true"},
 		{Name: "idle-application-blocks-swap", Dir: capacity, Old: "return other.Own.active &&", New: "return false &&", Also: noShortCut},
 		{
